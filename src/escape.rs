@@ -1,0 +1,140 @@
+//! Keeps users' text as text in each output language.
+
+use std::borrow::Cow;
+use std::fmt::Write;
+
+pub fn rust_string(text: &str) -> String {
+    format!("\"{}\"", ascii(text, "\\\""))
+}
+
+/// For a line comment. Compilers reject some invisible characters even there, and C joins lines at a backslash.
+pub fn comment(text: &str) -> String {
+    ascii(text, "")
+        .replace("*/", "* /")
+        .replace("/*", "/ *")
+        .trim_end_matches(['\\', ' '])
+        .to_owned()
+}
+
+/// Printable ASCII, with a backslash before each of `quoted`.
+fn ascii(text: &str, quoted: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    for c in text.chars() {
+        match c {
+            _ if quoted.contains(c) => out.extend(['\\', c]),
+            ' '..='~' => out.push(c),
+            _ => out.extend(c.escape_unicode()),
+        }
+    }
+    out
+}
+
+pub fn c_string(text: &str) -> String {
+    c_bytes(text.as_bytes())
+}
+
+pub fn c_bytes(bytes: &[u8]) -> String {
+    let mut out = String::from('"');
+    for &byte in bytes {
+        match byte {
+            // `??` starts a trigraph.
+            b'"' | b'\\' | b'?' => out.extend(['\\', char::from(byte)]),
+            b' '..=b'~' => out.push(char::from(byte)),
+            // Octal, because a hexadecimal escape would swallow the next digit.
+            _ => _ = write!(out, "\\{byte:03o}"),
+        }
+    }
+    out + "\""
+}
+
+pub fn json_string(text: &str) -> String {
+    let mut out = String::from('"');
+    for c in text.chars() {
+        match c {
+            '"' | '\\' => out.extend(['\\', c]),
+            _ if c.is_control() || c == '<' => _ = write!(out, "\\u{:04x}", u32::from(c)),
+            _ => out.push(c),
+        }
+    }
+    out + "\""
+}
+
+pub fn toml_string(text: &str) -> String {
+    // JSON's escapes are all valid in a TOML basic string.
+    json_string(text)
+}
+
+pub fn toml_key(text: &str) -> String {
+    let bare = !text.is_empty()
+        && text
+            .bytes()
+            .all(|b| b.is_ascii_alphanumeric() || b == b'_' || b == b'-');
+    if bare {
+        text.to_owned()
+    } else {
+        toml_string(text)
+    }
+}
+
+pub fn html(text: &str) -> String {
+    text.replace('&', "&amp;")
+        .replace('<', "&lt;")
+        .replace('>', "&gt;")
+        .replace('"', "&quot;")
+        .replace('\'', "&#39;")
+}
+
+/// Safe in a table cell on GitHub: no markup, no link, no mention.
+pub fn markdown(text: &str) -> String {
+    let mut out = String::with_capacity(text.len());
+    let chars: Vec<char> = text.chars().collect();
+    for (index, &c) in chars.iter().enumerate() {
+        let beside = |at: Option<usize>| {
+            at.and_then(|at| chars.get(at))
+                .is_some_and(|c| c.is_alphanumeric())
+        };
+        let in_word = beside(index.checked_sub(1)) && beside(Some(index + 1));
+        match c {
+            '&' => out.push_str("&amp;"),
+            '<' => out.push_str("&lt;"),
+            '>' => out.push_str("&gt;"),
+            // GitHub finds mentions after it has read escapes, so only a zero-width space stops one.
+            '@' => out.push_str("@&#8203;"),
+            '#' => out.push_str("\\#&#8203;"),
+            ':' if chars.get(index + 1) == Some(&'/') => out.push_str(":&#8203;"),
+            '_' if in_word => out.push(c),
+            '\\' | '`' | '*' | '_' | '[' | ']' | '|' | '~' | '$' => out.extend(['\\', c]),
+            _ if c.is_control() => out.push(' '),
+            _ => out.push(c),
+        }
+    }
+    out
+}
+
+/// Without the control characters that would steer a terminal.
+pub fn terminal(text: &str) -> String {
+    text.chars()
+        .map(|c| {
+            if c.is_control() && c != '\n' {
+                '\u{fffd}'
+            } else {
+                c
+            }
+        })
+        .collect()
+}
+
+/// A CSV cell that a spreadsheet will not run as a formula. [`from_cell`] undoes it.
+pub fn cell(text: &str) -> Cow<'_, str> {
+    let formula = text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']);
+    let number = || text.starts_with('-') && text.parse::<f64>().is_ok_and(f64::is_finite);
+    if formula && !number() {
+        format!("'{text}").into()
+    } else {
+        text.into()
+    }
+}
+
+pub fn from_cell(cell: &str) -> &str {
+    cell.strip_prefix('\'').unwrap_or(cell)
+}

@@ -1,0 +1,3 @@
+//! CLBlast's formats.
+
+pub mod tuner;

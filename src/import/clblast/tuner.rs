@@ -1,0 +1,1 @@
+//! The JSON that CLBlast's tuners write.

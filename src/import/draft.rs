@@ -1,0 +1,219 @@
+//! What an importer gets, and what it gives.
+
+use std::collections::BTreeMap;
+
+use crate::error::{Error, Result};
+use crate::model::{
+    Keys, Measurements, Parameter, Reported, Run, Type, Value, key_value, precision,
+};
+
+/// The flags of an import. Each that is set supplies or replaces what a file says.
+#[derive(Clone, Debug, Default)]
+pub struct Options {
+    pub format: Option<&'static str>,
+    pub device: Reported,
+    pub backend: String,
+    pub kernel: String,
+    pub revision: String,
+    pub precision: String,
+    pub sizes: Vec<(String, u64)>,
+    pub axes: Vec<String>,
+    pub keys: Keys,
+    /// Columns or parameters to drop.
+    pub ignore: Vec<String>,
+}
+
+/// One file, unpacked and decoded.
+pub struct Input<'a> {
+    /// For messages. Folders and archives end in `/`.
+    pub path: &'a str,
+    pub text: &'a str,
+    pub options: &'a Options,
+}
+
+impl Input<'_> {
+    /// The file's name, without a `.gz`.
+    pub fn name(&self) -> &str {
+        let name = self.path.rsplit(['/', '\\']).next().unwrap_or_default();
+        name.strip_suffix(".gz").unwrap_or(name)
+    }
+}
+
+/// What a file shows of its kernel. It shapes the kernel's file, if the database has none yet.
+#[derive(Clone, Debug, Default)]
+pub struct Shape {
+    /// Those of the run's sizes that rows are looked up by, most important first.
+    pub axes: Vec<String>,
+    /// Keys that the format has, whether or not this run sets them.
+    pub keys: BTreeMap<String, Type>,
+    /// Parameters whose type the format states. The others get theirs from their values.
+    pub declared: Vec<Parameter>,
+    /// How the file was read; shown when its kernel is new.
+    pub note: String,
+}
+
+/// A run as a file gave it, before it has met the database.
+#[derive(Clone, Debug, Default)]
+pub struct Draft {
+    pub device: Reported,
+    pub run: Run,
+    pub shape: Shape,
+    /// Sizes that the file gives without names. `--axes` or the kernel's file names them.
+    pub unnamed_sizes: Vec<u64>,
+    /// Whether the unnamed sizes are axes even without `--axes`.
+    pub tuned_by_size: bool,
+    /// A table's fallback row: `device` has no name, and says which group it is for.
+    pub inherited: bool,
+    /// The file, for messages.
+    pub path: String,
+}
+
+/// Names that tuners write when they do not know the device.
+const USELESS_NAMES: [&str; 9] = [
+    "", "x86_64", "amd64", "aarch64", "arm64", "i686", "unknown", "default", "none",
+];
+
+impl Draft {
+    /// `tuner` goes into the run's header.
+    pub fn new(tuner: &str, kernel: &str, device: Reported, measurements: Measurements) -> Self {
+        let header = BTreeMap::from([("tuner".to_owned(), tuner.to_owned())]);
+        Self {
+            device,
+            run: Run {
+                kernel: kernel.to_owned(),
+                header,
+                measurements,
+                ..Run::default()
+            },
+            ..Self::default()
+        }
+    }
+
+    /// Applies the flags, and refuses what cannot be stored.
+    pub fn finish(mut self, input: &Input<'_>) -> Result<Self> {
+        let (options, run, device) = (input.options, &mut self.run, &mut self.device);
+        let unset = Reported::default();
+        let flags = if self.inherited {
+            &unset
+        } else {
+            &options.device
+        };
+        for (field, flag) in [
+            (&mut device.name, &flags.name),
+            (&mut device.vendor, &flags.vendor),
+            (&mut device.kind, &flags.kind),
+            (&mut device.architecture, &flags.architecture),
+            (&mut run.backend, &options.backend),
+            (&mut run.kernel, &options.kernel),
+            (&mut run.revision, &options.revision),
+            (&mut run.precision, &options.precision),
+        ] {
+            *field = one_line(if flag.is_empty() { field } else { flag });
+        }
+        let no_device =
+            !self.inherited && USELESS_NAMES.contains(&device.name.to_lowercase().as_str());
+        require_names(no_device.then_some(&device.name), run.kernel.is_empty())?;
+
+        run.precision = precision::canonical(&run.precision);
+        run.stage = one_line(&run.stage);
+        run.source = one_line(input.name());
+        run.keys.extend(options.keys.clone());
+        run.keys = run
+            .keys
+            .iter()
+            .map(|(name, value)| (one_line(name), key_value(&one_line(value))))
+            .collect();
+        for (name, value) in &run.keys {
+            let kind = if value.parse::<bool>().is_ok() {
+                Type::Bool
+            } else {
+                Type::String
+            };
+            self.shape.keys.entry(name.clone()).or_insert(kind);
+        }
+        run.keys.retain(|_, value| !value.is_empty());
+        if run.header.iter().any(|(name, value)| {
+            name.contains(char::is_control) || value.contains(char::is_control)
+        }) {
+            run.header = run
+                .header
+                .iter()
+                .map(|(name, value)| (one_line(name), one_line(value)))
+                .collect();
+        }
+        if !options.sizes.is_empty() {
+            self.unnamed_sizes.clear();
+        }
+        for (axis, size) in &options.sizes {
+            if run.sizes.insert(axis.clone(), *size).is_none() {
+                self.shape.axes.push(axis.clone());
+            }
+        }
+        let kept = |name: &str| {
+            !options
+                .ignore
+                .iter()
+                .any(|ignored| ignored.eq_ignore_ascii_case(name))
+        };
+        run.measurements.retain_columns(kept);
+        run.measurements.tidy_columns();
+        self.shape
+            .declared
+            .retain(|parameter| kept(&parameter.name));
+        check_parameters(run)?;
+        input.path.clone_into(&mut self.path);
+        Ok(self)
+    }
+}
+
+/// The store holds one record a line, and git may rewrite line ends.
+fn one_line(text: &str) -> String {
+    text.replace(char::is_control, " ").trim().to_owned()
+}
+
+fn require_names(useless_device: Option<&String>, no_kernel: bool) -> Result<()> {
+    let device = useless_device.map(|name| match name.as_str() {
+        "" => ("does not name its device".to_owned(), "--device NAME"),
+        name => (
+            format!("calls its device `{name}`, which names no product"),
+            "--device NAME",
+        ),
+    });
+    let kernel = no_kernel.then(|| ("does not name its kernel".to_owned(), "--kernel NAME"));
+    let (causes, flags): (Vec<String>, Vec<&str>) = device.into_iter().chain(kernel).unzip();
+    if causes.is_empty() {
+        return Ok(());
+    }
+    Err(Error::new(format!("the file {}", causes.join(", and ")))
+        .remedy(format!("pass {}", flags.join(" and "))))
+}
+
+fn check_parameters(run: &Run) -> Result<()> {
+    let measurements = &run.measurements;
+    if measurements.columns().is_empty() {
+        return Err(Error::new("the measurements have no parameters")
+            .remedy("add a column for each parameter"));
+    }
+    let odd = |text: &str| text.is_empty() || text.contains(char::is_control);
+    if let Some(name) = run
+        .sizes
+        .keys()
+        .chain(run.keys.keys())
+        .find(|name| odd(name))
+    {
+        return Err(Error::new(format!("{name:?} cannot name a size or a key")).remedy("rename it"));
+    }
+    for (column, name) in measurements.columns().iter().enumerate() {
+        if odd(name)
+            || measurements
+                .unusual(column)
+                .any(|value| matches!(&value, Value::Text(text) if odd(text)))
+        {
+            return Err(Error::new(format!(
+                "parameter {name:?} has no name, or a line break in its name or a value"
+            ))
+            .remedy("correct the file, or drop the parameter with --ignore"));
+        }
+    }
+    Ok(())
+}

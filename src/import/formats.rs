@@ -1,0 +1,46 @@
+//! The list of formats, and how a file finds its own.
+
+use super::{Draft, Input, clblast, json};
+use crate::error::{Error, Result};
+
+pub struct Format {
+    /// As `--from` takes it.
+    pub name: &'static str,
+    /// Whether the content is of this format, even if it is broken. Every file is asked, so this is quick.
+    pub detect: fn(&Input<'_>) -> bool,
+    /// No drafts means a file without results.
+    pub read: fn(&Input<'_>) -> Result<Vec<Draft>>,
+}
+
+/// The first that recognises a file reads it.
+pub const FORMATS: &[Format] = &[];
+
+/// None if the file is not tuner output.
+pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
+    let chosen = |format: &&Format| {
+        input
+            .options
+            .format
+            .map_or_else(|| (format.detect)(input), |name| name == format.name)
+    };
+    let Some(format) = FORMATS.iter().find(chosen) else {
+        return json::cut_off(input).map_or(Ok(None), Err);
+    };
+    let drafts = (format.read)(input)
+        .map_err(|error| error.remedy("correct the file, or leave it out with --skip-bad"))?;
+    let drafts = drafts
+        .into_iter()
+        .filter(|draft| !draft.run.measurements.is_empty());
+    drafts
+        .map(|draft| draft.finish(input))
+        .collect::<Result<_>>()
+        .map(Some)
+}
+
+pub fn unrecognised() -> Error {
+    let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
+    Error::new("not recognised as tuner output").remedy(format!(
+        "a CSV file needs a time_ms column (or time_ns, time_us, time_s); --from names a format: {}",
+        names.join(", ")
+    ))
+}

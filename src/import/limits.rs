@@ -1,0 +1,60 @@
+//! Bounds on what a stranger's files may cost. Each is far above real use.
+
+use std::io::Read;
+
+use crate::error::{Error, Result};
+
+pub const FILE_BYTES: u64 = 256 << 20;
+pub const ARCHIVE_BYTES: u64 = 2 << 30;
+pub const FILES: usize = 200_000;
+pub const NESTING: usize = 4;
+/// For formats that are read line by line. A JSON document may be one line of any length.
+pub const LINE_BYTES: usize = 1 << 20;
+
+pub fn exceeded(what: String) -> Error {
+    Error::new(format!("over the limit of {what}"))
+        .remedy("unpack or split the input, and import only the tuner files")
+}
+
+pub fn check_size(bytes: u64) -> Result<()> {
+    if bytes > FILE_BYTES {
+        Err(exceeded(format!(
+            "{} MiB a file, unpacked",
+            FILE_BYTES >> 20
+        )))
+    } else {
+        Ok(())
+    }
+}
+
+pub fn unreadable(error: impl std::fmt::Display) -> Error {
+    Error::new(format!("cannot unpack: {error}"))
+        .remedy("the file may be cut off or encrypted; get a whole copy")
+}
+
+/// Reads to the end, whatever size was `claimed`, but never far past the limit.
+pub fn read_all(reader: impl Read, claimed: u64) -> Result<Vec<u8>> {
+    check_size(claimed)?;
+    let mut bytes = Vec::with_capacity(claimed as usize + 1);
+    let mut reader = reader.take(FILE_BYTES);
+    reader.read_to_end(&mut bytes).map_err(unreadable)?;
+    let more = reader.into_inner().read(&mut [0]).map_err(unreadable)?;
+    check_size((bytes.len() + more) as u64).map(|()| bytes)
+}
+
+pub fn check_lines(text: &str) -> Result<()> {
+    match text
+        .split(['\n', '\r'])
+        .position(|line| line.len() > LINE_BYTES)
+    {
+        Some(_) => {
+            let line = text
+                .lines()
+                .position(|line| line.len() > LINE_BYTES)
+                .unwrap_or(0)
+                + 1;
+            Err(exceeded(format!("{} MiB a line", LINE_BYTES >> 20)).at_line(line))
+        }
+        None => Ok(()),
+    }
+}

@@ -1,0 +1,166 @@
+//! Adds imported runs to a database in memory, and says which files that changes.
+
+mod fit;
+mod new_kernel;
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use crate::error::{Error, Result};
+use crate::import::Draft;
+use crate::model::{Database, DeviceRuns, Reported};
+use crate::parallel;
+use crate::store::{self, Transaction};
+
+/// What has to be written to make the folder equal to the database in memory.
+#[derive(Default)]
+pub struct Changes {
+    pub kernels: BTreeSet<String>,
+    /// For each device whose runs changed, the kernels whose measurements did.
+    pub devices: BTreeMap<Reported, BTreeSet<String>>,
+}
+
+impl Changes {
+    pub fn save(&self, database: &Database, transaction: &Transaction) -> Result<()> {
+        for name in &self.kernels {
+            transaction.put(
+                &store::kernel_path(name),
+                database.kernels[name].text.as_bytes(),
+            )?;
+        }
+        parallel::try_map(&database.devices, |entry| {
+            self.devices.get(&entry.device).map_or(Ok(()), |changed| {
+                store::write::save_device(transaction, entry, changed)
+            })
+        })?;
+        transaction.commit()
+    }
+}
+
+#[derive(Clone, Copy, Default)]
+pub struct Tally {
+    pub added: usize,
+    pub known: usize,
+    pub measurements: usize,
+}
+
+#[derive(Default)]
+pub struct Ingested {
+    pub changes: Changes,
+    pub tallies: BTreeMap<Reported, Tally>,
+    /// The ids of the runs that were added.
+    pub added: BTreeSet<String>,
+    /// How the first file of each new kernel was read, where its format says.
+    pub notes: BTreeMap<String, String>,
+    /// One for each file that does not fit. Such a file adds nothing.
+    pub errors: Vec<Error>,
+}
+
+/// `axes` are the names given with `--axes`.
+pub fn ingest(database: &mut Database, mut drafts: Vec<Draft>, axes: &[String]) -> Ingested {
+    let mut result = Ingested::default();
+    let mut refused = BTreeMap::new();
+    for draft in &mut drafts {
+        if let Err(error) = fit::name_sizes(draft, database.kernels.get(&draft.run.kernel), axes) {
+            refused.entry(draft.path.clone()).or_insert(error);
+        }
+    }
+    drafts.retain(|draft| !refused.contains_key(&draft.path));
+    drafts.sort_by(|a, b| (&a.run.kernel, &a.path).cmp(&(&b.run.kernel, &b.path)));
+    for drafts in drafts.chunk_by(|a, b| a.run.kernel == b.run.kernel) {
+        let name = &drafts[0].run.kernel;
+        if !database.kernels.contains_key(name) {
+            match new_kernel::describe(drafts, &database.kernels) {
+                Ok(kernel) => database.kernels.insert(name.clone(), kernel),
+                Err(error) => {
+                    refused.extend(
+                        drafts
+                            .iter()
+                            .map(|draft| (draft.path.clone(), error.clone())),
+                    );
+                    continue;
+                }
+            };
+            result.changes.kernels.insert(name.clone());
+            result
+                .notes
+                .insert(name.clone(), drafts[0].shape.note.clone());
+        }
+        let (kernel, is_new) = (
+            &database.kernels[name],
+            result.changes.kernels.contains(name),
+        );
+        for (draft, fits) in drafts.iter().zip(parallel::map(drafts, |draft| {
+            fit::check(kernel, draft, is_new)
+        })) {
+            fits.unwrap_or_else(|error| _ = refused.entry(draft.path.clone()).or_insert(error));
+        }
+    }
+    drafts.retain(|draft| !refused.contains_key(&draft.path));
+    let unused = |name: &String| !drafts.iter().any(|draft| draft.run.kernel == *name);
+    for name in result.changes.kernels.extract_if(.., unused) {
+        database.kernels.remove(&name);
+    }
+    result.errors = refused
+        .into_iter()
+        .map(|(path, error)| error.in_file(path))
+        .collect();
+    add_runs(database, drafts, &mut result);
+    result
+}
+
+fn add_runs(database: &mut Database, mut drafts: Vec<Draft>, result: &mut Ingested) {
+    use rayon::prelude::*;
+    drafts
+        .par_iter_mut()
+        .for_each(|draft| draft.run.seal(&draft.device));
+    let mut arrivals: BTreeMap<Reported, Vec<_>> = BTreeMap::new();
+    for Draft { device, run, .. } in drafts {
+        arrivals.entry(device).or_default().push(run);
+    }
+    for (device, runs) in arrivals {
+        let at = database
+            .devices
+            .binary_search_by(|entry| entry.device.cmp(&device))
+            .unwrap_or_else(|at| {
+                let folder = store::write::folder_for(&device);
+                database.devices.insert(
+                    at,
+                    DeviceRuns {
+                        device: device.clone(),
+                        folder,
+                        runs: Vec::new(),
+                    },
+                );
+                at
+            });
+        let stored = &mut database.devices[at].runs;
+        let mut places: BTreeMap<String, usize> = stored
+            .iter()
+            .enumerate()
+            .map(|(at, run)| (run.id.clone(), at))
+            .collect();
+        let (mut tally, mut changed, mut renamed) = (Tally::default(), BTreeSet::new(), false);
+        for run in runs {
+            if let Some(&at) = places.get(&run.id) {
+                tally.known += 1;
+                // Keeping the smallest name makes the order of imports irrelevant.
+                if run.source < stored[at].source {
+                    stored[at].source = run.source;
+                    renamed = true;
+                }
+                continue;
+            }
+            tally.added += 1;
+            tally.measurements += run.measurements.len();
+            changed.insert(run.kernel.clone());
+            result.added.insert(run.id.clone());
+            places.insert(run.id.clone(), stored.len());
+            stored.push(run);
+        }
+        stored.sort_by(|a, b| a.order().cmp(&b.order()));
+        if renamed || !changed.is_empty() {
+            result.changes.devices.insert(device.clone(), changed);
+        }
+        result.tallies.insert(device, tally);
+    }
+}

@@ -1,0 +1,2 @@
+//! The tunedb command.
+fn main() {}

@@ -1,0 +1,347 @@
+//! What a kernel's file says.
+
+use std::collections::BTreeMap;
+
+use super::{Keys, Run, Sizes, Value, pairs, precision};
+use crate::error::{Error, Result};
+use crate::expr::Expr;
+use crate::text;
+
+/// A parameter's type. An integer carries the name of its Rust type.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Type {
+    Integer(&'static str),
+    Bool,
+    Float,
+    String,
+}
+
+const INTEGERS: [(&str, i64, i64); 7] = [
+    ("u8", 0, u8::MAX as i64),
+    ("u16", 0, u16::MAX as i64),
+    ("u32", 0, u32::MAX as i64),
+    ("u64", 0, i64::MAX),
+    ("usize", 0, u32::MAX as i64),
+    ("i32", i32::MIN as i64, i32::MAX as i64),
+    ("i64", i64::MIN, i64::MAX),
+];
+
+impl Type {
+    pub const INTEGER: Self = Self::Integer("u32");
+
+    pub fn parse(name: &str) -> Result<Self> {
+        let plain = [Self::INTEGER, Self::Bool, Self::Float, Self::String];
+        let all = || {
+            plain
+                .into_iter()
+                .chain(INTEGERS.map(|integer| Self::Integer(integer.0)))
+        };
+        all()
+            .find(|kind| kind.name() == name || name == "u32")
+            .ok_or_else(|| {
+                Error::new(format!("unknown type `{name}`"))
+                    .remedy(text::suggest(name, all().map(Self::name)))
+            })
+    }
+
+    /// As a kernel's file spells it.
+    pub fn name(self) -> &'static str {
+        match self {
+            Self::Integer("u32") => "integer",
+            Self::Integer(rust) => rust,
+            Self::Bool => "bool",
+            Self::Float => "float",
+            Self::String => "string",
+        }
+    }
+
+    pub fn holds(self, value: &Value) -> bool {
+        match (self, value) {
+            (Self::Integer("u32"), Value::Int(int)) => u32::try_from(*int).is_ok(),
+            (Self::Integer(rust), Value::Int(int)) => INTEGERS
+                .iter()
+                .any(|&(name, least, most)| name == rust && (least..=most).contains(int)),
+            (Self::Bool, Value::Bool(_)) | (Self::Float, Value::Int(_) | Value::Float(_)) => true,
+            (kind, value) => kind == Self::String || value.is_absent(),
+        }
+    }
+
+    /// The narrowest usual type that holds both this type's values and `value`.
+    pub fn widened(self, value: &Value) -> Self {
+        let wider: &[Self] = match self {
+            Self::Integer(_) => &[self, Self::INTEGER, Self::Integer("i64"), Self::Float],
+            _ => &[self],
+        };
+        wider
+            .iter()
+            .copied()
+            .find(|kind| kind.holds(value))
+            .unwrap_or(Self::String)
+    }
+
+    pub fn of(value: &Value) -> Self {
+        if matches!(value, Value::Bool(_)) {
+            Self::Bool
+        } else {
+            Self::INTEGER.widened(value)
+        }
+    }
+}
+
+#[derive(Clone, Debug, PartialEq)]
+pub struct Parameter {
+    pub name: String,
+    pub kind: Type,
+    pub optional: bool,
+    /// The value of runs that lack this parameter.
+    pub default: Value,
+    /// The one vendor whose devices take it, or `any`. If empty, the measurements decide.
+    pub vendor: String,
+}
+
+impl Parameter {
+    pub fn new(name: &str, kind: Type) -> Self {
+        Self {
+            name: name.to_owned(),
+            kind,
+            optional: false,
+            default: Value::Absent,
+            vendor: String::new(),
+        }
+    }
+
+    pub fn is_required(&self) -> bool {
+        !self.optional && self.default.is_absent()
+    }
+}
+
+/// Parameters that are tuned together. A kernel without parts has one, unnamed.
+#[derive(Clone, Debug, PartialEq)]
+pub struct Part {
+    pub name: String,
+    pub parameters: Vec<usize>,
+}
+
+/// An expression, and where it was written.
+#[derive(Clone, Debug)]
+pub struct Rule {
+    pub expr: Expr,
+    pub file: String,
+    pub line: usize,
+}
+
+impl Rule {
+    pub fn evaluate(&self, kernel: &Kernel, config: &[Value], bytes: u64) -> Result<i64> {
+        self.expr.evaluate(config, bytes).map_err(|error| {
+            let error = Error::new(format!(
+                "{}, with {}",
+                error.cause(),
+                kernel.describe(config)
+            ))
+            .remedy("guard the expression, as in `B != 0 && A % B == 0`");
+            if self.file.is_empty() {
+                error
+            } else {
+                error.in_file(&self.file).at_line(self.line)
+            }
+        })
+    }
+}
+
+/// What a configuration needs of a device, where the kernel has a formula. Less sorts first.
+#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
+pub struct Demand {
+    pub local_memory: Option<u64>,
+    pub work_group_size: Option<u64>,
+}
+
+impl Demand {
+    /// Whether this fits wherever `other` does.
+    pub fn is_within(self, other: Self) -> bool {
+        self.local_memory <= other.local_memory && self.work_group_size <= other.work_group_size
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Kernel {
+    pub name: String,
+    /// Sorted by name. A configuration is one value for each.
+    pub parameters: Vec<Parameter>,
+    pub parts: Vec<Part>,
+    pub stages: Vec<String>,
+    pub axes: Vec<String>,
+    /// Each is a string or a bool.
+    pub keys: BTreeMap<String, Type>,
+    pub constraints: Vec<Rule>,
+    pub work_group_size: Option<Rule>,
+    pub local_memory: Option<Rule>,
+    pub revision: String,
+    /// Its times are scores: absolute, lower is better, and zero is possible.
+    pub score: bool,
+    /// The file's path, for messages, and its text.
+    pub file: String,
+    pub text: String,
+}
+
+impl Kernel {
+    pub fn parameter(&self, name: &str) -> Option<usize> {
+        self.parameters
+            .iter()
+            .position(|parameter| parameter.name == name)
+    }
+
+    pub fn find_parameter(&self, name: &str) -> Result<usize> {
+        self.parameter(name).ok_or_else(|| {
+            Error::new(format!("kernel `{}` has no parameter `{name}`", self.name))
+                .remedy(text::suggest(name, self.parameter_names()))
+        })
+    }
+
+    pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
+        self.parameters
+            .iter()
+            .map(|parameter| parameter.name.as_str())
+    }
+
+    /// Whether `run` tuned `part`.
+    pub fn tunes(&self, run: &Run, part: &Part) -> bool {
+        let has = |&index: &usize| {
+            run.measurements
+                .column(&self.parameters[index].name)
+                .is_some()
+        };
+        self.parts.len() == 1 || part.parameters.iter().any(has)
+    }
+
+    /// A required parameter that some measurement of `run` has no value for.
+    pub fn lacking(&self, run: &Run) -> Option<&Parameter> {
+        let parts = self.parts.iter().filter(|part| self.tunes(run, part));
+        let parameters = parts
+            .flat_map(|part| &part.parameters)
+            .map(|&index| &self.parameters[index]);
+        parameters
+            .filter(|parameter| parameter.is_required())
+            .find(|parameter| {
+                let column = run.measurements.column(&parameter.name);
+                column.is_none_or(|column| {
+                    run.measurements
+                        .unusual(column)
+                        .any(|value| value.is_absent())
+                })
+            })
+    }
+
+    /// A value for each of the kernel's keys; one that is not given is empty, or false.
+    pub fn key_values(&self, given: &Keys) -> Vec<String> {
+        let unset = |kind: &Type| if *kind == Type::Bool { "false" } else { "" }.to_owned();
+        self.keys
+            .iter()
+            .map(|(name, kind)| given.get(name).cloned().unwrap_or_else(|| unset(kind)))
+            .collect()
+    }
+
+    /// Refuses sizes and keys that the kernel does not have, and missing sizes if `whole`.
+    pub fn check_problem(&self, sizes: &Sizes, keys: &Keys, whole: bool) -> Result<()> {
+        let unknown = |noun: &str, name: &str, known: Vec<&str>| {
+            Err(
+                Error::new(format!("kernel `{}` has no {noun} `{name}`", self.name))
+                    .remedy(text::suggest(name, known)),
+            )
+        };
+        if let Some(axis) = sizes.keys().find(|axis| !self.axes.contains(axis)) {
+            return unknown(
+                "size axis",
+                axis,
+                self.axes.iter().map(String::as_str).collect(),
+            );
+        }
+        if let Some(key) = keys.keys().find(|key| !self.keys.contains_key(*key)) {
+            return unknown("key", key, self.keys.keys().map(String::as_str).collect());
+        }
+        if let Some(axis) = self
+            .axes
+            .iter()
+            .find(|axis| whole && !sizes.contains_key(*axis))
+        {
+            let example: Vec<String> = self.axes.iter().map(|axis| format!("{axis}=N")).collect();
+            return Err(Error::new(format!(
+                "kernel `{}` is tuned by size, and `{axis}` is missing",
+                self.name
+            ))
+            .remedy(format!("pass --size {}", example.join(","))));
+        }
+        Ok(())
+    }
+
+    /// The run's size on each axis, unless it lacks one.
+    pub fn size_of(&self, run: &Run) -> Option<Vec<u64>> {
+        self.axes
+            .iter()
+            .map(|axis| run.sizes.get(axis).copied())
+            .collect()
+    }
+
+    /// The first constraint that `config` breaks.
+    pub fn broken(&self, config: &[Value], precision: &str) -> Result<Option<&Rule>> {
+        let bytes = if self.constraints.is_empty() {
+            0
+        } else {
+            precision::bytes(precision)
+        };
+        for rule in &self.constraints {
+            if rule.evaluate(self, config, bytes)? == 0 {
+                return Ok(Some(rule));
+            }
+        }
+        Ok(None)
+    }
+
+    pub fn has_formula(&self) -> bool {
+        self.work_group_size.is_some() || self.local_memory.is_some()
+    }
+
+    pub fn demand(&self, config: &[Value], precision: &str) -> Result<Demand> {
+        let bytes = precision::bytes(precision);
+        let amount = |rule: &Option<Rule>, most: u64| -> Result<Option<u64>> {
+            let Some(rule) = rule else { return Ok(None) };
+            let amount = rule.evaluate(self, config, bytes)?;
+            u64::try_from(amount)
+                .ok()
+                .filter(|amount| *amount <= most)
+                .map(Some)
+                .ok_or_else(|| {
+                    Error::new(format!(
+                        "`{}` gives {amount}, with {}",
+                        rule.expr,
+                        self.describe(config)
+                    ))
+                    .in_file(&rule.file)
+                    .at_line(rule.line)
+                    .remedy("correct the formula")
+                })
+        };
+        Ok(Demand {
+            local_memory: amount(&self.local_memory, u64::MAX)?,
+            work_group_size: amount(&self.work_group_size, u32::MAX.into())?,
+        })
+    }
+
+    /// The parameters that `config` sets, with their values.
+    pub fn settings<'a>(
+        &'a self,
+        config: &'a [Value],
+    ) -> impl Iterator<Item = (&'a Parameter, &'a Value)> {
+        self.parameters
+            .iter()
+            .zip(config)
+            .filter(|(_, value)| !value.is_absent())
+    }
+
+    /// `WGS1=128 WGS2=64`.
+    pub fn describe(&self, config: &[Value]) -> String {
+        pairs(
+            self.settings(config)
+                .map(|(parameter, value)| (&parameter.name, value)),
+        )
+    }
+}

@@ -1,0 +1,276 @@
+//! A run's configurations and what became of them, packed: a database holds millions.
+
+use std::cmp::Ordering;
+
+use rustc_hash::FxHashMap;
+
+use super::Value;
+use crate::text::StableHash;
+
+/// Tuners mark failures with 1e20 or the largest float. No real time is near this many milliseconds.
+const SENTINEL_MS: f64 = 1e9;
+
+#[derive(Clone, Copy, Debug, PartialEq)]
+pub enum Outcome {
+    /// Milliseconds, or a score. Zero is kept, because only a kernel's file says whether it is a failure.
+    Time(f64),
+    Failed,
+    /// The tuner's choice, saved without a time.
+    Winner,
+}
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub enum Unit {
+    Nanoseconds,
+    Microseconds,
+    Milliseconds,
+    Seconds,
+}
+
+impl Outcome {
+    /// A negative, non-finite or sentinel time is a failure.
+    pub fn timed(time: f64, unit: Unit) -> Self {
+        // Moving the decimal point in the text adds no rounding, so every unit gives the same bytes.
+        let shift = |places: i32| format!("{time}e{places}").parse().unwrap_or(f64::NAN);
+        let ms = match unit {
+            Unit::Nanoseconds => shift(-6),
+            Unit::Microseconds => shift(-3),
+            Unit::Milliseconds => time,
+            Unit::Seconds => shift(3),
+        };
+        if (0.0..SENTINEL_MS).contains(&ms) {
+            Self::Time(ms.abs())
+        } else {
+            Self::Failed
+        }
+    }
+
+    fn bits(self) -> u64 {
+        match self {
+            Self::Time(ms) => ms.to_bits(),
+            Self::Failed => u64::MAX,
+            Self::Winner => u64::MAX - 1,
+        }
+    }
+}
+
+/// Packs values into four bytes: small whole numbers as themselves, others by their index here.
+#[derive(Clone, Debug, Default)]
+pub struct Cells {
+    others: Vec<Value>,
+    known: FxHashMap<Value, u32>,
+}
+
+impl Cells {
+    pub const FIRST_OTHER: u32 = 1 << 31;
+
+    pub fn pack(&mut self, value: &Value) -> u32 {
+        if let Value::Int(small @ 0..0x8000_0000) = value {
+            return *small as u32;
+        }
+        if let Some(&cell) = self.known.get(value) {
+            return cell;
+        }
+        let cell = Self::FIRST_OTHER + self.others.len() as u32;
+        self.others.push(value.clone());
+        self.known.insert(value.clone(), cell);
+        cell
+    }
+
+    pub fn unpack(&self, cell: u32) -> Value {
+        match cell.checked_sub(Self::FIRST_OTHER) {
+            None => Value::Int(cell.into()),
+            Some(index) => self.others[index as usize].clone(),
+        }
+    }
+
+    /// Orders two configurations by their values.
+    pub fn compare(&self, a: &[u32], b: &[u32]) -> Ordering {
+        if self.others.is_empty() {
+            return a.cmp(b);
+        }
+        let differing = a.iter().zip(b).find(|(a, b)| a != b);
+        differing.map_or(Ordering::Equal, |(&a, &b)| {
+            self.unpack(a).cmp(&self.unpack(b))
+        })
+    }
+}
+
+#[derive(Clone, Debug, Default)]
+pub struct Measurements {
+    columns: Vec<String>,
+    packed: Vec<u32>,
+    cells: Cells,
+    outcomes: Vec<Outcome>,
+}
+
+impl Measurements {
+    pub fn new(columns: Vec<String>) -> Self {
+        Self {
+            columns,
+            ..Self::default()
+        }
+    }
+
+    /// Adds a measurement with one value a column.
+    pub fn push(&mut self, values: &[Value], outcome: Outcome) {
+        for column in 0..self.columns.len() {
+            self.packed.push(
+                self.cells
+                    .pack(values.get(column).unwrap_or(&Value::Absent)),
+            );
+        }
+        self.outcomes.push(outcome);
+    }
+
+    /// Adds a measurement by parameter names; a name that it lacks is absent.
+    pub fn push_named<N: AsRef<str>>(&mut self, values: &[(N, Value)], outcome: Outcome) {
+        let names = || values.iter().map(|(name, _)| name.as_ref());
+        if names().eq(&self.columns) {
+            self.packed
+                .extend(values.iter().map(|(_, value)| self.cells.pack(value)));
+            return self.outcomes.push(outcome);
+        }
+        let mut columns = self.columns.clone();
+        for name in names() {
+            if !columns.iter().any(|column| column == name) {
+                columns.push(name.to_owned());
+            }
+        }
+        self.rearrange(columns);
+        let value_of = |column: &String| values.iter().rfind(|(name, _)| name.as_ref() == column);
+        let row: Vec<Value> = self
+            .columns
+            .iter()
+            .map(|c| value_of(c).map_or(Value::Absent, |v| v.1.clone()))
+            .collect();
+        self.push(&row, outcome);
+    }
+
+    pub fn columns(&self) -> &[String] {
+        &self.columns
+    }
+
+    pub fn column(&self, name: &str) -> Option<usize> {
+        self.columns.iter().position(|column| column == name)
+    }
+
+    pub fn len(&self) -> usize {
+        self.outcomes.len()
+    }
+
+    pub fn is_empty(&self) -> bool {
+        self.outcomes.is_empty()
+    }
+
+    pub fn outcomes(&self) -> &[Outcome] {
+        &self.outcomes
+    }
+
+    pub fn packed(&self, row: usize) -> &[u32] {
+        &self.packed[row * self.columns.len()..][..self.columns.len()]
+    }
+
+    pub fn value(&self, row: usize, column: usize) -> Value {
+        self.cells.unpack(self.packed(row)[column])
+    }
+
+    /// The values of one column, top to bottom.
+    pub fn values(&self, column: usize) -> impl Iterator<Item = Value> + '_ {
+        self.packed
+            .iter()
+            .skip(column)
+            .step_by(self.columns.len())
+            .map(|&cell| self.cells.unpack(cell))
+    }
+
+    /// The values of one column that are not small whole numbers. Most runs have none, and cost nothing.
+    pub fn unusual(&self, column: usize) -> impl Iterator<Item = Value> + '_ {
+        let rows = if self.cells.others.is_empty() {
+            0
+        } else {
+            self.len()
+        };
+        self.values(column)
+            .take(rows)
+            .filter(|value| !matches!(value, Value::Int(0..0x8000_0000)))
+    }
+
+    /// Keeps the columns for which `keep` holds.
+    pub fn retain_columns(&mut self, keep: impl Fn(&str) -> bool) {
+        self.rearrange(
+            self.columns
+                .iter()
+                .filter(|column| keep(column))
+                .cloned()
+                .collect(),
+        );
+    }
+
+    fn rearrange(&mut self, columns: Vec<String>) {
+        if columns == self.columns {
+            return;
+        }
+        let sources: Vec<Option<usize>> = columns.iter().map(|name| self.column(name)).collect();
+        let absent = if sources.contains(&None) && !self.is_empty() {
+            self.cells.pack(&Value::Absent)
+        } else {
+            0
+        };
+        let mut packed = Vec::with_capacity(self.len() * columns.len());
+        for row in 0..self.len() {
+            let old = self.packed(row);
+            packed.extend(
+                sources
+                    .iter()
+                    .map(|source| source.map_or(absent, |column| old[column])),
+            );
+        }
+        (self.columns, self.packed) = (columns, packed);
+    }
+
+    /// Sorts the columns by name, and drops those that are empty throughout.
+    pub fn tidy_columns(&mut self) {
+        let used = |column: &usize| self.values(*column).any(|value| !value.is_absent());
+        let mut columns: Vec<String> = (0..self.columns.len())
+            .filter(used)
+            .map(|c| self.columns[c].clone())
+            .collect();
+        columns.sort();
+        self.rearrange(columns);
+        self.packed.shrink_to_fit();
+        self.outcomes.shrink_to_fit();
+    }
+
+    /// The one order in which the store holds these measurements, whatever order a file had.
+    pub fn canonicalise(&mut self) {
+        self.tidy_columns();
+        let mut order: Vec<usize> = (0..self.len()).collect();
+        order.sort_unstable_by(|&a, &b| {
+            let by_values = self.cells.compare(self.packed(a), self.packed(b));
+            by_values.then(self.outcomes[a].bits().cmp(&self.outcomes[b].bits()))
+        });
+        let mut packed = Vec::with_capacity(self.packed.len());
+        order
+            .iter()
+            .for_each(|&row| packed.extend_from_slice(self.packed(row)));
+        self.packed = packed;
+        self.outcomes = order.iter().map(|&row| self.outcomes[row]).collect();
+    }
+
+    pub fn hash_into(&self, hash: &mut StableHash) {
+        hash.number(self.columns.len() as u64);
+        self.columns.iter().for_each(|column| _ = hash.text(column));
+        for (row, outcome) in self.outcomes.iter().enumerate() {
+            for &cell in self.packed(row) {
+                match cell {
+                    ..Cells::FIRST_OTHER => hash.number(cell.into()),
+                    _ => hash
+                        .number(u64::MAX)
+                        .text(&self.cells.unpack(cell).to_string()),
+                };
+            }
+            hash.number(outcome.bits());
+        }
+    }
+}

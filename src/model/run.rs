@@ -1,0 +1,161 @@
+//! Devices as they were reported, and their runs.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::Deserialize;
+
+use super::{Measurements, Outcome};
+use crate::runtime::Query;
+use crate::text::StableHash;
+
+pub type Sizes = BTreeMap<String, u64>;
+pub type Keys = BTreeMap<String, String>;
+
+/// The stage of a run that stopped early: it covers none of the kernel's stages.
+pub const CUT_OFF: &str = "cut-off";
+/// The stage of a run that holds every stage's measurements.
+pub const ALL_STAGES: &str = "all";
+
+/// A device exactly as a tuner reported it. Empty means not stated.
+///
+/// One without a name is a group of devices, and its runs are fallbacks inherited from an imported table.
+#[derive(Clone, Debug, Default, PartialEq, Eq, PartialOrd, Ord, Hash, Deserialize)]
+#[serde(default, deny_unknown_fields)]
+pub struct Reported {
+    pub vendor: String,
+    #[serde(rename = "type")]
+    pub kind: String,
+    pub architecture: String,
+    pub name: String,
+}
+
+impl Reported {
+    pub fn is_group(&self) -> bool {
+        self.name.is_empty()
+    }
+
+    pub fn query(&self) -> Query<'_> {
+        Query::new(&self.name)
+            .vendor(&self.vendor)
+            .device_type(&self.kind)
+            .architecture(&self.architecture)
+    }
+
+    pub fn hash(&self) -> StableHash {
+        let mut hash = StableHash::new();
+        hash.text(&self.vendor)
+            .text(&self.kind)
+            .text(&self.architecture)
+            .text(&self.name);
+        hash
+    }
+}
+
+impl fmt::Display for Reported {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        if self.is_group() {
+            let words = [&self.vendor, &self.kind, &self.architecture].map(String::as_str);
+            let words: Vec<&str> = words.into_iter().filter(|word| !word.is_empty()).collect();
+            let group = if words.is_empty() {
+                "all devices".to_owned()
+            } else {
+                words.join(" ")
+            };
+            write!(f, "fallbacks for {group}")
+        } else if self.architecture.is_empty() {
+            f.write_str(&self.name)
+        } else {
+            write!(f, "{} ({})", self.name, self.architecture)
+        }
+    }
+}
+
+/// One tuner's output for one device, kernel, precision and problem. Empty text means not stated.
+#[derive(Clone, Debug, Default)]
+pub struct Run {
+    /// A hash of the device and of everything below but `source`.
+    pub id: String,
+    pub kernel: String,
+    pub precision: String,
+    pub backend: String,
+    pub revision: String,
+    pub stage: String,
+    pub sizes: Sizes,
+    pub keys: Keys,
+    /// The file's other fields: tuner, driver, clock, compute units.
+    pub header: BTreeMap<String, String>,
+    /// The name of the file it came from, without folders.
+    pub source: String,
+    pub measurements: Measurements,
+}
+
+impl Run {
+    /// Puts the measurements in their stored order, and names the run by its content.
+    pub fn seal(&mut self, device: &Reported) {
+        self.measurements.canonicalise();
+        let mut hash = device.hash();
+        for field in [
+            &self.kernel,
+            &self.precision,
+            &self.backend,
+            &self.revision,
+            &self.stage,
+        ] {
+            hash.text(field);
+        }
+        hash.number(self.sizes.len() as u64);
+        for (axis, size) in &self.sizes {
+            hash.text(axis).number(*size);
+        }
+        for map in [&self.keys, &self.header] {
+            hash.number(map.len() as u64);
+            for (name, value) in map {
+                hash.text(name).text(value);
+            }
+        }
+        self.measurements.hash_into(&mut hash);
+        self.id = hash.hex(12);
+    }
+
+    pub fn is_timed(&self) -> bool {
+        self.measurements
+            .outcomes()
+            .iter()
+            .any(|outcome| *outcome != Outcome::Winner)
+    }
+
+    /// The order of runs in the store.
+    pub fn order(&self) -> impl Ord + '_ {
+        (
+            &self.kernel,
+            &self.precision,
+            &self.backend,
+            &self.keys,
+            &self.sizes,
+            &self.stage,
+            &self.id,
+        )
+    }
+}
+
+/// The one spelling of a key's value: `True` is `true`, and `[128, 128]` is `[128,128]`.
+pub fn key_value(text: &str) -> String {
+    let text = text.trim();
+    if text.starts_with(['[', '(']) {
+        text.replace(' ', "")
+    } else if text.eq_ignore_ascii_case("true") || text.eq_ignore_ascii_case("false") {
+        text.to_ascii_lowercase()
+    } else {
+        text.to_owned()
+    }
+}
+
+/// `m=8 n=16`, for people.
+pub fn pairs<N: fmt::Display, V: fmt::Display>(items: impl IntoIterator<Item = (N, V)>) -> String {
+    items
+        .into_iter()
+        .map(|(name, value)| format!("{name}={value}"))
+        .collect::<Vec<_>>()
+        .join(" ")
+}

@@ -1,0 +1,143 @@
+//! The value of one parameter.
+
+use std::cmp::Ordering;
+use std::fmt;
+use std::hash::{Hash, Hasher};
+use std::sync::Arc;
+
+/// A value in its one canonical form: two values are equal exactly when their text is.
+///
+/// A parameter's type only decides how it is shown, so `1.0` is `Int(1)` even for a float, and the store does not
+/// depend on the kernel's file.
+#[derive(Clone, Debug)]
+pub enum Value {
+    Absent,
+    Bool(bool),
+    Int(i64),
+    Float(f64),
+    Text(Arc<str>),
+}
+
+impl Value {
+    /// The inverse of `Display`. Anything but a canonical spelling, such as `007`, stays text.
+    pub fn from_text(text: &str) -> Self {
+        match text {
+            "" => Self::Absent,
+            "true" => Self::Bool(true),
+            "false" => Self::Bool(false),
+            _ => Self::number(text)
+                .filter(|number| number.to_string() == text)
+                .unwrap_or_else(|| Self::Text(text.into())),
+        }
+    }
+
+    /// Reads a value as people and other programs spell it: `128.0`, `True`, `1e3`.
+    pub fn from_loose_text(text: &str) -> Self {
+        let text = text.trim();
+        if let Ok(flag) = text.to_ascii_lowercase().parse() {
+            return Self::Bool(flag);
+        }
+        Self::number(text).unwrap_or_else(|| Self::from_text(text))
+    }
+
+    fn number(text: &str) -> Option<Self> {
+        if let Ok(int) = text.parse() {
+            return Some(Self::Int(int));
+        }
+        // Digits past 64 bits would be rounded as a float.
+        let whole = text
+            .trim_start_matches('-')
+            .bytes()
+            .all(|byte| byte.is_ascii_digit());
+        text.parse()
+            .ok()
+            .filter(|float: &f64| float.is_finite() && !whole)
+            .map(Self::from_float)
+    }
+
+    pub fn from_float(float: f64) -> Self {
+        if !float.is_finite() {
+            Self::Text(float.to_string().into())
+        } else if float.fract() == 0.0 && float.abs() < 9e18 {
+            Self::Int(float as i64)
+        } else {
+            Self::Float(float)
+        }
+    }
+
+    pub fn is_absent(&self) -> bool {
+        matches!(self, Self::Absent)
+    }
+
+    pub fn as_number(&self) -> Option<f64> {
+        match *self {
+            Self::Bool(flag) => Some(f64::from(u8::from(flag))),
+            Self::Int(int) => Some(int as f64),
+            Self::Float(float) => Some(float),
+            Self::Absent | Self::Text(_) => None,
+        }
+    }
+
+    fn family(&self) -> u8 {
+        match self {
+            Self::Absent => 0,
+            Self::Bool(_) => 1,
+            Self::Int(_) | Self::Float(_) => 2,
+            Self::Text(_) => 3,
+        }
+    }
+}
+
+impl fmt::Display for Value {
+    fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        match self {
+            Self::Absent => Ok(()),
+            Self::Bool(flag) => flag.fmt(f),
+            Self::Int(int) => int.fmt(f),
+            Self::Float(float) => write!(f, "{float:?}"),
+            Self::Text(text) => text.fmt(f),
+        }
+    }
+}
+
+impl Ord for Value {
+    fn cmp(&self, other: &Self) -> Ordering {
+        match (self, other) {
+            (Self::Int(a), Self::Int(b)) => a.cmp(b),
+            (Self::Text(a), Self::Text(b)) => a.cmp(b),
+            _ => {
+                let number = |value: &Self| value.as_number().unwrap_or(0.0);
+                let is_float = |value: &Self| matches!(value, Self::Float(_));
+                (self.family().cmp(&other.family()))
+                    .then(number(self).total_cmp(&number(other)))
+                    .then(is_float(self).cmp(&is_float(other)))
+            }
+        }
+    }
+}
+
+impl PartialOrd for Value {
+    fn partial_cmp(&self, other: &Self) -> Option<Ordering> {
+        Some(self.cmp(other))
+    }
+}
+
+impl PartialEq for Value {
+    fn eq(&self, other: &Self) -> bool {
+        self.cmp(other).is_eq()
+    }
+}
+
+impl Eq for Value {}
+
+impl Hash for Value {
+    fn hash<H: Hasher>(&self, state: &mut H) {
+        match self {
+            Self::Absent => 0u8.hash(state),
+            Self::Bool(flag) => flag.hash(state),
+            Self::Int(int) => int.hash(state),
+            Self::Float(float) => float.to_bits().hash(state),
+            Self::Text(text) => text.hash(state),
+        }
+    }
+}

@@ -1,0 +1,140 @@
+//! Finds the row for a device and a problem.
+
+use super::*;
+
+/// A tuned size within this factor of the asked one, on every axis, keeps its level.
+pub const NEAR_ENOUGH: u64 = 4;
+
+/// One kernel's rows for one precision and one set of keys, sorted by place, then size.
+/// The last row is a global one.
+pub trait Sheet {
+    type Config: Copy + PartialEq;
+    fn rows(&self) -> usize;
+    fn place(&self, row: usize) -> u16;
+    fn size(&self, row: usize) -> &[u64];
+    /// Rank 0 is the row itself; its runners-up follow.
+    fn config(&self, row: usize, rank: usize) -> Option<Self::Config>;
+    fn has_bans(&self) -> bool;
+    fn is_banned(&self, place: u16, config: Self::Config) -> bool;
+    /// Whether each global row ends in a configuration that fits wherever any other does.
+    fn has_floor(&self) -> bool;
+}
+
+/// One configuration of one row.
+#[derive(Clone, Copy, Debug, PartialEq, Eq)]
+pub struct Hit {
+    pub row: usize,
+    pub rank: usize,
+    pub level: Level,
+}
+
+/// How many places a lookup tries.
+pub const STEPS: usize = 6;
+
+/// The first and last place of each step, narrowest first.
+#[inline]
+pub fn steps(device: Device) -> [(u16, u16, Level); STEPS] {
+    let only = |place: u16, level: Level| (place, place, level);
+    [
+        only(device.backend, Level::Device),
+        (device.card, device.last_backend, Level::Device),
+        only(device.architecture, Level::Architecture),
+        only(device.namesake, Level::Device),
+        only(device.vendor, Level::Vendor),
+        only(device.global, Level::Global),
+    ]
+}
+
+/// The row of the places `first..=last` whose size is nearest.
+#[inline]
+pub fn row_among(sheet: &impl Sheet, first: u16, last: u16, size: &[u64]) -> Option<usize> {
+    if first == NOWHERE {
+        return None;
+    }
+    let start = partition(sheet.rows(), |row| sheet.place(row) < first);
+    let mut rows = (start..sheet.rows()).take_while(|&row| sheet.place(row) <= last);
+    let mut best = rows.next()?;
+    if !size.is_empty() {
+        for row in rows {
+            if is_nearer(sheet.size(row), sheet.size(best), size) {
+                best = row;
+            }
+        }
+    }
+    Some(best)
+}
+
+/// The step that answers, and its row. Levels narrower than `from` are passed over.
+#[inline]
+pub fn find(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> (usize, Hit) {
+    let mut best: Option<(usize, Hit)> = None;
+    for (step, (first, last, level)) in steps(device).into_iter().enumerate() {
+        let row = match level {
+            _ if level < from => None,
+            Level::Global if size.is_empty() => sheet.rows().checked_sub(1),
+            _ => row_among(sheet, first, last, size),
+        };
+        let Some(row) = row else { continue };
+        let nearer = |(_, hit): (usize, Hit)| is_nearer(sheet.size(row), sheet.size(hit.row), size);
+        if best.is_none_or(nearer) {
+            best = Some((
+                step,
+                Hit {
+                    row,
+                    rank: 0,
+                    level,
+                },
+            ));
+            if is_within(sheet.size(row), size, NEAR_ENOUGH) {
+                break;
+            }
+        }
+    }
+    let (row, level) = (sheet.rows().saturating_sub(1), Level::Global);
+    best.unwrap_or((
+        STEPS - 1,
+        Hit {
+            row,
+            rank: 0,
+            level,
+        },
+    ))
+}
+
+/// Always the first of [`candidates`].
+#[inline]
+pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
+    let (_, hit) = find(sheet, device, from, size);
+    if sheet.has_bans() {
+        return candidates(sheet, device, from, size).next().unwrap_or(hit);
+    }
+    hit
+}
+
+/// The ratio of two sizes on a log(1 + x) scale, as larger and smaller. Integers keep ties exact.
+fn ratio(a: u64, b: u64) -> (u128, u128) {
+    let scale = |size: u64| u128::from(size.saturating_add(1));
+    (scale(a.max(b)), scale(a.min(b)))
+}
+
+/// Whether `a` is nearer to `target` than `b` is, axis by axis.
+pub fn is_nearer(a: &[u64], b: &[u64], target: &[u64]) -> bool {
+    for ((&a, &b), &target) in a.iter().zip(b).zip(target) {
+        let (a, b) = (ratio(a, target), ratio(b, target));
+        if a.0 * b.1 != b.0 * a.1 {
+            return a.0 * b.1 < b.0 * a.1;
+        }
+    }
+    false
+}
+
+pub fn is_within(size: &[u64], target: &[u64], factor: u64) -> bool {
+    let mut ratios = size.iter().zip(target).map(|(&a, &b)| ratio(a, b));
+    ratios.all(|(larger, smaller)| larger <= smaller * u128::from(factor))
+}
+
+/// Among `count` sets of keys, the first that differs least, and whether it matches.
+pub fn closest_keys(count: usize, differences: impl Fn(usize) -> usize) -> (usize, bool) {
+    let best = (0..count).map(|index| (differences(index), index)).min();
+    best.map_or((0, false), |(differences, index)| (index, differences == 0))
+}

@@ -1,0 +1,1 @@
+//! A table without its measurements.

@@ -1,0 +1,212 @@
+//! Reads a database folder into the model.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::records::damaged;
+use super::{DEVICE, Files, OVERRIDES, RUNS, SETTINGS, SHELVES, kernel_path, measurements_name};
+use super::{kernel_file, measurements_file, overrides_file, runs_file, settings_file, toml_file};
+use crate::error::{Error, Result};
+use crate::model::{Database, DeviceRuns, Kernel, Reported, Run};
+use crate::parallel;
+
+/// Whose measurements to read. Every kernel's file and every run's header is read anyway.
+#[derive(Clone, Copy)]
+pub enum Wanted<'a> {
+    All,
+    Only(&'a [String]),
+}
+
+/// Fails with every fault in the files that it reads.
+pub fn load(files: &dyn Files, wanted: Wanted<'_>) -> Result<Database> {
+    let (database, errors) = load_leniently(files, wanted)?;
+    Error::check_all(errors).map(|()| database)
+}
+
+/// Reads what can be read, and lists the faults of the rest.
+pub fn load_leniently(files: &dyn Files, wanted: Wanted<'_>) -> Result<(Database, Vec<Error>)> {
+    let mut errors = Vec::new();
+    let mut database = Database::default();
+    let settings = files.text(SETTINGS)?.unwrap_or_default();
+    database.settings = settings_file::parse(&settings, &files.show(SETTINGS))?;
+
+    let mut unreadable = BTreeSet::new();
+    for name in files
+        .list("kernels")?
+        .iter()
+        .filter(|name| name.ends_with(".toml"))
+    {
+        let path = format!("kernels/{name}");
+        match load_kernel(files, &path) {
+            Ok(kernel) => _ = database.kernels.insert(kernel.name.clone(), kernel),
+            Err(error) => {
+                errors.push(error);
+                unreadable.insert(path);
+            }
+        }
+    }
+    let overrides = files.text(OVERRIDES)?.unwrap_or_default();
+    match overrides_file::parse(&overrides, &files.show(OVERRIDES), &database.kernels) {
+        Ok(overrides) => database.overrides = overrides,
+        Err(error) => errors.push(error),
+    }
+
+    let wanted: BTreeMap<&str, &Kernel> = match wanted {
+        Wanted::All => database
+            .kernels
+            .iter()
+            .map(|(name, kernel)| (name.as_str(), kernel))
+            .collect(),
+        Wanted::Only(names) => {
+            let found = names.iter().map(|name| {
+                database
+                    .kernel(name)
+                    .map(|kernel| (kernel.name.as_str(), kernel))
+            });
+            // A kernel that seems unknown may just have a broken file.
+            found
+                .collect::<Result<_>>()
+                .map_err(|unknown| errors.first().cloned().unwrap_or(unknown))?
+        }
+    };
+    let mut folders = Vec::new();
+    for shelf in SHELVES {
+        folders.extend(
+            files
+                .list(shelf)?
+                .iter()
+                .map(|name| format!("{shelf}/{name}")),
+        );
+    }
+    let mut devices = Vec::new();
+    for (device, faults) in parallel::map(&folders, |folder| load_device(files, folder, &wanted)) {
+        devices.extend(device);
+        errors.extend(faults);
+    }
+    devices.sort_by(|a, b| a.device.cmp(&b.device));
+    for pair in devices
+        .windows(2)
+        .filter(|pair| pair[0].device == pair[1].device)
+    {
+        let error = Error::new(format!(
+            "this folder holds the same device as {}",
+            pair[0].folder
+        ));
+        errors.push(
+            error
+                .in_file(files.show(&pair[1].folder))
+                .remedy("delete the copy; an alias joins two names"),
+        );
+    }
+    database.devices = devices;
+
+    let used: BTreeSet<&str> = database
+        .runs()
+        .map(|(_, run)| run.kernel.as_str())
+        .collect();
+    for path in used
+        .iter()
+        .filter(|name| !database.kernels.contains_key(**name))
+        .map(|name| kernel_path(name))
+    {
+        if !unreadable.contains(&path) {
+            errors.push(
+                damaged("the file is missing, and devices have runs of its kernel")
+                    .in_file(files.show(&path)),
+            );
+        }
+    }
+    Ok((database, errors))
+}
+
+fn load_kernel(files: &dyn Files, path: &str) -> Result<Kernel> {
+    let kernel = kernel_file::parse(&files.text(path)?.unwrap_or_default(), &files.show(path))?;
+    let home = kernel_path(&kernel.name);
+    if home == path {
+        return Ok(kernel);
+    }
+    Err(
+        Error::new(format!("kernel `{}` belongs in {home}", kernel.name))
+            .in_file(&kernel.file)
+            .remedy("rename the file"),
+    )
+}
+
+fn require(files: &dyn Files, path: &str) -> Result<Vec<u8>> {
+    files
+        .read(path)?
+        .ok_or_else(|| damaged("the file is missing").in_file(files.show(path)))
+}
+
+fn load_device(
+    files: &dyn Files,
+    folder: &str,
+    wanted: &BTreeMap<&str, &Kernel>,
+) -> (Option<DeviceRuns>, Vec<Error>) {
+    let (device, mut runs, mut unclaimed) = match load_headers(files, folder) {
+        Ok(Some(found)) => found,
+        Ok(None) => return (None, Vec::new()),
+        Err(error) => return (None, vec![error]),
+    };
+    let mut errors = Vec::new();
+    for runs in runs.chunk_by_mut(|a, b| a.0.kernel == b.0.kernel) {
+        let name = measurements_name(&runs[0].0.kernel);
+        unclaimed.remove(&name);
+        let Some(kernel) = wanted.get(runs[0].0.kernel.as_str()) else {
+            continue;
+        };
+        let path = format!("{folder}/{name}");
+        let read = require(files, &path)
+            .and_then(|bytes| measurements_file::parse(&bytes, &files.show(&path), kernel, runs));
+        if let Err(error) = read {
+            errors.push(error);
+            runs.iter_mut()
+                .for_each(|(run, _)| run.measurements = Default::default());
+        }
+    }
+    if let Some(name) = unclaimed.first() {
+        let error = damaged(format!(
+            "no run is listed for {name}; the file may be cut off"
+        ));
+        errors.push(
+            error
+                .in_file(files.show(&format!("{folder}/{RUNS}")))
+                .at_line(runs.len() + 1),
+        );
+    }
+    let runs = runs.into_iter().map(|(run, _)| run).collect();
+    (
+        Some(DeviceRuns {
+            device,
+            folder: folder.to_owned(),
+            runs,
+        }),
+        errors,
+    )
+}
+
+/// The device, its runs with their counts, and the names of its measurement files.
+type Headers = (Reported, Vec<(Run, usize)>, BTreeSet<String>);
+
+fn load_headers(files: &dyn Files, folder: &str) -> Result<Option<Headers>> {
+    let mut names = files.list(folder)?;
+    names.retain(|name| name.ends_with(".csv") || name == DEVICE);
+    if names.is_empty() {
+        return Ok(None);
+    }
+    let path = format!("{folder}/{DEVICE}");
+    let text = crate::text::decode(&require(files, &path)?).into_owned();
+    let fields: toml::Table = toml_file::parse(&text, &files.show(&path))?;
+    if !fields.contains_key("name") {
+        // The name is written last, so that it guards the other fields.
+        let error = damaged("`name` is missing; the file may be cut off");
+        return Err(error
+            .in_file(files.show(&path))
+            .at_line(text.lines().count().max(1)));
+    }
+    let device = toml_file::parse(&text, &files.show(&path))?;
+    let path = format!("{folder}/{RUNS}");
+    let mut runs = runs_file::parse(&require(files, &path)?, &files.show(&path))?;
+    runs.sort_by(|a, b| a.0.order().cmp(&b.0.order()));
+    names.retain(|name| name != RUNS && name != DEVICE);
+    Ok(Some((device, runs, names)))
+}

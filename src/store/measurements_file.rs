@@ -1,0 +1,178 @@
+//! A device's `<kernel>.csv`: one measurement a line.
+//!
+//! The status comes last and is never empty, so a line that was cut cannot pass for a whole one.
+
+use std::collections::BTreeSet;
+use std::fmt::Write;
+
+use csv::ByteRecord;
+use rustc_hash::FxHashMap;
+
+use super::records::{self, Writer, damaged};
+use super::{RUNS, kernel_file};
+use crate::error::{Error, Result};
+use crate::model::{Cells, Kernel, Measurements, Outcome, Parameter, Run, Type, Unit, Value};
+
+/// Fills in `runs`, each of which comes with the number of measurements that it should have.
+pub fn parse(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)]) -> Result<()> {
+    let ids: FxHashMap<Vec<u8>, usize> = runs
+        .iter()
+        .enumerate()
+        .map(|(at, (run, _))| (run.id.clone().into(), at))
+        .collect();
+    let mut columns: Option<Vec<&Parameter>> = None;
+    let mut values = Vec::new();
+    let mut current = 0;
+    records::read(bytes, file, |record| {
+        let Some(columns) = &columns else {
+            let found = header(record, kernel)?;
+            let names: Vec<String> = found
+                .iter()
+                .map(|parameter| parameter.name.clone())
+                .collect();
+            runs.iter_mut()
+                .for_each(|(run, _)| run.measurements = Measurements::new(names.clone()));
+            columns = Some(found);
+            return Ok(());
+        };
+        records::check_width(record, columns.len() + 3)?;
+        if runs[current].0.id.as_bytes() != &record[0] {
+            let unlisted = || {
+                damaged(format!(
+                    "run {} is not in {RUNS}",
+                    String::from_utf8_lossy(&record[0])
+                ))
+            };
+            current = *ids.get(&record[0]).ok_or_else(unlisted)?;
+        }
+        values.clear();
+        for (parameter, cell) in columns.iter().zip(record.iter().skip(1)) {
+            values.push(value(cell, parameter, kernel)?);
+        }
+        let outcome = match (
+            &record[columns.len() + 2],
+            records::text(&record[columns.len() + 1])?,
+        ) {
+            (b"ok", time) => Outcome::timed(records::number(time)?, Unit::Milliseconds),
+            (b"failed", _) => Outcome::Failed,
+            (b"winner", _) => Outcome::Winner,
+            _ => {
+                return Err(damaged(
+                    "the status is not ok, failed or winner; the line may be cut off",
+                ));
+            }
+        };
+        runs[current].0.measurements.push(&values, outcome);
+        Ok(())
+    })?;
+    for (run, expected) in runs {
+        let found = run.measurements.len();
+        if found != *expected {
+            let cause = format!(
+                "run {} has {found} measurements where {RUNS} says {expected}; a file may be cut off",
+                run.id
+            );
+            return Err(damaged(cause)
+                .in_file(file)
+                .at_line(bytes.trim_ascii_end().split(|&byte| byte == b'\n').count()));
+        }
+        run.measurements.tidy_columns();
+        if let Some(parameter) = kernel.lacking(run) {
+            return Err(Error::new(format!("run {} has no value for `{}`", run.id, parameter.name)).in_file(file).remedy(
+                format!("in {}, give it the value that older runs get (`default = ...`), or `optional = true`", kernel.file),
+            ));
+        }
+    }
+    Ok(())
+}
+
+fn header<'a>(record: &ByteRecord, kernel: &'a Kernel) -> Result<Vec<&'a Parameter>> {
+    let cells: Vec<&str> = record.iter().map(records::text).collect::<Result<_>>()?;
+    let ["run", names @ .., "time_ms", "status"] = &cells[..] else {
+        return Err(damaged(
+            "the header is not `run,<parameters>,time_ms,status`",
+        ));
+    };
+    if names.iter().collect::<BTreeSet<_>>().len() != names.len() {
+        return Err(damaged("the header names a parameter twice"));
+    }
+    let parameter = |name: &&str| {
+        let unknown = || {
+            let line = kernel_file::parameter_line(&Parameter::new(name, Type::INTEGER));
+            Error::new(format!("`{name}` is not a parameter of the kernel"))
+                .remedy(format!("add `{line}` to {}", kernel.file))
+        };
+        kernel
+            .parameter(name)
+            .map(|index| &kernel.parameters[index])
+            .ok_or_else(unknown)
+    };
+    names.iter().map(parameter).collect()
+}
+
+fn value(cell: &[u8], parameter: &Parameter, kernel: &Kernel) -> Result<Value> {
+    let small = matches!(cell, [b'0'] | [b'1'..=b'9', ..])
+        && cell.len() < 10
+        && cell.iter().all(u8::is_ascii_digit);
+    let value = if small {
+        Value::Int(
+            cell.iter()
+                .fold(0, |number, digit| number * 10 + i64::from(digit - b'0')),
+        )
+    } else {
+        Value::from_text(records::text(cell)?)
+    };
+    if parameter.kind.holds(&value) {
+        return Ok(value);
+    }
+    Err(Error::new(format!(
+        "`{}` is of type {}, which `{value}` is not",
+        parameter.name,
+        parameter.kind.name()
+    ))
+    .remedy(format!(
+        "correct the type in {}, or restore this file from version control",
+        kernel.file
+    )))
+}
+
+pub fn write(runs: &[Run]) -> String {
+    let names: BTreeSet<&str> = runs
+        .iter()
+        .flat_map(|run| run.measurements.columns())
+        .map(String::as_str)
+        .collect();
+    let mut writer = Writer::default();
+    writer.line(
+        ["run"]
+            .into_iter()
+            .chain(names.iter().copied())
+            .chain(["time_ms", "status"]),
+    );
+    for Run {
+        id, measurements, ..
+    } in runs
+    {
+        let columns: Vec<Option<usize>> =
+            names.iter().map(|name| measurements.column(name)).collect();
+        for (row, outcome) in measurements.outcomes().iter().enumerate() {
+            writer.0.extend([id, ","]);
+            let packed = measurements.packed(row);
+            for column in &columns {
+                match *column {
+                    Some(column) if packed[column] < Cells::FIRST_OTHER => {
+                        writer.small(packed[column])
+                    }
+                    Some(column) => _ = writer.text(&measurements.value(row, column).to_string()),
+                    None => writer.0.push(','),
+                }
+            }
+            match outcome {
+                Outcome::Time(ms) => _ = writeln!(writer.0, "{ms},ok"),
+                Outcome::Failed => writer.0.push_str(",failed\n"),
+                Outcome::Winner => writer.0.push_str(",winner\n"),
+            }
+        }
+    }
+    writer.0
+}

@@ -1,0 +1,300 @@
+//! `overrides.toml`.
+
+use std::collections::BTreeMap;
+use std::fmt::Write;
+
+use serde::Deserialize;
+use toml::Spanned;
+
+use super::{kernel_file, toml_file};
+use crate::error::{Error, Result};
+use crate::escape::{toml_key, toml_string};
+use crate::expr::Expr;
+use crate::model::{
+    Ban, Kernel, Overrides, Pin, Reported, Rule, Scope, Sizes, Value, key_value, precision,
+};
+use crate::runtime::Identity;
+use crate::text;
+
+pub const TEMPLATE: &str =
+    "# Bans and pins, as `tunedb ban` and `tunedb pin` add them. Delete an entry to undo it.\n";
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct File {
+    ban: Vec<Spanned<Entry>>,
+    pin: Vec<Spanned<Entry>>,
+}
+
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
+struct Entry {
+    kernel: String,
+    #[serde(rename = "where")]
+    condition: Option<Spanned<String>>,
+    params: Option<BTreeMap<String, toml::Value>>,
+    reason: String,
+    device: String,
+    vendor: String,
+    #[serde(rename = "type")]
+    kind: String,
+    architecture: String,
+    backend: String,
+    precision: Option<toml::Value>,
+    size: Sizes,
+    key: BTreeMap<String, toml::Value>,
+}
+
+pub fn parse(text: &str, path: &str, kernels: &BTreeMap<String, Kernel>) -> Result<Overrides> {
+    let file: File = toml_file::parse(text, path)?;
+    let mut overrides = Overrides {
+        file: path.to_owned(),
+        text: text.to_owned(),
+        ..Overrides::default()
+    };
+    let mut errors = Vec::new();
+    for (entry, is_ban) in file
+        .ban
+        .iter()
+        .map(|ban| (ban, true))
+        .chain(file.pin.iter().map(|pin| (pin, false)))
+    {
+        let line = text::position(text, entry.span().start).0;
+        let entry = entry.get_ref();
+        match kernels.get(&entry.kernel) {
+            None => overrides.strays.push((entry.kernel.clone(), line)),
+            Some(kernel) => {
+                let added = add(&mut overrides, entry, is_ban, kernel, line);
+                errors.extend(added.err().map(|error| error.in_file(path).at_line(line)));
+            }
+        }
+    }
+    Error::check_all(errors).map(|()| overrides)
+}
+
+fn add(
+    overrides: &mut Overrides,
+    entry: &Entry,
+    is_ban: bool,
+    kernel: &Kernel,
+    line: usize,
+) -> Result<()> {
+    let text_of = |value: &toml::Value| toml_file::value(value).map(|value| value.to_string());
+    let keys = entry
+        .key
+        .iter()
+        .map(|(name, value)| Ok((name.clone(), key_value(&text_of(value)?))));
+    let scope = Scope {
+        device: Reported {
+            name: entry.device.clone(),
+            vendor: entry.vendor.clone(),
+            kind: entry.kind.clone(),
+            architecture: entry.architecture.clone(),
+        },
+        backend: entry.backend.clone(),
+        precision: entry
+            .precision
+            .as_ref()
+            .map(text_of)
+            .transpose()?
+            .map(|p| precision::canonical(&p))
+            .unwrap_or_default(),
+        sizes: entry.size.clone(),
+        keys: keys.collect::<Result<_>>()?,
+    };
+    let (name, reason) = (kernel.name.clone(), entry.reason.clone());
+    check(kernel, &scope, is_ban, &reason)?;
+    match (is_ban, &entry.condition, &entry.params) {
+        (true, Some(condition), None) => {
+            let line = text::position(&overrides.text, condition.span().start).0;
+            let expr = Expr::parse(condition.get_ref(), &kernel.parameters)
+                .map_err(|error| error.at_line(line))?;
+            let rule = Rule {
+                expr,
+                file: overrides.file.clone(),
+                line,
+            };
+            overrides.bans.push(Ban {
+                kernel: name,
+                rule,
+                scope,
+                reason,
+            });
+        }
+        (false, None, Some(params)) => {
+            let values = params
+                .iter()
+                .map(|(name, value)| Ok((name.clone(), toml_file::value(value)?)));
+            let config = configuration(kernel, &values.collect::<Result<Vec<_>>>()?)?;
+            overrides.pins.push(Pin {
+                kernel: name,
+                config,
+                scope,
+                reason,
+                line,
+            });
+        }
+        _ => {
+            let remedy = "give a ban `where = \"A > 1\"`, and a pin `params = { A = 1 }`";
+            return Err(Error::new("the entry does not say what it bans or pins").remedy(remedy));
+        }
+    }
+    Ok(())
+}
+
+/// Refuses an override that could not be honoured.
+pub fn check(kernel: &Kernel, scope: &Scope, is_ban: bool, reason: &str) -> Result<()> {
+    let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).remedy(remedy));
+    let device = &scope.device;
+    if reason.trim().is_empty() {
+        return refuse(
+            "an override needs a reason",
+            "say why, for whoever reads it next",
+        );
+    }
+    if device.is_group() && !scope.backend.is_empty() {
+        return refuse(
+            "only a device's rows have a backend",
+            "name the device too, or leave the backend out",
+        );
+    }
+    let anyone = Identity::of(&device.query()).vendor.is_empty();
+    if device.is_group() && anyone && device.architecture.is_empty() && !scope.is_every_device() {
+        return refuse(
+            "the scope names no vendor",
+            "name a vendor, an architecture or a device",
+        );
+    }
+    if is_ban && !scope.sizes.is_empty() {
+        return refuse(
+            "a ban holds at every size",
+            "leave the size out, or pin another configuration at that size",
+        );
+    }
+    if !scope.sizes.is_empty() || !scope.keys.is_empty() {
+        kernel.check_problem(&scope.sizes, &scope.keys, !scope.sizes.is_empty())?;
+    }
+    Ok(())
+}
+
+/// A whole configuration from named values.
+pub fn configuration(kernel: &Kernel, values: &[(String, Value)]) -> Result<Vec<Value>> {
+    let mut config: Vec<Value> = kernel
+        .parameters
+        .iter()
+        .map(|parameter| parameter.default.clone())
+        .collect();
+    for (name, value) in values {
+        let index = kernel.find_parameter(name)?;
+        let kind = kernel.parameters[index].kind;
+        if !kind.holds(value) {
+            return Err(Error::new(format!(
+                "`{name}` is of type {}, which `{value}` is not",
+                kind.name()
+            ))
+            .remedy("correct the value"));
+        }
+        config[index] = value.clone();
+    }
+    let missing = kernel
+        .parameters
+        .iter()
+        .zip(&config)
+        .filter(|(parameter, value)| value.is_absent() && !parameter.optional);
+    let missing: Vec<&str> = missing
+        .map(|(parameter, _)| parameter.name.as_str())
+        .collect();
+    if missing.is_empty() {
+        return Ok(config);
+    }
+    Err(Error::new(format!("the pin lacks {}", missing.join(", ")))
+        .remedy("a pin gives a value for every parameter"))
+}
+
+pub fn ban_entry(ban: &Ban) -> String {
+    entry(
+        "ban",
+        &ban.kernel,
+        &format!("where = {}", toml_string(&ban.rule.expr.to_string())),
+        &ban.scope,
+        &ban.reason,
+    )
+}
+
+pub fn pin_entry(kernel: &Kernel, pin: &Pin) -> String {
+    let values = kernel
+        .settings(&pin.config)
+        .map(|(p, value)| (&p.name, kernel_file::literal(p.kind, value)));
+    entry(
+        "pin",
+        &pin.kernel,
+        &format!("params = {}", inline(values)),
+        &pin.scope,
+        &pin.reason,
+    )
+}
+
+fn inline<'a>(values: impl Iterator<Item = (&'a String, String)>) -> String {
+    let values: Vec<String> = values
+        .map(|(name, value)| format!("{} = {value}", toml_key(name)))
+        .collect();
+    format!("{{ {} }}", values.join(", "))
+}
+
+fn entry(table: &str, kernel: &str, subject: &str, scope: &Scope, reason: &str) -> String {
+    let mut text = format!(
+        "\n[[{table}]]\nkernel = {}\n{subject}\n",
+        toml_string(kernel)
+    );
+    let Reported {
+        name,
+        vendor,
+        kind,
+        architecture,
+    } = &scope.device;
+    let names = [
+        "device",
+        "vendor",
+        "type",
+        "architecture",
+        "backend",
+        "precision",
+    ];
+    for (key, value) in names.into_iter().zip([
+        name,
+        vendor,
+        kind,
+        architecture,
+        &scope.backend,
+        &scope.precision,
+    ]) {
+        if !value.is_empty() {
+            _ = writeln!(text, "{key} = {}", toml_string(value));
+        }
+    }
+    if !scope.sizes.is_empty() {
+        _ = writeln!(
+            text,
+            "size = {}",
+            inline(
+                scope
+                    .sizes
+                    .iter()
+                    .map(|(axis, size)| (axis, size.to_string()))
+            )
+        );
+    }
+    if !scope.keys.is_empty() {
+        _ = writeln!(
+            text,
+            "key = {}",
+            inline(
+                scope
+                    .keys
+                    .iter()
+                    .map(|(name, value)| (name, toml_string(value)))
+            )
+        );
+    }
+    text + &format!("reason = {}\n", toml_string(reason))
+}

@@ -1,0 +1,57 @@
+//! Parses hand-edited TOML, with errors that say where and suggest a spelling.
+
+use serde::de::DeserializeOwned;
+
+use crate::error::{Error, Result};
+use crate::model::Value;
+use crate::text;
+
+pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<T> {
+    toml::from_str(text).map_err(|error| {
+        if let Some(conflict) = conflict(text) {
+            return conflict.in_file(file);
+        }
+        // serde words these as: unknown field `x`, expected one of `a`, `b`
+        let message = error.message().trim();
+        let mut quoted = message.split('`').skip(1).step_by(2);
+        let unknown = ["unknown field", "unknown variant"]
+            .iter()
+            .position(|start| message.starts_with(start));
+        let found = match (unknown, quoted.next()) {
+            (Some(kind), Some(name)) => {
+                Error::new(format!("unknown {} `{name}`", ["key", "value"][kind]))
+                    .remedy(text::suggest(name, quoted))
+            }
+            _ => Error::new(message).remedy("correct the file; text needs straight double quotes"),
+        };
+        found
+            .in_file(file)
+            .at_offset(text, error.span().map_or(0, |span| span.start))
+    })
+}
+
+/// The error for the first merge-conflict marker in `text`.
+pub fn conflict(text: &str) -> Option<Error> {
+    let marker = |line: &str| {
+        ["<<<<<<<", ">>>>>>>", "======="]
+            .iter()
+            .any(|marker| line.starts_with(marker))
+    };
+    let index = text.lines().position(marker)?;
+    Some(Error::new("merge-conflict marker").at_line(index + 1).remedy(
+        "resolve the conflict; for measurements, take one side and import the other side's tuner files again",
+    ))
+}
+
+pub fn value(value: &toml::Value) -> Result<Value> {
+    match value {
+        toml::Value::String(text) => Ok(Value::from_text(text)),
+        toml::Value::Integer(int) => Ok(Value::Int(*int)),
+        toml::Value::Float(float) => Ok(Value::from_float(*float)),
+        toml::Value::Boolean(flag) => Ok(Value::Bool(*flag)),
+        other => Err(
+            Error::new(format!("found {}, not a single value", other.type_str()))
+                .remedy("write a number, true, false, or text in double quotes"),
+        ),
+    }
+}

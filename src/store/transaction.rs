@@ -1,0 +1,182 @@
+//! Changes to a database folder, all or nothing.
+//!
+//! New files are written under `.pending/`. Renaming the journal into place commits them; from then on readers see
+//! them there, until this writer or the next has moved them home.
+
+use std::fmt::Write;
+use std::fs::{self, File, TryLockError};
+use std::path::{Path, PathBuf};
+use std::sync::atomic::{AtomicUsize, Ordering};
+use std::sync::{Mutex, PoisonError};
+
+use super::files::{
+    Folder, JOURNAL, Journal, LOCK, PENDING, read_journal, require_database, unless_missing,
+};
+use crate::error::{Error, Result};
+
+pub struct Transaction {
+    folder: Folder,
+    changes: Mutex<Journal>,
+    staged: AtomicUsize,
+}
+
+impl Transaction {
+    /// Waits for other readers and writers, then completes whatever a dead writer committed.
+    pub fn begin(root: &Path, waiting: &dyn Fn()) -> Result<Self> {
+        require_database(root)?;
+        let path = root.join(LOCK);
+        let failed =
+            |error: std::io::Error| Error::io("lock the database for writing", &path, &error);
+        let lock = File::options()
+            .append(true)
+            .create(true)
+            .open(&path)
+            .map_err(failed)?;
+        match lock.try_lock() {
+            Ok(()) => {}
+            Err(TryLockError::Error(error)) => return Err(failed(error)),
+            Err(TryLockError::WouldBlock) => {
+                waiting();
+                lock.lock().map_err(failed)?;
+            }
+        }
+        apply(root, &read_journal(root)?)?;
+        let folder = Folder {
+            root: root.to_owned(),
+            journal: Journal::new(),
+            _lock: Some(lock),
+        };
+        Ok(Self {
+            folder,
+            changes: Mutex::default(),
+            staged: AtomicUsize::new(0),
+        })
+    }
+
+    /// The database as it was before this transaction.
+    pub fn files(&self) -> &Folder {
+        &self.folder
+    }
+
+    fn pending(&self) -> PathBuf {
+        self.folder.root.join(PENDING)
+    }
+
+    fn stage(&self, target: &str, bytes: &[u8]) -> Result<usize> {
+        let number = self.staged.fetch_add(1, Ordering::Relaxed);
+        let path = self.pending().join(number.to_string());
+        let write = || fs::write(&path, bytes);
+        write()
+            .or_else(|_| fs::create_dir_all(self.pending()).and_then(|()| write()))
+            .map_err(|error| Error::io("write the file", &self.folder.root.join(target), &error))?;
+        Ok(number)
+    }
+
+    pub fn put(&self, path: &str, bytes: &[u8]) -> Result<()> {
+        let number = self.stage(path, bytes)?;
+        self.changes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(path.to_owned(), Some(number));
+        Ok(())
+    }
+
+    pub fn delete(&self, path: &str) {
+        self.changes
+            .lock()
+            .unwrap_or_else(PoisonError::into_inner)
+            .insert(path.to_owned(), None);
+    }
+
+    /// The lock is held until the transaction is dropped.
+    pub fn commit(&self) -> Result<()> {
+        let changes =
+            std::mem::take(&mut *self.changes.lock().unwrap_or_else(PoisonError::into_inner));
+        if changes.is_empty() {
+            return Ok(());
+        }
+        let mut text = String::new();
+        for (path, number) in &changes {
+            _ = writeln!(
+                text,
+                "{} {path}",
+                number.map_or("delete".to_owned(), |number| number.to_string())
+            );
+        }
+        let draft = self
+            .pending()
+            .join(self.stage(PENDING, text.as_bytes())?.to_string());
+        fs::rename(&draft, self.pending().join(JOURNAL))
+            .map_err(|error| Error::io("commit", &draft, &error))?;
+        apply(&self.folder.root, &changes).map_err(|error| {
+            let cause = format!(
+                "{}; the change is saved under {PENDING}, and the next write completes it",
+                error.cause()
+            );
+            Error::new(cause)
+                .in_file(error.file().unwrap_or(&draft).display())
+                .remedy(error.advice().unwrap_or_default())
+        })
+    }
+}
+
+impl Drop for Transaction {
+    fn drop(&mut self) {
+        if !self.pending().join(JOURNAL).exists() {
+            _ = fs::remove_dir_all(self.pending());
+        }
+    }
+}
+
+/// Moves a committed transaction's files home. It may be interrupted and repeated at any point.
+fn apply(root: &Path, journal: &Journal) -> Result<()> {
+    let pending = root.join(PENDING);
+    let mut made = PathBuf::new();
+    for (path, number) in journal {
+        let target = root.join(path);
+        let parent = target.parent().unwrap_or(root);
+        if parent != made {
+            refuse_links(root, parent)?;
+        }
+        let Some(number) = number else {
+            unless_missing(fs::remove_file(&target), "delete the file", &target)?;
+            // Only empty folders go, as they would in git.
+            _ = parent
+                .ancestors()
+                .take_while(|folder| *folder != root)
+                .try_for_each(fs::remove_dir);
+            made.clear();
+            continue;
+        };
+        if parent != made {
+            fs::create_dir_all(parent)
+                .map_err(|error| Error::io("make the folder", parent, &error))?;
+            parent.clone_into(&mut made);
+        }
+        unless_missing(
+            fs::rename(pending.join(number.to_string()), &target),
+            "replace the file",
+            &target,
+        )?;
+    }
+    unless_missing(
+        fs::remove_file(pending.join(JOURNAL)),
+        "delete the journal",
+        &pending,
+    )?;
+    unless_missing(fs::remove_dir_all(&pending), "delete the folder", &pending).map(drop)
+}
+
+/// A checkout from a stranger may hold links that lead out of the database.
+fn refuse_links(root: &Path, folder: &Path) -> Result<()> {
+    match folder
+        .ancestors()
+        .take_while(|folder| *folder != root)
+        .find(|folder| folder.is_symlink())
+    {
+        Some(link) => Err(Error::new("will not write through a link")
+            .in_file(link.display())
+            .remedy("make it a folder")),
+        None => Ok(()),
+    }
+}

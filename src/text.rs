@@ -1,0 +1,104 @@
+//! Small helpers for text that people wrote.
+
+use std::borrow::Cow;
+
+/// Decodes a file: UTF-8, UTF-16 by its byte-order mark, or else Windows' code page.
+pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
+    match encoding_rs::UTF_8.decode(bytes) {
+        (text, _, false) => text,
+        _ => encoding_rs::WINDOWS_1252.decode(bytes).0,
+    }
+}
+
+/// The line and column, both from 1, of a byte offset.
+pub fn position(text: &str, offset: usize) -> (usize, usize) {
+    let before = &text.as_bytes()[..offset.min(text.len())];
+    let start = before
+        .iter()
+        .rposition(|&byte| byte == b'\n')
+        .map_or(0, |newline| newline + 1);
+    let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
+    (
+        line,
+        String::from_utf8_lossy(&before[start..]).chars().count() + 1,
+    )
+}
+
+/// The name among `known` that `wrong` is most likely a misspelling of.
+pub fn closest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Option<&'a str> {
+    let wrong = wrong.to_lowercase();
+    let scored = known
+        .into_iter()
+        .map(|name| (strsim::jaro_winkler(&wrong, &name.to_lowercase()), name));
+    scored
+        .filter(|(score, _)| *score >= 0.8)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, name)| name)
+}
+
+/// A remedy for an unknown name: the closest known one, or the list.
+pub fn suggest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
+    let known: Vec<&str> = known.into_iter().collect();
+    match closest(wrong, known.iter().copied()) {
+        Some(name) => format!("did you mean `{name}`?"),
+        None if known.is_empty() => "there are none yet".to_owned(),
+        None => format!("choose from: {}", some_of(&known, 20)),
+    }
+}
+
+/// The first `most` items, and a count of the rest.
+pub fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
+    let shown = items
+        .iter()
+        .take(most)
+        .map(AsRef::as_ref)
+        .collect::<Vec<_>>()
+        .join(", ");
+    match items.len().saturating_sub(most) {
+        0 => shown,
+        rest => format!("{shown} and {rest} more"),
+    }
+}
+
+/// `1 run`, `2 runs`.
+pub fn count(number: usize, noun: &str) -> String {
+    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
+}
+
+/// A hash that is the same in every release, since run ids and folder names hold it.
+pub struct StableHash(u64);
+
+impl StableHash {
+    pub fn new() -> Self {
+        Self(0xcbf2_9ce4_8422_2325)
+    }
+
+    pub fn number(&mut self, number: u64) -> &mut Self {
+        // The finaliser of SplitMix64: every input bit reaches every output bit.
+        let mut mixed = (self.0 ^ number).wrapping_add(0x9e37_79b9_7f4a_7c15);
+        mixed = (mixed ^ (mixed >> 30)).wrapping_mul(0xbf58_476d_1ce4_e5b9);
+        mixed = (mixed ^ (mixed >> 27)).wrapping_mul(0x94d0_49bb_1331_11eb);
+        self.0 = mixed ^ (mixed >> 31);
+        self
+    }
+
+    pub fn text(&mut self, text: &str) -> &mut Self {
+        self.number(text.len() as u64);
+        for chunk in text.as_bytes().chunks(8) {
+            self.number(
+                chunk
+                    .iter()
+                    .fold(0, |word, &byte| word << 8 | u64::from(byte)),
+            );
+        }
+        self
+    }
+
+    pub fn finish(&self) -> u64 {
+        self.0
+    }
+
+    pub fn hex(&self, digits: usize) -> String {
+        format!("{:016x}", self.0)[..digits].to_owned()
+    }
+}
