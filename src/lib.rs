@@ -2,6 +2,7 @@
 #![allow(dead_code, unused_imports)]
 
 mod atomic;
+mod codegen;
 mod error;
 mod escape;
 mod expr;
@@ -11,9 +12,13 @@ mod import;
 mod ingest;
 mod model;
 mod naming;
+mod open;
 mod parallel;
 mod runtime;
+mod select;
 mod store;
+mod table;
 mod text;
 
+pub use codegen::Builder;
 pub use error::Error;

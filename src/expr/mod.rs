@@ -97,6 +97,20 @@ fn fault(text: &str, column: usize, cause: impl fmt::Display) -> Error {
 }
 
 impl Operator {
+    pub fn spelling(self) -> &'static str {
+        let binary = parse::BINARY
+            .into_iter()
+            .map(|(token, operator, _)| (token, operator));
+        binary
+            .chain(parse::FUNCTIONS)
+            .find(|found| found.1 == self)
+            .map_or("", |found| found.0)
+    }
+
+    pub fn is_comparison(self) -> bool {
+        self.compares(std::cmp::Ordering::Equal).is_some()
+    }
+
     /// Whether two values in this order satisfy the comparison; none if it is not one.
     fn compares(self, order: std::cmp::Ordering) -> Option<bool> {
         Some(match self {

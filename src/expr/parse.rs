@@ -10,7 +10,7 @@ const MOST_NESTING: usize = 32;
 const MOST_OPERANDS: usize = 256;
 
 /// Longer spellings come first, so that `<=` is not read as `<`.
-const BINARY: [(&str, Operator, u8); 13] = [
+pub const BINARY: [(&str, Operator, u8); 13] = [
     ("||", Operator::Or, 1),
     ("&&", Operator::And, 2),
     ("==", Operator::Equal, 3),
@@ -26,7 +26,7 @@ const BINARY: [(&str, Operator, u8); 13] = [
     ("%", Operator::Remainder, 5),
 ];
 const COMPARISON: u8 = 3;
-const FUNCTIONS: [(&str, Operator); 3] = [
+pub const FUNCTIONS: [(&str, Operator); 3] = [
     ("min", Operator::Min),
     ("max", Operator::Max),
     ("divides", Operator::Divides),

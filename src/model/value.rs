@@ -22,6 +22,8 @@ impl Value {
     /// The inverse of `Display`. Anything but a canonical spelling, such as `007`, stays text.
     pub fn from_text(text: &str) -> Self {
         match text {
+            // By far the most common, and worth a path without allocation.
+            _ if is_small_number(text.as_bytes()) => Self::Int(text.parse().unwrap_or(0)),
             "" => Self::Absent,
             "true" => Self::Bool(true),
             "false" => Self::Bool(false),
@@ -86,6 +88,13 @@ impl Value {
             Self::Text(_) => 3,
         }
     }
+}
+
+/// Up to nine digits, without a leading zero.
+pub fn is_small_number(text: &[u8]) -> bool {
+    matches!(text, [b'0'] | [b'1'..=b'9', ..])
+        && text.len() < 10
+        && text.iter().all(u8::is_ascii_digit)
 }
 
 impl fmt::Display for Value {

@@ -11,7 +11,9 @@ use rustc_hash::FxHashMap;
 use super::records::{self, Writer, damaged};
 use super::{RUNS, kernel_file};
 use crate::error::{Error, Result};
-use crate::model::{Cells, Kernel, Measurements, Outcome, Parameter, Run, Type, Unit, Value};
+use crate::model::{
+    Cells, Kernel, Measurements, Outcome, Parameter, Run, Type, Unit, Value, is_small_number,
+};
 
 /// Fills in `runs`, each of which comes with the number of measurements that it should have.
 pub fn parse(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)]) -> Result<()> {
@@ -111,10 +113,7 @@ fn header<'a>(record: &ByteRecord, kernel: &'a Kernel) -> Result<Vec<&'a Paramet
 }
 
 fn value(cell: &[u8], parameter: &Parameter, kernel: &Kernel) -> Result<Value> {
-    let small = matches!(cell, [b'0'] | [b'1'..=b'9', ..])
-        && cell.len() < 10
-        && cell.iter().all(u8::is_ascii_digit);
-    let value = if small {
+    let value = if is_small_number(cell) {
         Value::Int(
             cell.iter()
                 .fold(0, |number, digit| number * 10 + i64::from(digit - b'0')),

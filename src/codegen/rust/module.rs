@@ -1,0 +1,230 @@
+//! The types and functions of one kernel's module.
+
+use serde::Serialize;
+
+use super::formula::formula;
+use super::{Names, doc_name, rows};
+use crate::error::Result;
+use crate::expr::{Node, Operator};
+use crate::model::{Kernel, Rule, Type};
+use crate::naming;
+use crate::table::{KernelTable, Table};
+
+/// Type names that a kernel's module uses itself.
+const TAKEN: &str = "At Cells Choice Clone Copy Debug Defines Device Eq Found Hash Iterator Level None Option \
+    Parameters Params PartialEq Precision Problem Route Row Self Some Table Value";
+
+#[derive(Serialize)]
+pub struct Field {
+    pub name: String,
+    doc: String,
+    pub field: String,
+    /// With its `Option`, if it has one.
+    pub r#type: String,
+    /// The type of a string parameter, and each of its values; else empty.
+    pub string_type: String,
+    pub strings: Vec<Constant>,
+    /// An expression that reads it from `cells`.
+    from_cells: String,
+    /// An expression that makes an `Option<Value>` of it.
+    to_value: String,
+    pub optional: bool,
+    #[serde(skip)]
+    pub kind: Type,
+}
+
+#[derive(Serialize)]
+pub struct Constant {
+    pub value: String,
+    doc: String,
+    pub constant: String,
+}
+
+#[derive(Serialize)]
+struct ProblemField {
+    doc: String,
+    field: String,
+    r#type: &'static str,
+    /// An expression that reads it from `found`.
+    from_found: String,
+}
+
+#[derive(Serialize)]
+pub struct Module {
+    fields: Vec<Field>,
+    has_float: bool,
+    problem: Vec<ProblemField>,
+    /// Whether `Problem` has a lifetime.
+    borrows: bool,
+    has_keys: bool,
+    /// Expressions for the size and the keys of `problem`.
+    size: String,
+    keys: String,
+    /// Empty without a formula.
+    work_group_size: String,
+    local_memory: String,
+    /// The items that hold the rows.
+    tables: String,
+}
+
+pub fn module(table: &Table, names: &Names, source: &KernelTable) -> Result<Module> {
+    let kernel = &source.kernel;
+    check_formulas(table, source)?;
+    let cell = rows::cell_type(source);
+    let fields = fields(source, cell);
+    let problem = problem(kernel);
+    let (sizes, keys) = problem.split_at(kernel.axes.len());
+    let read = |field: &ProblemField| match field.r#type {
+        "bool" => format!("runtime::bool_key(problem.{})", field.field),
+        _ => format!("problem.{}", field.field),
+    };
+    let list = |fields: &[ProblemField]| {
+        format!(
+            "&[{}]",
+            fields.iter().map(read).collect::<Vec<_>>().join(", ")
+        )
+    };
+    let code = |rule: &Option<Rule>| {
+        rule.as_ref()
+            .map_or_else(String::new, |rule| formula(&rule.expr.root, &fields))
+    };
+    Ok(Module {
+        has_float: fields.iter().any(|field| field.kind == Type::Float),
+        borrows: kernel.keys.values().any(|kind| *kind == Type::String),
+        has_keys: !keys.is_empty(),
+        size: list(sizes),
+        keys: list(keys),
+        work_group_size: code(&kernel.work_group_size),
+        local_memory: code(&kernel.local_memory),
+        tables: rows::tables(table, names, source, &fields, cell),
+        problem,
+        fields,
+    })
+}
+
+/// Selection evaluated the formulas in each sheet's own precision; generated code may do so in any.
+fn check_formulas(table: &Table, source: &KernelTable) -> Result<()> {
+    let kernel = &source.kernel;
+    // Scaling by `bytes` is harmless, and checking every row is slow in an unoptimised build script.
+    let is_risky = |node: &Node| {
+        matches!(
+            node,
+            Node::Binary(
+                Operator::Divide | Operator::Remainder | Operator::Subtract,
+                ..
+            )
+        )
+    };
+    let mut rules = kernel.work_group_size.iter().chain(&kernel.local_memory);
+    if !rules.any(|rule| rule.expr.uses_bytes() && rule.expr.has(is_risky)) {
+        return Ok(());
+    }
+    for precision in &table.precisions {
+        let sheets = source
+            .route(precision)
+            .map(|(sheets, _)| sheets)
+            .unwrap_or_default();
+        sheets
+            .iter()
+            .flat_map(|sheet| &sheet.configs)
+            .try_for_each(|config| kernel.demand(config, precision).map(drop))?;
+    }
+    Ok(())
+}
+
+fn fields(source: &KernelTable, cell: Option<&str>) -> Vec<Field> {
+    let kernel = &source.kernel;
+    let idents = naming::distinct(kernel.parameter_names(), |name| {
+        naming::identifier(name, "param")
+    });
+    let type_name = |field: &str| match naming::pascal_case(field) {
+        name if TAKEN.split(' ').any(|taken| taken == name) => name + "Text",
+        name => name,
+    };
+    let type_names = naming::distinct(idents.iter().map(String::as_str), type_name);
+    let field = |(index, (field, type_name)): (usize, (String, String))| {
+        let parameter = &kernel.parameters[index];
+        let string_type = if parameter.kind == Type::String {
+            type_name.replace('_', "")
+        } else {
+            String::new()
+        };
+        let (plain, wrapped) = match parameter.kind {
+            Type::Integer("i64") => ("i64", "Value::Int(value)"),
+            Type::Integer(rust @ ("u64" | "usize")) => (rust, "Value::Int(value as i64)"),
+            Type::Integer(rust) => (rust, "Value::Int(value.into())"),
+            Type::Bool => ("bool", "Value::Bool(value)"),
+            Type::Float => ("f64", "Value::Float(value)"),
+            Type::String => (string_type.as_str(), "Value::Str(value.0)"),
+        };
+        let values = &source.strings[index];
+        let constants = naming::distinct(values.iter().map(String::as_str), |value| {
+            naming::identifier(value, "value")
+        });
+        let constant = |(value, constant): (&String, String)| Constant {
+            value: value.clone(),
+            doc: doc_name(value),
+            constant: constant.to_ascii_uppercase(),
+        };
+        Field {
+            name: parameter.name.clone(),
+            doc: doc_name(&parameter.name),
+            r#type: if parameter.optional {
+                format!("Option<{plain}>")
+            } else {
+                plain.to_owned()
+            },
+            strings: values.iter().zip(constants).map(constant).collect(),
+            from_cells: match cell {
+                Some("u32") => format!("cells[{index}]"),
+                Some(_) => format!("cells[{index}].into()"),
+                None => format!("cells.{index}"),
+            },
+            to_value: match wrapped.strip_suffix("(value)") {
+                _ if !parameter.optional => format!(
+                    "Some({})",
+                    wrapped.replace("value", &format!("self.{field}"))
+                ),
+                Some(variant) => format!("self.{field}.map({variant})"),
+                None => format!("self.{field}.map(|value| {wrapped})"),
+            },
+            optional: parameter.optional,
+            kind: parameter.kind,
+            string_type,
+            field,
+        }
+    };
+    idents
+        .into_iter()
+        .zip(type_names)
+        .enumerate()
+        .map(field)
+        .collect()
+}
+
+/// The axes, then the keys.
+fn problem(kernel: &Kernel) -> Vec<ProblemField> {
+    let names = || {
+        kernel
+            .axes
+            .iter()
+            .chain(kernel.keys.keys())
+            .map(String::as_str)
+    };
+    let idents = naming::distinct(names(), |name| naming::identifier(name, "field"));
+    let field = |(index, (name, field)): (usize, (&str, String))| {
+        let key = index.saturating_sub(kernel.axes.len());
+        let (r#type, from_found) = match kernel.keys.get(name) {
+            None => ("u64", format!("found.size[{index}]")),
+            Some(Type::Bool) => ("bool", format!("found.table.keys[{key}] == \"true\"")),
+            Some(_) => ("&'a str", format!("found.table.keys[{key}]")),
+        };
+        ProblemField {
+            doc: doc_name(name),
+            field,
+            r#type,
+            from_found,
+        }
+    };
+    names().zip(idents).enumerate().map(field).collect()
+}

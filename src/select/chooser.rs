@@ -1,0 +1,154 @@
+//! Which configurations of one part may be chosen, and each device's own ranking of them.
+
+use super::shortlist::{LEADERS, shortlist};
+use super::{Context, PartEvidence, Profile};
+use crate::error::Result;
+use crate::model::{Demand, Part, Policy, Value, precision};
+
+#[derive(Clone, Copy, Default)]
+struct Facts {
+    /// It worked somewhere, and breaks no constraint.
+    valid: bool,
+    /// It sets a parameter that belongs to one vendor.
+    vendors_own: bool,
+    work_group_size: u32,
+    local_memory: u64,
+}
+
+pub struct Chooser<'a> {
+    pub context: &'a Context<'a>,
+    pub evidence: &'a PartEvidence,
+    pub precision: &'a str,
+    pub keys: &'a [String],
+    pub vendor_parameters: Vec<usize>,
+    facts: Vec<Facts>,
+    /// For each ban on this part alone: its places, and whether it matches each configuration.
+    bans: Vec<(&'a [u16], Vec<bool>)>,
+}
+
+impl<'a> Chooser<'a> {
+    /// `precision` is the one to choose for, which need not be the one measured.
+    pub fn new(
+        context: &'a Context<'a>,
+        part: &Part,
+        evidence: &'a PartEvidence,
+        precision: &'a str,
+        keys: &'a [String],
+    ) -> Result<Self> {
+        let (kernel, space) = (context.kernel, &evidence.space);
+        let portable = context.policy == Policy::Portable;
+        let bytes = precision::bytes(precision);
+        // Rules over several parts wait until the parts are joined.
+        let constraints: Vec<_> = kernel
+            .constraints
+            .iter()
+            .filter(|rule| portable && rule.expr.is_over(&part.parameters))
+            .collect();
+        let rules: Vec<_> = context
+            .bans_for(precision, keys)
+            .filter(|(ban, _)| ban.rule.expr.is_over(&part.parameters))
+            .collect();
+        let vendor_parameters = if portable {
+            context.vendor_parameters()
+        } else {
+            Vec::new()
+        };
+
+        let mut facts = vec![Facts::default(); space.count() as usize];
+        let profiles = evidence.profiles.iter().chain(&evidence.inherited);
+        profiles
+            .flat_map(Profile::usable)
+            .for_each(|number| facts[number as usize].valid = true);
+        let mut bans: Vec<(&[u16], Vec<bool>)> = rules
+            .iter()
+            .map(|(_, places)| (&places[..], vec![false; facts.len()]))
+            .collect();
+        let mut config = vec![Value::Absent; kernel.parameters.len()];
+        for (number, facts) in facts
+            .iter_mut()
+            .enumerate()
+            .filter(|(_, facts)| facts.valid)
+        {
+            space.fill(number as u32, &mut config);
+            for rule in &constraints {
+                facts.valid = facts.valid && rule.evaluate(kernel, &config, bytes)? != 0;
+            }
+            if !facts.valid {
+                continue;
+            }
+            for ((ban, _), (_, matches)) in rules.iter().zip(&mut bans) {
+                matches[number] = ban.rule.evaluate(kernel, &config, bytes)? != 0;
+            }
+            let demand = match kernel.demand(&config, precision) {
+                // A formula over several parts may make no sense for one alone.
+                Err(_) if kernel.parts.len() > 1 => Demand::default(),
+                demand => demand?,
+            };
+            facts.work_group_size = demand.work_group_size.unwrap_or(0) as u32;
+            facts.local_memory = demand.local_memory.unwrap_or(0);
+            facts.vendors_own = vendor_parameters
+                .iter()
+                .any(|&index| !config[index].is_absent());
+        }
+        Ok(Self {
+            context,
+            evidence,
+            precision,
+            keys,
+            vendor_parameters,
+            facts,
+            bans,
+        })
+    }
+
+    pub fn demand(&self, config: u32) -> Demand {
+        let facts = &self.facts[config as usize];
+        Demand {
+            local_memory: Some(facts.local_memory),
+            work_group_size: Some(facts.work_group_size.into()),
+        }
+    }
+
+    pub fn is_vendors_own(&self, config: u32) -> bool {
+        self.facts[config as usize].vendors_own
+    }
+
+    /// Tests whether a configuration is valid, and banned at none of `places`.
+    pub fn allowed_at(&self, places: &[u16]) -> impl Fn(u32) -> bool + use<'_> {
+        let reaching = self.bans.iter().filter(|(named, _)| {
+            places
+                .iter()
+                .any(|&place| self.context.reaches(named, place))
+        });
+        let bans: Vec<&Vec<bool>> = reaching.map(|(_, matches)| matches).collect();
+        move |config| {
+            self.facts[config as usize].valid
+                && !bans.iter().any(|matches| matches[config as usize])
+        }
+    }
+
+    /// A device's own candidates.
+    pub fn own_list(&self, profile: &Profile) -> Vec<u32> {
+        let allowed = self.allowed_at(&[profile.place]);
+        let mut timed: Vec<u32> = match self.context.policy {
+            Policy::Clblast if !profile.winner_stands() => super::clblast::fastest_first(profile),
+            _ => profile
+                .fastest_first()
+                .iter()
+                .map(|reading| reading.config)
+                .collect(),
+        };
+        timed.retain(|&config| allowed(config));
+        let untimed = profile
+            .winners
+            .iter()
+            .copied()
+            .filter(|&winner| profile.reading(winner).is_none() && allowed(winner));
+        let timed = shortlist(timed, LEADERS, |&config| self.demand(config));
+        if profile.winner_stands() {
+            untimed.chain(timed).collect()
+        } else {
+            timed.into_iter().chain(untimed).collect()
+        }
+    }
+}

@@ -1,0 +1,292 @@
+//! Chooses the fallbacks of every group, for one part at one size.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use rustc_hash::FxHashSet;
+
+use super::clblast::{self, Verdict};
+use super::rank::{Ranker, Voter};
+use super::shortlist::{LEADERS, end_with, shortlist};
+use super::{Chooser, Profile};
+use crate::model::{Demand, Policy, Value};
+use crate::runtime::{is_nearer, is_within};
+use crate::table::Origin;
+
+/// A device that was tuned within this factor of a size votes there with its nearest size.
+const VOTING_RANGE: u64 = 2;
+/// How often the global list goes on to the best of what needs less.
+const STEPS_DOWN: usize = 3;
+
+/// Each device's profile nearest to `size`, if one is near enough. `profiles` are sorted by place.
+pub fn voters_at<'a>(profiles: &'a [Profile], size: &[u64]) -> Vec<&'a Profile> {
+    let nearest = |profiles: &'a [Profile]| {
+        let near = profiles
+            .iter()
+            .filter(|profile| is_within(&profile.size, size, VOTING_RANGE));
+        near.reduce(|best, next| {
+            if is_nearer(&next.size, &best.size, size) {
+                next
+            } else {
+                best
+            }
+        })
+    };
+    profiles
+        .chunk_by(|a, b| a.place == b.place)
+        .filter_map(nearest)
+        .collect()
+}
+
+/// A row's candidates, best first.
+pub struct Listed {
+    pub origin: Origin,
+    pub configs: Vec<Vec<Value>>,
+    /// The list ends in a configuration that fits wherever any does.
+    pub has_floor: bool,
+}
+
+pub struct Election<'a> {
+    chooser: &'a Chooser<'a>,
+    voters: Vec<&'a Profile>,
+    ranker: Option<Ranker<'a>>,
+    /// The voters of each group, as indexes.
+    groups: BTreeMap<u16, Vec<usize>>,
+}
+
+type Filter<'f> = &'f dyn Fn(u32) -> bool;
+
+impl<'a> Election<'a> {
+    pub fn new(chooser: &'a Chooser<'a>, voters: Vec<&'a Profile>) -> Self {
+        let directory = chooser.context.directory;
+        let mut groups: BTreeMap<u16, Vec<usize>> = BTreeMap::new();
+        for (index, voter) in voters.iter().enumerate() {
+            for group in directory
+                .lineage(voter.place)
+                .filter(|&place| directory.is_group(place))
+            {
+                groups.entry(group).or_default().push(index);
+            }
+        }
+        let votes: Vec<&Voter> = voters.iter().map(|profile| &profile.voter).collect();
+        let ranker = (chooser.context.policy == Policy::Portable)
+            .then(|| Ranker::new(&chooser.evidence.space.grid, &votes));
+        Self {
+            chooser,
+            voters,
+            ranker,
+            groups,
+        }
+    }
+
+    pub fn members(&self, group: u16) -> Vec<&'a Profile> {
+        self.indexes(group)
+            .iter()
+            .map(|&index| self.voters[index])
+            .collect()
+    }
+
+    fn indexes(&self, group: u16) -> &[usize] {
+        self.groups.get(&group).map_or(&[], Vec::as_slice)
+    }
+
+    /// Best first; empty if `allowed` leaves nothing.
+    fn ranking(&self, group: u16, allowed: Filter<'_>) -> Verdict {
+        let context = self.chooser.context;
+        let Some(ranker) = &self.ranker else {
+            return clblast::fallback(&self.members(group), context.kernel.score, allowed);
+        };
+        let members = self.indexes(group);
+        let mut wider = context
+            .directory
+            .lineage(group)
+            .map(|place| self.indexes(place));
+        let wider = wider
+            .find(|wider| wider.len() > members.len())
+            .unwrap_or_default();
+        Verdict::Shared(if members.is_empty() {
+            Vec::new()
+        } else {
+            ranker.rank(members, wider, allowed)
+        })
+    }
+
+    fn best(&self, group: u16, allowed: Filter<'_>) -> Option<u32> {
+        let (Verdict::Shared(ranking) | Verdict::Winners(ranking)) = self.ranking(group, allowed);
+        ranking.first().copied()
+    }
+
+    /// The fallback of `group`. `inherited` is an imported table's, best first.
+    pub fn list(&self, group: u16, inherited: &[u32]) -> Option<Listed> {
+        let (chooser, directory) = (self.chooser, self.chooser.context.directory);
+        let members = self.members(group);
+        let readings = members.iter().flat_map(|member| &member.readings);
+        let failed: FxHashSet<u32> = readings
+            .filter(|reading| reading.failed())
+            .map(|reading| reading.config)
+            .collect();
+        let permitted = chooser.allowed_at(&[group]);
+        let places: Vec<u16> = members
+            .iter()
+            .map(|member| member.place)
+            .chain([group])
+            .collect();
+        let unbanned = chooser.allowed_at(&places);
+        let works = |config: u32| failed.is_empty() || !failed.contains(&config);
+        let safe = |config: u32| unbanned(config) && (self.ranker.is_none() || works(config));
+        let general = |config: u32| group != directory.root() || !chooser.is_vendors_own(config);
+
+        let cards = |keep: &dyn Fn(&Profile) -> bool| {
+            members
+                .iter()
+                .filter(|member| keep(member))
+                .map(|member| directory.card_of(member.place))
+                .collect::<BTreeSet<_>>()
+                .len()
+        };
+        let outvoted = !inherited.is_empty() && {
+            let timed = cards(&|member| !member.readings.is_empty());
+            timed > 0 && 2 * timed >= cards(&|_| true)
+        };
+        let standing: Vec<u32> = inherited
+            .iter()
+            .copied()
+            .filter(|&config| !outvoted && unbanned(config) && works(config))
+            .collect();
+
+        // A group should have a row, so each filter gives way when it leaves nothing.
+        let filters: [Filter<'_>; 4] = [
+            &|c| safe(c) && general(c),
+            &safe,
+            &|c| permitted(c) && general(c),
+            &permitted,
+        ];
+        filters
+            .into_iter()
+            .find_map(|allowed| self.list_with(group, &standing, allowed))
+    }
+
+    fn list_with(&self, group: u16, inherited: &[u32], allowed: Filter<'_>) -> Option<Listed> {
+        let chooser = self.chooser;
+        let space = &chooser.evidence.space;
+        let (ranking, invented) = match self.ranking(group, allowed) {
+            Verdict::Shared(ranking) => (ranking, None),
+            Verdict::Winners(winners) => (
+                winners.clone(),
+                self.minimums(group, &winners)
+                    .filter(|_| inherited.is_empty()),
+            ),
+        };
+        let mut seen = FxHashSet::default();
+        let ranking = inherited
+            .iter()
+            .copied()
+            .chain(ranking)
+            .filter(|&config| seen.insert(config));
+        let mut list = shortlist(ranking, LEADERS, |&config| chooser.demand(config));
+        let first = *list.first()?;
+        let timed = |member: &&Profile| member.reading(first).is_some();
+        let mut origin = match () {
+            () if !inherited.is_empty() => Origin::Inherited,
+            () if invented.is_some() => Origin::Adapted,
+            () if self.members(group).iter().any(timed) => Origin::Measured,
+            () => Origin::Winner,
+        };
+        let is_global = group == chooser.context.directory.root();
+        let mut has_floor = false;
+        if is_global {
+            (list, has_floor) = self.complete(group, list, allowed);
+        }
+        let mut configs: Vec<Vec<Value>> = invented
+            .into_iter()
+            .chain(list.iter().map(|&config| space.config(config)))
+            .collect();
+        if is_global && chooser.is_vendors_own(first) {
+            origin = Origin::Adapted;
+            for config in &mut configs {
+                chooser
+                    .vendor_parameters
+                    .iter()
+                    .for_each(|&index| config[index] = Value::Absent);
+            }
+        }
+        Some(Listed {
+            origin,
+            configs,
+            has_floor,
+        })
+    }
+
+    /// CLBlast's last resort, unless a ban forbids it.
+    fn minimums(&self, group: u16, winners: &[u32]) -> Option<Vec<Value>> {
+        let Chooser {
+            context,
+            evidence,
+            precision,
+            keys,
+            ..
+        } = self.chooser;
+        let configs = winners.iter().map(|&winner| evidence.space.config(winner));
+        let least = configs.reduce(|a, b| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect())?;
+        matches!(context.ban_on(&least, group, precision, keys), Ok(None)).then_some(least)
+    }
+
+    /// Makes the global list the last resort of every device: under any ban, and under any limit.
+    fn complete(&self, root: u16, mut list: Vec<u32>, allowed: Filter<'_>) -> (Vec<u32>, bool) {
+        let chooser = self.chooser;
+        let mut all: Vec<u32> = self
+            .voters
+            .iter()
+            .flat_map(|voter| voter.usable())
+            .filter(|&config| allowed(config))
+            .collect();
+        all.extend(&list);
+        all.sort_unstable();
+        all.dedup();
+        let least = |&config: &u32| (chooser.demand(config), chooser.evidence.space.bulk(config));
+        let floor = all.iter().copied().min_by_key(least).unwrap_or(list[0]);
+        let mut complete = chooser.context.kernel.has_formula();
+
+        let mut floors = Vec::new();
+        for place in chooser
+            .context
+            .banned_places(chooser.precision, chooser.keys)
+        {
+            let unbanned = chooser.allowed_at(&[place]);
+            complete &= unbanned(floor);
+            let at = list.len().min(LEADERS);
+            list.splice(
+                at..at,
+                self.best(root, &|config| allowed(config) && unbanned(config)),
+            );
+            floors.extend(
+                all.iter()
+                    .copied()
+                    .filter(|&config| unbanned(config))
+                    .min_by_key(least),
+            );
+        }
+        let amounts: [fn(Demand) -> Option<u64>; 2] = [
+            |demand| demand.work_group_size,
+            |demand| demand.local_memory,
+        ];
+        for amount in amounts.into_iter().filter(|_| self.ranker.is_some()) {
+            for _ in 0..STEPS_DOWN {
+                let limit = list
+                    .iter()
+                    .map(|&config| amount(chooser.demand(config)))
+                    .min();
+                let below =
+                    |config: u32| Some(amount(chooser.demand(config))) < limit && allowed(config);
+                if all.iter().any(|&config| below(config)) {
+                    list.extend(self.best(root, &below));
+                }
+            }
+        }
+        // With two resources, several configurations may each be the only one that fits some limits.
+        all.sort_by_cached_key(least);
+        let frugal = shortlist(all, 0, |&config| chooser.demand(config));
+        complete &= frugal.len() == 1;
+        list.extend(floors.into_iter().chain(frugal.into_iter().rev()));
+        (end_with(list, floor, complete), complete)
+    }
+}

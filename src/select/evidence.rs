@@ -1,0 +1,173 @@
+//! Sorts a kernel's runs into what may be compared: by precision, keys, part, device and size.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::Context;
+use super::profile::{self, Numbered, Profile};
+use super::space::Space;
+use crate::model::{Database, Part, Run, precision};
+use crate::parallel;
+
+/// A run, by its position in the database.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub struct RunRef {
+    pub device: usize,
+    pub index: usize,
+}
+
+impl RunRef {
+    pub fn get(self, database: &Database) -> &Run {
+        &database.devices[self.device].runs[self.index]
+    }
+}
+
+/// What is known for one precision and one value of each key.
+pub struct Evidence {
+    pub precision: String,
+    pub keys: Vec<String>,
+    /// One for each of the kernel's parts.
+    pub parts: Vec<PartEvidence>,
+}
+
+pub struct PartEvidence {
+    pub space: Space,
+    /// Sorted by place, then size.
+    pub profiles: Vec<Profile>,
+    /// The fallbacks of imported tables, each a group's profile of winners.
+    pub inherited: Vec<Profile>,
+    /// Runs that a run of a later revision replaces.
+    pub outdated: Vec<RunRef>,
+}
+
+impl Evidence {
+    /// `sections` adds what CLBlast's rule needs.
+    pub fn gather(context: &Context<'_>, sections: bool) -> Vec<Self> {
+        let kernel = context.kernel;
+        let mut sheets: BTreeMap<_, Vec<(RunRef, &Run)>> = BTreeMap::new();
+        for (at, run) in context
+            .runs()
+            .filter(|(_, run)| !run.measurements.is_empty() && kernel.size_of(run).is_some())
+        {
+            sheets
+                .entry((
+                    precision::order(&run.precision),
+                    kernel.key_values(&run.keys),
+                ))
+                .or_default()
+                .push((at, run));
+        }
+        let sheets: Vec<_> = sheets.into_iter().collect();
+        parallel::map(&sheets, |(((_, precision), keys), runs)| Self {
+            precision: (*precision).to_owned(),
+            keys: keys.clone(),
+            parts: kernel
+                .parts
+                .iter()
+                .map(|part| PartEvidence::gather(context, part, runs, sections))
+                .collect(),
+        })
+    }
+}
+
+impl PartEvidence {
+    fn gather(context: &Context<'_>, part: &Part, runs: &[(RunRef, &Run)], sections: bool) -> Self {
+        let kernel = context.kernel;
+        let mut by_place: BTreeMap<u16, Vec<(RunRef, &Run)>> = BTreeMap::new();
+        for &(at, run) in runs.iter().filter(|(_, run)| kernel.tunes(run, part)) {
+            by_place
+                .entry(context.census.place_of(at.device, &run.backend))
+                .or_default()
+                .push((at, run));
+        }
+        let mut outdated = Vec::new();
+        for runs in by_place.values_mut() {
+            let revisions = runs.iter().map(|(_, run)| run.revision.as_str());
+            let counting = revisions
+                .max_by_key(|revision| (*revision == kernel.revision, natural_order(revision)));
+            outdated.extend(
+                runs.extract_if(.., |(_, run)| Some(run.revision.as_str()) != counting)
+                    .map(|(at, _)| at),
+            );
+        }
+
+        let current: Vec<&Run> = by_place.values().flatten().map(|(_, run)| *run).collect();
+        let (space, numbers) = Space::of(kernel, part, &current);
+        let mut numbers = numbers.into_iter();
+        let (mut profiles, mut inherited) = (Vec::new(), Vec::new());
+        for (&place, runs) in &by_place {
+            let mut by_size: BTreeMap<Vec<u64>, Vec<Numbered<'_>>> = BTreeMap::new();
+            for (&(at, run), configs) in runs.iter().zip(&mut numbers) {
+                by_size
+                    .entry(kernel.size_of(run).unwrap_or_default())
+                    .or_default()
+                    .push(Numbered { at, run, configs });
+            }
+            let shelf = if context.directory.is_group(place) {
+                &mut inherited
+            } else {
+                &mut profiles
+            };
+            shelf.extend(
+                by_size
+                    .into_iter()
+                    .map(|(size, runs)| profile::build(kernel, place, size, &runs, sections)),
+            );
+        }
+
+        // A card has one vote, however many backends it was tuned under.
+        let card = |profile: &Profile| context.directory.card_of(profile.place);
+        for profiles in profiles.chunk_by_mut(|a, b| card(a) == card(b)) {
+            let backends = profiles
+                .iter()
+                .map(|profile| profile.place)
+                .collect::<BTreeSet<_>>()
+                .len();
+            profiles
+                .iter_mut()
+                .for_each(|profile| profile.voter.weight = 1.0 / backends as f64);
+        }
+        Self {
+            space,
+            profiles,
+            inherited,
+            outdated,
+        }
+    }
+
+    /// Whether anything worked anywhere.
+    pub fn is_usable(&self) -> bool {
+        self.profiles
+            .iter()
+            .chain(&self.inherited)
+            .any(|profile| profile.usable().next().is_some())
+    }
+
+    pub fn profiles_of(&self, place: u16) -> &[Profile] {
+        let first = self
+            .profiles
+            .partition_point(|profile| profile.place < place);
+        &self.profiles[first
+            ..self
+                .profiles
+                .partition_point(|profile| profile.place <= place)]
+    }
+}
+
+/// Sorts `v9` before `v10`.
+fn natural_order(text: &str) -> Vec<(usize, &[u8])> {
+    let pieces = text
+        .as_bytes()
+        .chunk_by(|a, b| a.is_ascii_digit() == b.is_ascii_digit());
+    pieces
+        .map(|piece| {
+            (
+                if piece[0].is_ascii_digit() {
+                    piece.len()
+                } else {
+                    0
+                },
+                piece,
+            )
+        })
+        .collect()
+}

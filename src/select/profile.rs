@@ -1,0 +1,358 @@
+//! What one device's runs say about one part at one size.
+
+use std::cmp::Reverse;
+use std::collections::BTreeMap;
+
+use rustc_hash::FxHashMap;
+
+use super::RunRef;
+use super::rank::Voter;
+use crate::model::{ALL_STAGES, CUT_OFF, Kernel, Outcome, Run, Sizes};
+
+/// A score this many points above the best counts as efficiency 0.
+const SCORE_RANGE: f64 = 100.0;
+
+/// A run, with the number of each measurement's configuration.
+pub struct Numbered<'a> {
+    pub at: RunRef,
+    pub run: &'a Run,
+    pub configs: Vec<u32>,
+}
+
+#[derive(Clone, Copy, Debug)]
+pub struct Reading {
+    pub config: u32,
+    /// The slowest run's time over the fastest's; 1 with a single run.
+    pub spread: f32,
+    /// The median over the runs. Infinite if the configuration failed in any.
+    pub time: f64,
+}
+
+impl Reading {
+    pub fn failed(&self) -> bool {
+        self.time.is_infinite()
+    }
+}
+
+/// CLBlast's unit of voting: the lowest times of the runs that share a header, in the order first met.
+#[derive(Clone)]
+pub struct Section {
+    pub results: Vec<(u32, f64)>,
+    /// Whether it is of the problem that decides the device's row.
+    pub decides: bool,
+}
+
+pub struct Profile {
+    pub place: u16,
+    pub size: Vec<u64>,
+    pub runs: Vec<RunRef>,
+    /// Timed runs of other problems than the one with the most measurements.
+    pub other_problems: Vec<RunRef>,
+    /// Sorted by configuration.
+    pub readings: Vec<Reading>,
+    /// The untimed winners, most frequent first.
+    pub winners: Vec<u32>,
+    pub sections: Vec<Section>,
+    /// Efficiencies, and the winners while they stand.
+    pub voter: Voter,
+}
+
+impl Profile {
+    pub fn reading(&self, config: u32) -> Option<&Reading> {
+        self.readings
+            .binary_search_by_key(&config, |reading| reading.config)
+            .ok()
+            .map(|at| &self.readings[at])
+    }
+
+    /// The best time over this configuration's; 0 if it failed, none if it was not measured.
+    pub fn efficiency(&self, config: u32) -> Option<f64> {
+        let measured = &self.voter.measured;
+        measured
+            .binary_search_by_key(&config, |entry| entry.0)
+            .ok()
+            .map(|at| measured[at].1.into())
+    }
+
+    /// Whether an untimed winner is still the device's row.
+    pub fn winner_stands(&self) -> bool {
+        !self.voter.winners.is_empty()
+    }
+
+    /// The configurations that worked, or won.
+    pub fn usable(&self) -> impl Iterator<Item = u32> + '_ {
+        let timed = self
+            .readings
+            .iter()
+            .filter(|reading| !reading.failed())
+            .map(|reading| reading.config);
+        timed.chain(
+            self.winners
+                .iter()
+                .copied()
+                .filter(|&winner| self.reading(winner).is_none()),
+        )
+    }
+
+    /// What worked, fastest first. Ties go to the smaller values.
+    pub fn fastest_first(&self) -> Vec<Reading> {
+        let mut readings: Vec<Reading> = self
+            .readings
+            .iter()
+            .filter(|reading| !reading.failed())
+            .copied()
+            .collect();
+        // Times are never negative, so their bits sort as they do.
+        readings.sort_unstable_by_key(|reading| (reading.time.to_bits(), reading.config));
+        readings
+    }
+
+    /// This profile as if only the configurations that `keep` picks had been timed.
+    pub fn thinned(&self, score: bool, keep: impl Fn(u32) -> bool) -> Self {
+        let readings: Vec<Reading> = self
+            .readings
+            .iter()
+            .filter(|reading| keep(reading.config))
+            .copied()
+            .collect();
+        let mut sections = self.sections.clone();
+        for section in &mut sections {
+            section
+                .results
+                .retain(|&(config, _)| keep(config) || self.voter.winners.contains(&config));
+        }
+        let voter = Voter {
+            weight: self.voter.weight,
+            measured: efficiencies(&readings, score),
+            winners: self.voter.winners.clone(),
+        };
+        let (size, winners) = (self.size.clone(), self.winners.clone());
+        Self {
+            place: self.place,
+            size,
+            runs: Vec::new(),
+            other_problems: Vec::new(),
+            readings,
+            winners,
+            sections,
+            voter,
+        }
+    }
+}
+
+pub fn build(
+    kernel: &Kernel,
+    place: u16,
+    size: Vec<u64>,
+    runs: &[Numbered<'_>],
+    with_sections: bool,
+) -> Profile {
+    let timed: Vec<&Numbered<'_>> = runs
+        .iter()
+        .filter(|numbered| numbered.run.is_timed())
+        .collect();
+    let mut problems: BTreeMap<&Sizes, usize> = BTreeMap::new();
+    for Numbered { run, .. } in &timed {
+        *problems.entry(&run.sizes).or_default() += run.measurements.len();
+    }
+    let problem = problems
+        .into_iter()
+        .max_by_key(|&(_, measurements)| measurements)
+        .map(|(sizes, _)| sizes);
+    let (deciding, others): (Vec<&Numbered<'_>>, Vec<_>) = timed
+        .iter()
+        .partition(|numbered| Some(&numbered.run.sizes) == problem);
+
+    let readings = readings(kernel, &deciding);
+    let winners = winners(runs);
+    let is_timed = |config: &u32| {
+        readings
+            .binary_search_by_key(config, |reading| reading.config)
+            .is_ok()
+    };
+    let has_stage = |stage: &str| deciding.iter().any(|numbered| numbered.run.stage == stage);
+    let covered = readings.iter().any(|reading| !reading.failed())
+        && match &kernel.stages[..] {
+            [] => deciding
+                .iter()
+                .any(|numbered| numbered.run.stage != CUT_OFF),
+            stages => has_stage(ALL_STAGES) || stages.iter().all(|stage| has_stage(stage)),
+        };
+    let failed = |config: &u32| {
+        readings
+            .iter()
+            .any(|reading| reading.config == *config && reading.failed())
+    };
+    let replaced = covered
+        || winners
+            .iter()
+            .find(|winner| !failed(winner))
+            .is_none_or(is_timed);
+    let standing: Vec<u32> = winners
+        .iter()
+        .copied()
+        .filter(|winner| !replaced && !is_timed(winner))
+        .collect();
+
+    let sections = match standing.first() {
+        _ if !with_sections => Vec::new(),
+        Some(&winner) => vec![Section {
+            results: vec![(winner, 1.0)],
+            decides: false,
+        }],
+        None => sections(kernel, &timed, problem),
+    };
+    let other_problems: Vec<RunRef> = others.iter().map(|numbered| numbered.at).collect();
+    let runs = runs
+        .iter()
+        .map(|numbered| numbered.at)
+        .filter(|at| !other_problems.contains(at))
+        .collect();
+    let voter = Voter {
+        weight: 1.0,
+        measured: efficiencies(&readings, kernel.score),
+        winners: standing,
+    };
+    Profile {
+        place,
+        size,
+        runs,
+        other_problems,
+        readings,
+        winners,
+        sections,
+        voter,
+    }
+}
+
+/// A run's times, with failures as infinity.
+fn times<'a>(
+    kernel: &'a Kernel,
+    numbered: &'a Numbered<'_>,
+) -> impl Iterator<Item = (u32, f64)> + 'a {
+    numbered
+        .configs
+        .iter()
+        .zip(numbered.run.measurements.outcomes())
+        .filter_map(|(&config, outcome)| match *outcome {
+            Outcome::Time(time) if time > 0.0 || kernel.score => Some((config, time)),
+            Outcome::Time(_) | Outcome::Failed => Some((config, f64::INFINITY)),
+            Outcome::Winner => None,
+        })
+}
+
+/// `times` are sorted, and of one configuration.
+fn median(times: &[(u32, f64)]) -> f64 {
+    let slowest = times[times.len() - 1].1;
+    if slowest.is_infinite() {
+        slowest
+    } else {
+        f64::midpoint(times[(times.len() - 1) / 2].1, times[times.len() / 2].1)
+    }
+}
+
+fn readings(kernel: &Kernel, runs: &[&Numbered<'_>]) -> Vec<Reading> {
+    let order = |&(config, time): &(u32, f64)| (config, time.to_bits());
+    let mut all = Vec::new();
+    for numbered in runs {
+        let mut own: Vec<(u32, f64)> = times(kernel, numbered).collect();
+        own.sort_by_key(order);
+        // A run that varied several parts at once shows each at its best.
+        let joint = kernel
+            .parts
+            .iter()
+            .filter(|part| kernel.tunes(numbered.run, part))
+            .count()
+            > 1;
+        let repeats = own.chunk_by(|a, b| a.0 == b.0);
+        all.extend(
+            repeats.map(|times| (times[0].0, if joint { times[0].1 } else { median(times) })),
+        );
+    }
+    all.sort_by_key(order);
+    let reading = |times: &[(u32, f64)]| {
+        let ratio = times[times.len() - 1].1 / times[0].1;
+        Reading {
+            config: times[0].0,
+            spread: if ratio.is_finite() { ratio as f32 } else { 1.0 },
+            time: median(times),
+        }
+    };
+    let mut readings = Vec::with_capacity(all.len());
+    readings.extend(all.chunk_by(|a, b| a.0 == b.0).map(reading));
+    readings
+}
+
+fn efficiencies(readings: &[Reading], score: bool) -> Vec<(u32, f32)> {
+    let times = || {
+        readings
+            .iter()
+            .filter(|reading| !reading.failed())
+            .map(|reading| reading.time)
+    };
+    let best = times().fold(f64::INFINITY, f64::min);
+    let range = times().fold(SCORE_RANGE, |range, time| range.max(time - best));
+    let efficiency = |reading: &Reading| match reading.time {
+        _ if reading.failed() => 0.0,
+        // Zero is kept for failures.
+        time if score => (1.0 - (time - best) / range).max(1e-6),
+        time => (best / time).max(1e-6),
+    };
+    readings
+        .iter()
+        .map(|reading| (reading.config, efficiency(reading) as f32))
+        .collect()
+}
+
+fn winners(runs: &[Numbered<'_>]) -> Vec<u32> {
+    let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
+    for Numbered { run, configs, .. } in runs {
+        for (config, _) in configs
+            .iter()
+            .zip(run.measurements.outcomes())
+            .filter(|(_, outcome)| **outcome == Outcome::Winner)
+        {
+            *counts.entry(*config).or_default() += 1;
+        }
+    }
+    let mut winners: Vec<u32> = counts.keys().copied().collect();
+    winners.sort_by_key(|winner| Reverse(counts[winner]));
+    winners
+}
+
+fn sections(kernel: &Kernel, runs: &[&Numbered<'_>], problem: Option<&Sizes>) -> Vec<Section> {
+    let mut sections: Vec<(&Numbered<'_>, Section, FxHashMap<u32, usize>)> = Vec::new();
+    for &numbered in runs {
+        let Numbered { at, run, .. } = numbered;
+        let same = |first: &Numbered<'_>| {
+            (first.at.device, &first.run.sizes, &first.run.header)
+                == (at.device, &run.sizes, &run.header)
+        };
+        let index = sections
+            .iter()
+            .position(|(first, ..)| same(first))
+            .unwrap_or_else(|| {
+                sections.push((
+                    numbered,
+                    Section {
+                        results: Vec::new(),
+                        decides: Some(&run.sizes) == problem,
+                    },
+                    FxHashMap::default(),
+                ));
+                sections.len() - 1
+            });
+        let (_, Section { results, .. }, positions) = &mut sections[index];
+        for (config, time) in times(kernel, numbered).filter(|(_, time)| time.is_finite()) {
+            let at = *positions.entry(config).or_insert_with(|| {
+                results.push((config, time));
+                results.len() - 1
+            });
+            results[at].1 = results[at].1.min(time);
+        }
+    }
+    sections
+        .into_iter()
+        .map(|(_, section, _)| section)
+        .collect()
+}

@@ -1,0 +1,240 @@
+//! What selection makes: every row with its candidates, and the places that rows belong to.
+
+mod directory;
+mod request;
+
+use std::collections::BTreeSet;
+
+pub use directory::{Directory, Place};
+pub use request::{Answer, Candidate, Request};
+
+use crate::error::{Error, Result};
+use crate::model::{Kernel, Policy, Settings, Value, precision};
+use crate::runtime::{self, Level};
+use crate::text;
+
+pub struct Table {
+    pub settings: Settings,
+    pub directory: Directory,
+    /// Every precision that the database names, in their usual order.
+    pub precisions: Vec<String>,
+    pub kernels: Vec<KernelTable>,
+}
+
+pub struct KernelTable {
+    pub kernel: Kernel,
+    /// Sorted by precision, then keys.
+    pub sheets: Vec<Sheet>,
+    /// The precisions without sheets of their own.
+    pub stand_ins: Vec<StandIn>,
+    /// For each string parameter, every value that a run has, so that new data never takes a constant away.
+    pub strings: Vec<BTreeSet<String>>,
+    /// The parts that nobody has tuned. Their parameters are absent from every row.
+    pub untuned: Vec<String>,
+}
+
+/// A precision that is answered from another's sheets.
+#[derive(Clone, Debug, PartialEq)]
+pub struct StandIn {
+    pub precision: String,
+    pub source: String,
+    /// Narrower levels do not carry over.
+    pub from: Level,
+}
+
+impl StandIn {
+    /// The narrowest level whose rows carry over from one precision to another.
+    pub fn narrowest(policy: Policy, source: &str, wanted: &str) -> Level {
+        match policy {
+            _ if source == precision::ANY || wanted == precision::ANY => Level::Device,
+            Policy::Portable => Level::Architecture,
+            Policy::Clblast => Level::Global,
+        }
+    }
+}
+
+/// One kernel's rows for one precision and one value of each key.
+#[derive(Clone, Debug, Default)]
+pub struct Sheet {
+    pub precision: String,
+    /// The precision that was measured. It differs where another's rows were selected again for this one.
+    pub measured: String,
+    pub keys: Vec<String>,
+    /// Without repeats. Rows refer to these by index.
+    pub configs: Vec<Vec<Value>>,
+    /// Sorted by place, then size.
+    pub rows: Vec<Row>,
+    /// Configurations that other rows hold and a place must not get, sorted by place.
+    pub banned: Vec<(u16, u32)>,
+    pub has_floor: bool,
+}
+
+#[derive(Clone, Debug)]
+pub struct Row {
+    pub place: u16,
+    pub size: Vec<u64>,
+    pub origin: Origin,
+    /// The row's own configuration, then its runners-up.
+    pub candidates: Vec<u32>,
+}
+
+/// Where a row's configuration comes from.
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Origin {
+    /// Chosen from measurements.
+    Measured,
+    /// A tuner's choice, saved without a time.
+    Winner,
+    /// A fallback of an imported table.
+    Inherited,
+    /// Another row's, with a part filled in from a wider level.
+    Joined,
+    /// Put together: without one vendor's parameters, or from CLBlast's minimums.
+    Adapted,
+    /// Stands in for a wider row that is banned here.
+    Substitute,
+    Pinned,
+}
+
+impl Origin {
+    pub const NAMES: [(Self, &str); 7] = [
+        (Self::Measured, "measured"),
+        (Self::Winner, "winner"),
+        (Self::Inherited, "inherited"),
+        (Self::Joined, "joined"),
+        (Self::Adapted, "adapted"),
+        (Self::Substitute, "substitute"),
+        (Self::Pinned, "pinned"),
+    ];
+
+    pub fn name(self) -> &'static str {
+        Self::NAMES[self as usize].1
+    }
+}
+
+impl Sheet {
+    pub fn chosen(&self, row: &Row) -> &[Value] {
+        &self.configs[row.candidates[0] as usize]
+    }
+
+    pub fn row_at(&self, place: u16, size: &[u64]) -> Result<usize, usize> {
+        self.rows
+            .binary_search_by(|row| (row.place, row.size.as_slice()).cmp(&(place, size)))
+    }
+
+    /// The row that answers for `device`, and the configuration that it gives.
+    pub fn resolve(&self, device: runtime::Device, from: Level, size: &[u64]) -> (&Row, &[Value]) {
+        let hit = runtime::lookup(self, device, from, size);
+        let row = &self.rows[hit.row];
+        (row, &self.configs[row.candidates[hit.rank] as usize])
+    }
+}
+
+impl runtime::Sheet for Sheet {
+    type Config = u32;
+
+    fn rows(&self) -> usize {
+        self.rows.len()
+    }
+
+    fn place(&self, row: usize) -> u16 {
+        self.rows[row].place
+    }
+
+    fn size(&self, row: usize) -> &[u64] {
+        &self.rows[row].size
+    }
+
+    fn config(&self, row: usize, rank: usize) -> Option<u32> {
+        self.rows[row].candidates.get(rank).copied()
+    }
+
+    fn has_bans(&self) -> bool {
+        !self.banned.is_empty()
+    }
+
+    fn is_banned(&self, place: u16, config: u32) -> bool {
+        self.banned.contains(&(place, config))
+    }
+
+    fn has_floor(&self) -> bool {
+        self.has_floor
+    }
+}
+
+impl KernelTable {
+    /// Why no code can be generated for this kernel yet, if none can.
+    pub fn gap(&self) -> Option<String> {
+        let name = &self.kernel.name;
+        if self.sheets.is_empty() {
+            Some(format!("kernel `{name}` has no successful measurement"))
+        } else {
+            self.untuned
+                .first()
+                .map(|part| format!("no device has tuned part `{part}` of kernel `{name}`"))
+        }
+    }
+
+    /// Adjacent sheets of one precision.
+    pub fn by_precision(&self) -> impl Iterator<Item = &[Sheet]> {
+        self.sheets.chunk_by(|a, b| a.precision == b.precision)
+    }
+
+    pub fn sheets_of(&self, precision: &str) -> Option<&[Sheet]> {
+        self.by_precision()
+            .find(|sheets| sheets[0].precision == precision)
+    }
+
+    pub fn sheet(&self, precision: &str, keys: &[String]) -> Option<&Sheet> {
+        self.sheets
+            .iter()
+            .find(|sheet| sheet.precision == precision && sheet.keys == keys)
+    }
+}
+
+impl Table {
+    /// Whether the row comes from a device's own runs.
+    pub fn is_tuned(&self, row: &Row) -> bool {
+        self.directory.get(row.place).level == Level::Device && row.origin != Origin::Substitute
+    }
+
+    /// Drops the rows of other vendors' devices, which then get the global ones.
+    pub fn keep_vendors(&mut self, vendors: &[String]) -> Result<()> {
+        let fold = |vendor: &str| runtime::fold_vendor(vendor).bytes().to_vec();
+        let places = &self.directory.places;
+        let known: BTreeSet<&str> = places
+            .iter()
+            .map(|place| place.label.vendor.as_str())
+            .filter(|name| !name.is_empty())
+            .collect();
+        let usual = |vendor: &str| {
+            !runtime::vendor_of_name(&String::from_utf8_lossy(&fold(vendor))).is_empty()
+        };
+        if let Some(vendor) = vendors
+            .iter()
+            .find(|vendor| !usual(vendor) && !known.iter().any(|name| fold(name) == fold(vendor)))
+        {
+            return Err(Error::new(format!("the database has no vendor `{vendor}`"))
+                .remedy(text::suggest(vendor, known)));
+        }
+        let wanted: Vec<Vec<u8>> = vendors.iter().map(|vendor| fold(vendor)).collect();
+        let kept: Vec<bool> = places
+            .iter()
+            .map(|place| {
+                place.level == Level::Global || wanted.contains(&fold(&place.label.vendor))
+            })
+            .collect();
+        for sheet in self
+            .kernels
+            .iter_mut()
+            .flat_map(|kernel| &mut kernel.sheets)
+        {
+            sheet.rows.retain(|row| kept[usize::from(row.place)]);
+        }
+        Ok(())
+    }
+
+    pub fn kernel(&self, name: &str) -> Option<&KernelTable> {
+        self.kernels.iter().find(|table| table.kernel.name == name)
+    }
+}
