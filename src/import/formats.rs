@@ -1,6 +1,6 @@
 //! The list of formats, and how a file finds its own.
 
-use super::{Draft, Input, clblast, json};
+use super::{Draft, Input, clblast, json, plain};
 use crate::error::{Error, Result};
 
 pub struct Format {
@@ -13,7 +13,12 @@ pub struct Format {
 }
 
 /// The first that recognises a file reads it.
-pub const FORMATS: &[Format] = &[];
+pub const FORMATS: &[Format] = &[
+    clblast::tuner::FORMAT,
+    clblast::database::FORMAT,
+    plain::jsonl::FORMAT,
+    plain::csv::FORMAT,
+];
 
 /// None if the file is not tuner output.
 pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
@@ -40,7 +45,8 @@ pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
 pub fn unrecognised() -> Error {
     let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
     Error::new("not recognised as tuner output").remedy(format!(
-        "a CSV file needs a time_ms column (or time_ns, time_us, time_s); --from names a format: {}",
+        "a CSV file needs a time_ms column (or time_ns, time_us, time_s), and kernel and device \
+         columns or --kernel NAME and --device NAME; --from names a format: {}",
         names.join(", ")
     ))
 }

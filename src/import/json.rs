@@ -1,11 +1,25 @@
 //! What the JSON formats share.
 
-use serde::de::IgnoredAny;
+use std::borrow::Cow;
+use std::fmt;
+use std::marker::PhantomData;
 
-use super::Input;
-use crate::error::Error;
+use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-pub fn error(error: &serde_json::Error) -> Error {
+use super::{Input, json_text};
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Type, Unit, Value};
+
+pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
+    serde_json::from_str(text).map_err(|found| error(&found, 0))
+}
+
+/// Parses line `number` of a file that holds one document a line.
+pub fn parse_line<'a, T: Deserialize<'a>>(line: &'a str, number: usize) -> Result<T> {
+    serde_json::from_str(line).map_err(|found| error(&found, number - 1))
+}
+
+fn error(error: &serde_json::Error, lines_before: usize) -> Error {
     let message = error.to_string();
     let message = message
         .rsplit_once(" at line ")
@@ -13,10 +27,17 @@ pub fn error(error: &serde_json::Error) -> Error {
     let found = if error.is_eof() {
         Error::new("the JSON ends early: the file is cut off")
             .remedy("get a whole copy, or run the tuner again")
+    } else if error.is_data() {
+        Error::new(message)
     } else {
         Error::new(format!("invalid JSON: {message}"))
     };
-    found.at(error.line(), error.column())
+    found.at(lines_before + error.line().max(1), error.column().max(1))
+}
+
+/// Hands an error to the parser, which adds the place.
+pub fn here<E: de::Error>(error: Error) -> E {
+    E::custom(error.cause())
 }
 
 /// A JSON file that was cut before it showed its format is broken, not foreign.
@@ -24,8 +45,151 @@ pub fn cut_off(input: &Input<'_>) -> Option<Error> {
     if !input.text.trim_start().starts_with('{') {
         return None;
     }
-    serde_json::from_str::<IgnoredAny>(input.text)
+    serde_json::from_str::<IgnoredAny>(&json_text::quote_non_finite(input.text))
         .err()
         .filter(serde_json::Error::is_eof)
-        .map(|found| error(&found))
+        .map(|found| error(&found, 0))
+}
+
+/// A string, borrowed from the file where it has no escapes.
+#[derive(Clone, Default, PartialEq, serde::Deserialize)]
+#[serde(transparent)]
+pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
+
+impl AsRef<str> for Text<'_> {
+    fn as_ref(&self) -> &str {
+        &self.0
+    }
+}
+
+/// An object's fields in file order, repeats included.
+pub struct Fields<'a, T>(pub Vec<(Text<'a>, T)>);
+
+impl<T> Fields<'_, T> {
+    pub fn get(&self, name: &str) -> Option<&T> {
+        let field = self.0.iter().find(|field| field.0.as_ref() == name);
+        field.map(|field| &field.1)
+    }
+}
+
+impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Fields<'a, T> {
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        struct Collect<'a, T>(PhantomData<Fields<'a, T>>);
+        impl<'de: 'a, 'a, T: Deserialize<'de>> Visitor<'de> for Collect<'a, T> {
+            type Value = Fields<'a, T>;
+            fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+                f.write_str("an object")
+            }
+            fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<Self::Value, A::Error> {
+                let fields = std::iter::from_fn(|| map.next_entry().transpose());
+                fields.collect::<Result<_, _>>().map(Fields)
+            }
+        }
+        parser.deserialize_map(Collect(PhantomData))
+    }
+}
+
+/// Any JSON value as one value of ours. A list or an object becomes its text.
+#[derive(Clone)]
+pub struct Scalar {
+    pub value: Value,
+    /// The type that JSON states where the value does not show it: `1.0` is a float, and `"1"` a string.
+    pub stated: Option<Type>,
+}
+
+impl Scalar {
+    pub fn plain(value: Value) -> Self {
+        Self {
+            value,
+            stated: None,
+        }
+    }
+
+    fn text(text: &str) -> Self {
+        Self {
+            value: Value::from_text(text),
+            stated: Some(Type::String),
+        }
+    }
+
+    /// The value, with a number in quotes taken as the number.
+    pub fn loose(&self) -> Value {
+        match &self.value {
+            Value::Text(text) => Value::from_loose_text(text),
+            value => value.clone(),
+        }
+    }
+
+    /// Tuners write a word, or nothing, where a run failed.
+    pub fn outcome(&self, unit: Unit) -> Outcome {
+        match self.loose() {
+            Value::Int(time) => Outcome::timed(time as f64, unit),
+            Value::Float(time) => Outcome::timed(time, unit),
+            _ => Outcome::Failed,
+        }
+    }
+}
+
+impl Default for Scalar {
+    fn default() -> Self {
+        Self::plain(Value::Absent)
+    }
+}
+
+impl<'de> Deserialize<'de> for Scalar {
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        parser.deserialize_any(AnyValue)
+    }
+}
+
+struct AnyValue;
+
+impl<'de> Visitor<'de> for AnyValue {
+    type Value = Scalar;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a value")
+    }
+
+    fn visit_unit<E>(self) -> Result<Scalar, E> {
+        Ok(Scalar::default())
+    }
+
+    fn visit_bool<E>(self, flag: bool) -> Result<Scalar, E> {
+        Ok(Scalar::plain(Value::Bool(flag)))
+    }
+
+    fn visit_i64<E>(self, int: i64) -> Result<Scalar, E> {
+        Ok(Scalar::plain(Value::Int(int)))
+    }
+
+    fn visit_u64<E>(self, int: u64) -> Result<Scalar, E> {
+        Ok(match i64::try_from(int) {
+            Ok(int) => Scalar::plain(Value::Int(int)),
+            Err(_) => Scalar::text(&int.to_string()),
+        })
+    }
+
+    fn visit_f64<E>(self, float: f64) -> Result<Scalar, E> {
+        Ok(Scalar {
+            value: Value::from_float(float),
+            stated: Some(Type::Float),
+        })
+    }
+
+    fn visit_str<E>(self, text: &str) -> Result<Scalar, E> {
+        Ok(Scalar::text(text))
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Scalar, A::Error> {
+        as_text(de::value::SeqAccessDeserializer::new(list))
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Scalar, A::Error> {
+        as_text(de::value::MapAccessDeserializer::new(map))
+    }
+}
+
+fn as_text<'de, D: Deserializer<'de>>(parser: D) -> Result<Scalar, D::Error> {
+    serde_json::Value::deserialize(parser).map(|value| Scalar::text(&value.to_string()))
 }

@@ -10,6 +10,16 @@ pub const FILES: usize = 200_000;
 pub const NESTING: usize = 4;
 /// For formats that are read line by line. A JSON document may be one line of any length.
 pub const LINE_BYTES: usize = 1 << 20;
+/// Parameters, columns and the like. Every row pays for each.
+pub const NAMES: usize = 256;
+
+pub fn check_names(count: usize, noun: &str) -> Result<()> {
+    if count > NAMES {
+        return Err(Error::new(format!("over the limit of {NAMES} {noun}"))
+            .remedy("keep only what describes the tuning run"));
+    }
+    Ok(())
+}
 
 pub fn exceeded(what: String) -> Error {
     Error::new(format!("over the limit of {what}"))

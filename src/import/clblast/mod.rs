@@ -1,3 +1,5 @@
 //! CLBlast's formats.
 
+pub mod database;
+mod section;
 pub mod tuner;

@@ -1,0 +1,261 @@
+//! The JSON object that is a tuner's whole file, or one section of `database.json`.
+
+use std::collections::BTreeMap;
+use std::fmt;
+
+use serde::de::{
+    self, Deserialize, DeserializeSeed, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor,
+};
+
+use crate::error::{Error, Result};
+use crate::import::json::{Scalar, Text, here};
+use crate::import::{Draft, limits, rows};
+use crate::model::{Measurements, Outcome, Reported, Unit, Value, precision};
+
+/// One draft for each kernel that the results name. Only CLTune put several in a file.
+pub struct Section(pub Vec<Draft>);
+
+impl<'de> Deserialize<'de> for Section {
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        parser.deserialize_map(Reader::default())
+    }
+}
+
+/// Results go straight into their packed form: a large import is little else.
+#[derive(Default)]
+struct Reader<'a> {
+    fields: BTreeMap<String, String>,
+    /// The first that the file or a result stated.
+    precision: Option<Value>,
+    kernels: Vec<(Text<'a>, Measurements)>,
+    /// The parameters of the result being read.
+    row: Vec<(Text<'a>, Value)>,
+    parameter_names: Option<Vec<Text<'a>>>,
+    /// Results in the short form, until `parameter_names` is known.
+    pairs: Vec<(Text<'a>, Outcome)>,
+}
+
+impl<'a> Reader<'a> {
+    fn state_precision(&mut self, stated: Value) -> Result<()> {
+        let name = |value: &Value| precision::canonical(&value.to_string());
+        let known = self.precision.get_or_insert_with(|| stated.clone());
+        if *known == stated || name(known) == name(&stated) {
+            return Ok(());
+        }
+        Err(Error::new(format!(
+            "precision {stated} contradicts the precision {known} stated earlier in the file"
+        )))
+    }
+
+    fn add_row(&mut self, kernel: Text<'a>, outcome: Outcome) -> Result<()> {
+        let known = self.kernels.iter().position(|known| known.0 == kernel);
+        let at = known.unwrap_or(self.kernels.len());
+        if known.is_none() {
+            limits::check_names(at + 1, "kernels")?;
+            self.kernels.push((kernel, Measurements::default()));
+        }
+        rows::push(&mut self.kernels[at].1, &self.row, outcome)?;
+        self.row.clear();
+        Ok(())
+    }
+
+    fn add_pairs(&mut self) -> Result<()> {
+        let Some(names) = self.parameter_names.take() else {
+            return Ok(());
+        };
+        for (Text(values), outcome) in std::mem::take(&mut self.pairs) {
+            let numbers = values.split(',').map(|value| value.trim().parse().ok());
+            let numbers = numbers.collect::<Option<Vec<i64>>>();
+            let Some(numbers) = numbers.filter(|numbers| numbers.len() == names.len()) else {
+                return Err(Error::new(format!(
+                    "the result `{values}` is not one whole number for each of `parameter_names`"
+                )));
+            };
+            let values = numbers.into_iter().map(Value::Int);
+            self.row.extend(names.iter().cloned().zip(values));
+            self.add_row(Text::default(), outcome)?;
+        }
+        self.parameter_names = Some(names);
+        Ok(())
+    }
+
+    fn drafts(mut self) -> Vec<Draft> {
+        let mut identity = |key: &str, raw: &str| {
+            let stated = self.fields.remove(&format!("clblast_device_{key}"));
+            stated.unwrap_or_else(|| self.fields.get(raw).cloned().unwrap_or_default())
+        };
+        let device = Reported {
+            vendor: identity("vendor", "device_vendor"),
+            kind: identity("type", "device_type"),
+            architecture: identity("architecture", "device_architecture"),
+            name: identity("name", "device"),
+        };
+        let family = self.fields.remove("kernel_family").unwrap_or_default();
+        let precision = self.precision.unwrap_or(Value::Absent).to_string();
+        let draft = |(Text(kernel), measurements): (Text<'_>, Measurements)| {
+            let (family, stage) = split_stage(&family, &kernel);
+            let mut draft = Draft::new("clblast", family, device.clone(), measurements);
+            draft.run.precision = precision::canonical(&precision);
+            draft.run.stage = stage.to_owned();
+            for (name, value) in &self.fields {
+                add_field(&mut draft, name, value);
+            }
+            if !kernel.is_empty() {
+                add_field(&mut draft, "kernel", &kernel);
+            }
+            draft
+        };
+        self.kernels.into_iter().map(draft).collect()
+    }
+}
+
+/// `xgemm_11` is stage 11 of `xgemm`.
+pub fn split_stage<'a>(family: &'a str, kernel: &str) -> (&'a str, &'a str) {
+    let numbered = |(_, stage): &(&str, &str)| stage.parse::<u32>().is_ok();
+    let split = family.rsplit_once('_').filter(numbered);
+    match (split.unwrap_or((family, "")), kernel) {
+        // Until 2016 these were stages of xgemv.
+        (("xgemv", _), "XgemvFast") => ("xgemv_fast", ""),
+        (("xgemv", _), "XgemvFastRot") => ("xgemv_fast_rot", ""),
+        (split, _) => split,
+    }
+}
+
+/// Files a top-level field under the run's sizes or its header.
+pub fn add_field(draft: &mut Draft, name: &str, value: &str) {
+    let argument = name.strip_prefix("arg_");
+    let value = match (argument, value, value.parse()) {
+        // CLBlast's script respells these, so that old and new runs compare equal.
+        (Some("alpha" | "beta"), "2.00", _) => "2.000000",
+        (Some("alpha" | "beta"), "2.00+0.50i", _) => "2+0.5i",
+        (Some("alpha" | "beta"), ..) => value,
+        (Some(axis), _, Ok(size)) => {
+            draft.run.sizes.insert(axis.to_owned(), size);
+            return;
+        }
+        _ => value,
+    };
+    draft.run.header.insert(name.to_owned(), value.to_owned());
+}
+
+impl<'de> Visitor<'de> for Reader<'de> {
+    type Value = Section;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("an object with `kernel_family` and `results`")
+    }
+
+    fn visit_map<A: MapAccess<'de>>(mut self, mut map: A) -> Result<Section, A::Error> {
+        let mut has_results = false;
+        while let Some(Text(key)) = map.next_key()? {
+            match &*key {
+                "results" if has_results => return Err(de::Error::duplicate_field("results")),
+                "results" => {
+                    map.next_value_seed(Nested(&mut self, Level::Results))?;
+                    has_results = true;
+                }
+                "parameter_names" => self.parameter_names = Some(map.next_value()?),
+                "precision" => {
+                    let stated = map.next_value::<Scalar>()?.loose();
+                    self.state_precision(stated).map_err(here)?;
+                }
+                key if key.starts_with("best_") => _ = map.next_value::<IgnoredAny>()?,
+                _ => {
+                    let value = map.next_value::<Scalar>()?.value.to_string();
+                    self.fields.insert(key.into_owned(), value);
+                    limits::check_names(self.fields.len(), "fields").map_err(here)?;
+                }
+            }
+        }
+        self.add_pairs().map_err(here)?;
+        if !has_results {
+            return Err(de::Error::missing_field("results"));
+        }
+        if !self.pairs.is_empty() {
+            return Err(de::Error::missing_field("parameter_names"));
+        }
+        Ok(Section(self.drafts()))
+    }
+}
+
+#[derive(Clone, Copy)]
+enum Level {
+    Results,
+    Result,
+    Parameters,
+}
+
+/// Reads one level under `results` into the reader.
+struct Nested<'r, 'de>(&'r mut Reader<'de>, Level);
+
+impl<'de> DeserializeSeed<'de> for Nested<'_, 'de> {
+    type Value = ();
+
+    fn deserialize<D: Deserializer<'de>>(self, parser: D) -> Result<(), D::Error> {
+        match self.1 {
+            Level::Results => parser.deserialize_seq(self),
+            Level::Result => parser.deserialize_any(self),
+            Level::Parameters => parser.deserialize_map(self),
+        }
+    }
+}
+
+impl<'de> Visitor<'de> for Nested<'_, 'de> {
+    type Value = ();
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str(match self.1 {
+            Level::Results => "a list of results",
+            Level::Result => "a result with `time` and `parameters`",
+            Level::Parameters => "an object of parameters",
+        })
+    }
+
+    fn visit_seq<A: SeqAccess<'de>>(self, mut list: A) -> Result<(), A::Error> {
+        if let Level::Results = self.1 {
+            while let Some(()) = list.next_element_seed(Nested(self.0, Level::Result))? {}
+            return Ok(());
+        }
+        let (Some(values), Some(time)) = (list.next_element()?, list.next_element::<Scalar>()?)
+        else {
+            return Err(de::Error::custom("a result lacks its values or its time"));
+        };
+        let outcome = time.outcome(Unit::Milliseconds);
+        self.0.pairs.push((values, outcome));
+        self.0.add_pairs().map_err(here)
+    }
+
+    fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
+        let Self(reader, level) = self;
+        if let Level::Parameters = level {
+            while let Some((name, value)) = map.next_entry::<Text<'de>, Scalar>()? {
+                match value.loose() {
+                    value if name.0 == "PRECISION" => {
+                        reader.state_precision(value).map_err(here)?
+                    }
+                    value @ Value::Int(_) => reader.row.push((name, value)),
+                    value => {
+                        let cause = format!("`{}` is `{value}`, not a whole number", name.0);
+                        return Err(de::Error::custom(cause));
+                    }
+                }
+            }
+            return Ok(());
+        }
+        let (mut kernel, mut time) = (Text::default(), None);
+        while let Some(Text(key)) = map.next_key()? {
+            match &*key {
+                "kernel" => kernel = map.next_value()?,
+                "time" => time = Some(map.next_value::<Scalar>()?),
+                "parameters" => map.next_value_seed(Nested(reader, Level::Parameters))?,
+                _ => _ = map.next_value::<IgnoredAny>()?,
+            }
+        }
+        let time = time.ok_or_else(|| de::Error::missing_field("time"))?;
+        if reader.row.is_empty() {
+            return Err(de::Error::missing_field("parameters"));
+        }
+        let outcome = time.outcome(Unit::Milliseconds);
+        reader.add_row(kernel, outcome).map_err(here)
+    }
+}
