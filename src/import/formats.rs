@@ -1,6 +1,8 @@
 //! The list of formats, and how a file finds its own.
 
-use super::{Draft, Input, clblast, json, plain};
+use super::{
+    Draft, Input, clblast, json, katago, kernel_tuner, ktt, leela, plain, t4, triton, vllm, wisdom,
+};
 use crate::error::{Error, Result};
 
 pub struct Format {
@@ -16,12 +18,27 @@ pub struct Format {
 pub const FORMATS: &[Format] = &[
     clblast::tuner::FORMAT,
     clblast::database::FORMAT,
+    kernel_tuner::FORMAT,
+    t4::FORMAT,
+    ktt::FORMAT,
+    triton::FORMAT,
+    vllm::FORMAT,
+    wisdom::FORMAT,
+    katago::FORMAT,
     plain::jsonl::FORMAT,
     plain::csv::FORMAT,
+    // These may lie anywhere in other text, so they come last.
+    clblast::table::FORMAT,
+    clblast::console::FORMAT,
+    leela::log::FORMAT,
+    leela::tuning::FORMAT,
 ];
 
 /// None if the file is not tuner output.
 pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
+    if input.options.format.is_none() && is_program_or_readme(input.name()) {
+        return Ok(None);
+    }
     let chosen = |format: &&Format| {
         input
             .options
@@ -40,6 +57,12 @@ pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
         .map(|draft| draft.finish(input))
         .collect::<Result<_>>()
         .map(Some)
+}
+
+/// Such files quote tuner output as examples, which are nobody's results.
+fn is_program_or_readme(name: &str) -> bool {
+    let endings = [".py", ".rs", ".sh", ".js", ".ipynb", ".tera"];
+    endings.iter().any(|ending| name.ends_with(ending)) || name.starts_with("README")
 }
 
 pub fn unrecognised() -> Error {

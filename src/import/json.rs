@@ -6,20 +6,35 @@ use std::marker::PhantomData;
 
 use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
 
-use super::{Input, json_text};
+use serde_json::value::RawValue;
+
+use super::{Input, json_text, log};
 use crate::error::{Error, Result};
 use crate::model::{Outcome, Type, Unit, Value};
+use crate::text::position;
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|found| error(&found, 0))
+    serde_json::from_str(text).map_err(|found| error(&found, (1, 1)))
 }
 
 /// Parses line `number` of a file that holds one document a line.
 pub fn parse_line<'a, T: Deserialize<'a>>(line: &'a str, number: usize) -> Result<T> {
-    serde_json::from_str(line).map_err(|found| error(&found, number - 1))
+    serde_json::from_str(line).map_err(|found| error(&found, (number, 1)))
 }
 
-fn error(error: &serde_json::Error, lines_before: usize) -> Error {
+/// Parses `part` of `text` for `then`. The errors of both point into `text`.
+pub fn within<'a, T: Deserialize<'a>, R>(
+    text: &str,
+    part: &'a RawValue,
+    then: impl FnOnce(T) -> Result<R>,
+) -> Result<R> {
+    let start = || position(text, log::offset(text, part.get()));
+    let parsed = serde_json::from_str(part.get()).map_err(|found| error(&found, start()))?;
+    then(parsed).map_err(|error| error.at_line(start().0))
+}
+
+/// `start` is the line and column at which the parser began.
+fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
     let message = error.to_string();
     let message = message
         .rsplit_once(" at line ")
@@ -32,7 +47,9 @@ fn error(error: &serde_json::Error, lines_before: usize) -> Error {
     } else {
         Error::new(format!("invalid JSON: {message}"))
     };
-    found.at(lines_before + error.line().max(1), error.column().max(1))
+    let (lines, column) = (error.line().saturating_sub(1), error.column().max(1));
+    let indent = if lines == 0 { start.1 - 1 } else { 0 };
+    found.at(start.0 + lines, indent + column)
 }
 
 /// Hands an error to the parser, which adds the place.
@@ -48,7 +65,7 @@ pub fn cut_off(input: &Input<'_>) -> Option<Error> {
     serde_json::from_str::<IgnoredAny>(&json_text::quote_non_finite(input.text))
         .err()
         .filter(serde_json::Error::is_eof)
-        .map(|found| error(&found, 0))
+        .map(|found| error(&found, (1, 1)))
 }
 
 /// A string, borrowed from the file where it has no escapes.
@@ -66,6 +83,10 @@ impl AsRef<str> for Text<'_> {
 pub struct Fields<'a, T>(pub Vec<(Text<'a>, T)>);
 
 impl<T> Fields<'_, T> {
+    pub fn iter(&self) -> impl Iterator<Item = (&str, &T)> {
+        self.0.iter().map(|(name, value)| (name.as_ref(), value))
+    }
+
     pub fn get(&self, name: &str) -> Option<&T> {
         let field = self.0.iter().find(|field| field.0.as_ref() == name);
         field.map(|field| &field.1)

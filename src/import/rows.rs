@@ -1,9 +1,11 @@
 //! Adds the measurements that a file gives by parameter name.
 
+use std::collections::BTreeMap;
+
 use super::json::Scalar;
 use super::{Draft, limits};
 use crate::error::{Error, Result};
-use crate::model::{Measurements, Outcome, Parameter, Type, Value};
+use crate::model::{Measurements, Outcome, Parameter, Type, Unit, Value, precision};
 
 pub fn push<N: AsRef<str>>(
     measurements: &mut Measurements,
@@ -61,5 +63,60 @@ pub fn size(value: &Value) -> Option<u64> {
     match value {
         Value::Int(size) => u64::try_from(*size).ok(),
         _ => None,
+    }
+}
+
+/// A unit of time, as any tuner spells or misspells it.
+pub fn unit(name: &str) -> Option<Unit> {
+    match name.to_lowercase().as_str() {
+        "ns" | "nanoseconds" => Some(Unit::Nanoseconds),
+        "us" | "µs" | "microseconds" => Some(Unit::Microseconds),
+        "ms" | "milliseconds" | "miliseconds" => Some(Unit::Milliseconds),
+        "s" | "seconds" => Some(Unit::Seconds),
+        _ => None,
+    }
+}
+
+pub fn known_unit(name: &str) -> Result<Unit> {
+    unit(name).ok_or_else(|| {
+        Error::new(format!("the unit of time is `{name}`"))
+            .remedy("write nanoseconds, microseconds, milliseconds or seconds")
+    })
+}
+
+/// Sorts a general tuner's results into runs, by kernel and by their parameter `PRECISION`.
+pub struct Sorter {
+    template: Draft,
+    drafts: BTreeMap<(String, String), Draft>,
+}
+
+impl Sorter {
+    pub fn new(template: Draft) -> Self {
+        let drafts = BTreeMap::new();
+        Self { template, drafts }
+    }
+
+    pub fn add<'a>(
+        &mut self,
+        kernel: &str,
+        row: impl Iterator<Item = (&'a str, &'a Scalar)>,
+        outcome: Outcome,
+    ) -> Result<()> {
+        let (stated, row): (Vec<_>, Vec<_>) = row.partition(|(name, _)| *name == "PRECISION");
+        let stated = stated.first().map(|(_, stated)| stated.value.to_string());
+        let place = (
+            kernel.to_owned(),
+            precision::canonical(&stated.unwrap_or_default()),
+        );
+        let draft = self.drafts.entry(place).or_insert_with_key(|place| {
+            let mut draft = self.template.clone();
+            (draft.run.kernel, draft.run.precision) = place.clone();
+            draft
+        });
+        push_typed(draft, row, outcome)
+    }
+
+    pub fn drafts(self) -> Vec<Draft> {
+        self.drafts.into_values().collect()
     }
 }

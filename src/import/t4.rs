@@ -1,0 +1,93 @@
+//! T4, the results format that several tuners share. It names neither device nor kernel.
+
+use serde::Deserialize;
+use serde_json::value::RawValue;
+
+use super::json::{self, Fields, Scalar, Text};
+use super::rows::{self, Sorter};
+use super::{Draft, Format, Input, json_text};
+use crate::error::{Error, Result};
+use crate::model::{Measurements, Outcome, Reported, Unit};
+
+pub const FORMAT: Format = Format {
+    name: "t4",
+    detect: |input| {
+        input.text.contains("\"invalidity\"") && json_text::has_key(input.text, "results")
+    },
+    read,
+};
+
+#[derive(Deserialize)]
+struct File<'a> {
+    #[serde(default)]
+    metadata: Metadata,
+    #[serde(borrow)]
+    results: Vec<&'a RawValue>,
+}
+
+#[derive(Default, Deserialize)]
+struct Metadata {
+    timeunit: Option<String>,
+}
+
+#[derive(Deserialize)]
+struct Entry<'a> {
+    #[serde(borrow)]
+    configuration: Fields<'a, Scalar>,
+    invalidity: Text<'a>,
+    #[serde(default)]
+    measurements: Vec<Measurement<'a>>,
+}
+
+#[derive(Deserialize)]
+struct Measurement<'a> {
+    #[serde(borrow)]
+    name: Text<'a>,
+    #[serde(default)]
+    value: Scalar,
+    unit: Option<Text<'a>>,
+}
+
+fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
+    let text = json_text::quote_non_finite(input.text);
+    let file: File<'_> = json::parse(&text)?;
+    let file_unit = file.metadata.timeunit.unwrap_or_default();
+    let mut sorter = Sorter::new(Draft::new(
+        "t4",
+        "",
+        Reported::default(),
+        Measurements::default(),
+    ));
+    for entry in file.results {
+        json::within(&text, entry, |entry: Entry<'_>| {
+            sorter.add("", entry.configuration.iter(), entry.outcome(&file_unit)?)
+        })?;
+    }
+    Ok(sorter.drafts())
+}
+
+impl Entry<'_> {
+    fn outcome(&self, file_unit: &str) -> Result<Outcome> {
+        // `correctness` is no guide: some writers set it to 1 whatever happened.
+        if self.invalidity.0 != "correct" {
+            return Ok(Outcome::Failed);
+        }
+        let is_time =
+            |found: &&Measurement<'_>| ["time", "TotalDuration"].contains(&found.name.as_ref());
+        let time = self.measurements.iter().find(is_time).ok_or_else(|| {
+            Error::new("the result has no measurement named `time` or `TotalDuration`")
+                .remedy("import the tuner's own file, or save the results with their time")
+        })?;
+        let own_unit = time
+            .unit
+            .as_ref()
+            .map(Text::as_ref)
+            .filter(|unit| !unit.is_empty());
+        let unit = match own_unit.unwrap_or(file_unit) {
+            // Kernel Tuner leaves the unit out, and always means this one.
+            "" if time.name.0 == "time" => Unit::Milliseconds,
+            unit => rows::known_unit(unit)?,
+        };
+        Ok(time.value.outcome(unit))
+    }
+}

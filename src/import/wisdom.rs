@@ -1,0 +1,107 @@
+//! Kernel Launcher's wisdom file: a header line, then the best few results for each device and size.
+
+use std::collections::BTreeMap;
+
+use serde::Deserialize;
+
+use super::json::{self, Scalar};
+use super::{Draft, Format, Input, json_text, limits, rows};
+use crate::error::{Error, Result};
+use crate::model::{Measurements, Reported, Unit, Value};
+
+pub const FORMAT: Format = Format {
+    name: "wisdom",
+    detect: |input| {
+        let first = records(input.text).next();
+        first.is_some_and(|(line, _)| json_text::has_key(line, "tunable_parameters"))
+    },
+    read,
+};
+
+#[derive(Deserialize)]
+struct Header {
+    #[serde(default)]
+    key: String,
+    tunable_parameters: Vec<String>,
+}
+
+#[derive(Deserialize)]
+struct Record {
+    config: Vec<Scalar>,
+    problem_size: Vec<u64>,
+    time: Scalar,
+    #[serde(default)]
+    environment: Environment,
+}
+
+/// The rest of it names the tuning host, so is not kept.
+#[derive(Default, Deserialize)]
+#[serde(default)]
+struct Environment {
+    device_name: String,
+    compute_capability: Scalar,
+}
+
+fn records(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    let is_comment =
+        |line: &str| line.is_empty() || line.starts_with('#') || line.starts_with("//");
+    text.lines()
+        .zip(1..)
+        .filter(move |(line, _)| !is_comment(line.trim()))
+}
+
+fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
+    limits::check_lines(input.text)?;
+    let mut lines = records(input.text);
+    let Some((line, number)) = lines.next() else {
+        return Ok(Vec::new());
+    };
+    let header: Header = json::parse_line(line, number)?;
+    let (kernel, precision) = header.key.rsplit_once('@').unwrap_or((&header.key, ""));
+    let names = &header.tunable_parameters;
+    let mut parsed = Vec::new();
+    for (line, number) in lines {
+        let record: Record = json::parse_line(&json_text::quote_non_finite(line), number)?;
+        if record.config.len() != names.len() || record.problem_size.len() > 3 {
+            let cause = "expected one value for each of `tunable_parameters`, and at most 3 sizes";
+            return Err(Error::new(cause).at_line(number));
+        }
+        parsed.push((record, number));
+    }
+    let axes = parsed
+        .iter()
+        .map(|(record, _)| record.problem_size.len())
+        .max();
+    let mut drafts = BTreeMap::new();
+    for (mut record, number) in parsed {
+        // Kernel Launcher takes a missing dimension as 1.
+        record.problem_size.resize(axes.unwrap_or(0), 1);
+        let place = (record.environment.device(), record.problem_size);
+        let draft = drafts.entry(place).or_insert_with_key(|(device, sizes)| {
+            let mut draft = Draft::new("wisdom", kernel, device.clone(), Measurements::default());
+            precision.clone_into(&mut draft.run.precision);
+            (draft.unnamed_sizes, draft.tuned_by_size) = (sizes.clone(), true);
+            draft
+        });
+        let row = names.iter().map(String::as_str).zip(&record.config);
+        rows::push_typed(draft, row, record.time.outcome(Unit::Milliseconds))
+            .map_err(|error| error.at_line(number))?;
+    }
+    Ok(drafts.into_values().collect())
+}
+
+impl Environment {
+    fn device(self) -> Reported {
+        let architecture = match self.compute_capability.loose() {
+            Value::Int(digits @ 10..) => {
+                format!("SM{}.{}", digits / 10, digits % 10)
+            }
+            _ => String::new(),
+        };
+        Reported {
+            name: self.device_name,
+            architecture,
+            ..Reported::default()
+        }
+    }
+}
