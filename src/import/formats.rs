@@ -36,7 +36,8 @@ pub const FORMATS: &[Format] = &[
 
 /// None if the file is not tuner output.
 pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
-    if input.options.format.is_none() && is_program_or_readme(input.name()) {
+    if input.text.is_empty() || input.options.format.is_none() && is_program_or_readme(input.name())
+    {
         return Ok(None);
     }
     let chosen = |format: &&Format| {

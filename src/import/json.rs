@@ -62,7 +62,12 @@ pub fn cut_off(input: &Input<'_>) -> Option<Error> {
     if !input.text.trim_start().starts_with('{') {
         return None;
     }
-    serde_json::from_str::<IgnoredAny>(&json_text::quote_non_finite(input.text))
+    ends_early(&json_text::quote_non_finite(input.text))
+}
+
+/// The error, if `text` is valid as far as it goes but does not go far enough.
+pub fn ends_early(text: &str) -> Option<Error> {
+    serde_json::from_str::<IgnoredAny>(text)
         .err()
         .filter(serde_json::Error::is_eof)
         .map(|found| error(&found, (1, 1)))

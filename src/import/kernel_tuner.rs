@@ -46,7 +46,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         CUT_OFF.clone_into(&mut template.run.stage);
     }
     let (kernel, names) = (file.kernel_name.unwrap_or_default(), file.tune_params_keys);
-    let mut sorter = Sorter::new(template);
+    let mut sorter = Sorter::new(template)?;
     for (key, entry) in &file.cache.0 {
         json::within(&text, entry, |entry: Fields<'_, &RawValue>| {
             let field = |name: &str| entry.get(name).map(|raw| json::parse::<Scalar>(raw.get()));
@@ -103,7 +103,8 @@ fn closed(text: &str) -> Option<String> {
             _ => {}
         }
     }
-    // Only a cache that comes last can be open: anything after it would be lost.
+    // A fault in the middle of the file can look like an end, and what follows it would be lost.
+    json::ends_early(text)?;
     let (end, depth) = end.filter(|&(end, depth)| depth == 2 || text[end..].trim().is_empty())?;
     Some(text[..end].to_owned() + &"}".repeat(depth))
 }

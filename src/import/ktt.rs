@@ -61,7 +61,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let (unit, template) = json::within(input.text, file.metadata, |metadata: Metadata| {
         Ok((rows::known_unit(&metadata.time_unit)?, describe(metadata)))
     })?;
-    let mut sorter = Sorter::new(template);
+    let mut sorter = Sorter::new(template)?;
     for entry in file.results {
         json::within(input.text, entry, |mut entry: Entry<'_>| {
             // A failure has a duration of 0, or the duration of a wrong result.

@@ -21,6 +21,18 @@ pub fn check_names(count: usize, noun: &str) -> Result<()> {
     Ok(())
 }
 
+/// A name or a label. Every run of a file holds a copy.
+pub const NAME_BYTES: usize = 4096;
+
+pub fn check_name(name: &str) -> Result<&str> {
+    if name.len() > NAME_BYTES {
+        return Err(
+            Error::new(format!("over the limit of {NAME_BYTES} bytes a name")).remedy("shorten it"),
+        );
+    }
+    Ok(name)
+}
+
 pub fn exceeded(what: String) -> Error {
     Error::new(format!("over the limit of {what}"))
         .remedy("unpack or split the input, and import only the tuner files")

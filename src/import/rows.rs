@@ -15,7 +15,9 @@ pub fn push<N: AsRef<str>>(
     let names = || row.iter().map(|(name, _)| name.as_ref());
     if !names().eq(measurements.columns()) {
         limits::check_names(row.len(), "parameters")?;
-        let mut sorted: Vec<&str> = names().collect();
+        let mut sorted = names()
+            .map(limits::check_name)
+            .collect::<Result<Vec<_>>>()?;
         sorted.sort_unstable();
         if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
             return Err(Error::new(format!("`{}` is given twice", pair[0])));
@@ -91,9 +93,14 @@ pub struct Sorter {
 }
 
 impl Sorter {
-    pub fn new(template: Draft) -> Self {
+    pub fn new(template: Draft) -> Result<Self> {
+        let Draft { device, run, .. } = &template;
+        for text in run.header.values().chain([&device.name, &run.backend]) {
+            limits::check_name(text)?;
+        }
+        limits::check_names(template.unnamed_sizes.len(), "sizes")?;
         let drafts = BTreeMap::new();
-        Self { template, drafts }
+        Ok(Self { template, drafts })
     }
 
     pub fn add<'a>(
@@ -105,7 +112,7 @@ impl Sorter {
         let (stated, row): (Vec<_>, Vec<_>) = row.partition(|(name, _)| *name == "PRECISION");
         let stated = stated.first().map(|(_, stated)| stated.value.to_string());
         let place = (
-            kernel.to_owned(),
+            limits::check_name(kernel)?.to_owned(),
             precision::canonical(&stated.unwrap_or_default()),
         );
         let draft = self.drafts.entry(place).or_insert_with_key(|place| {

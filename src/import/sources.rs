@@ -112,6 +112,8 @@ enum Kind {
     Zip,
     Gzip,
     Tar,
+    /// An archive that we cannot open.
+    Other(&'static str),
     Binary,
     Text,
 }
@@ -121,7 +123,14 @@ fn kind(head: &[u8]) -> Kind {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Kind::Zip,
         [0x1f, 0x8b, ..] => Kind::Gzip,
         _ if head.get(257..262) == Some(b"ustar") && head.contains(&0) => Kind::Tar,
+        [b'7', b'z', 0xbc, 0xaf, ..] => Kind::Other("7z"),
+        [b'R', b'a', b'r', b'!', 0x1a, ..] => Kind::Other("RAR"),
+        [0xfd, b'7', b'z', b'X', b'Z', ..] => Kind::Other("xz"),
+        [0x28, 0xb5, 0x2f, 0xfd, ..] => Kind::Other("Zstandard"),
+        [b'B', b'Z', b'h', _, 0x31, 0x41, ..] => Kind::Other("bzip2"),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Kind::Text,
+        // Some drivers end their strings with a zero byte, and tuners copy it.
+        [b'{', b'\n' | b'\r', ..] => Kind::Text,
         _ if head.contains(&0) => Kind::Binary,
         _ => Kind::Text,
     }
@@ -171,9 +180,13 @@ impl Unpacker<'_> {
             Kind::Gzip => self.stream(path, &mut MultiGzDecoder::new(whole), 0, depth + 1),
             Kind::Zip => self.zip(path, read_all(whole, size)?, depth),
             Kind::Tar => self.tar(path, &mut whole, depth),
+            Kind::Other(name) if self.named => Err(Error::new(format!(
+                "cannot unpack {name} archives"
+            ))
+            .remedy("unpack it, and import the folder; .zip, .tar and .gz need no unpacking")),
             // Weights and programs lie beside results. On disk they cost nothing, whatever their size.
-            Kind::Binary if depth == 0 => self.wait(path, Vec::new()),
-            Kind::Binary => self
+            Kind::Binary | Kind::Other(_) if depth == 0 => self.wait(path, Vec::new()),
+            Kind::Binary | Kind::Other(_) => self
                 .spend(read_all(whole, size)?.len() as u64)
                 .and_then(|()| self.wait(path, Vec::new())),
             Kind::Text => self.wait(path, read_all(whole, size)?),
@@ -184,6 +197,10 @@ impl Unpacker<'_> {
         self.spend(bytes.len() as u64)?;
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
         self.count(archive.len())?;
+        let sheets = ["xl/workbook.xml", "content.xml"].map(|name| archive.index_for_name(name));
+        if self.named && sheets.iter().any(Option::is_some) {
+            return Err(Error::new("this is a spreadsheet").remedy("save it as CSV"));
+        }
         for index in 0..archive.len() {
             let mut member = archive.by_index(index).map_err(unreadable)?;
             if member.is_file() {

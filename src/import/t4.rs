@@ -57,7 +57,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         "",
         Reported::default(),
         Measurements::default(),
-    ));
+    ))?;
     for entry in file.results {
         json::within(&text, entry, |entry: Entry<'_>| {
             sorter.add("", entry.configuration.iter(), entry.outcome(&file_unit)?)

@@ -3,7 +3,7 @@
 use serde_json::value::RawValue;
 
 use super::json::{self, Fields, Scalar};
-use super::{Draft, Format, Input, json_text, rows, triton};
+use super::{Draft, Format, Input, json_text, limits, rows, triton};
 use crate::error::{Error, Result};
 use crate::model::{Measurements, Outcome, Parameter, Reported, Type};
 
@@ -22,10 +22,10 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let mut template = describe(input)?;
     if let Some(version) = body.get("triton_version") {
         let version = json::within(input.text, version, |version: Scalar| Ok(version.value))?;
-        template
-            .run
-            .header
-            .insert("triton_version".to_owned(), version.to_string());
+        template.run.header.insert(
+            "triton_version".to_owned(),
+            limits::check_name(&version.to_string())?.to_owned(),
+        );
     }
     let winners = body.iter().filter(|(key, _)| *key != "triton_version");
     winners

@@ -57,6 +57,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         return Ok(Vec::new());
     };
     let header: Header = json::parse_line(line, number)?;
+    limits::check_name(&header.key).map_err(|error| error.at_line(number))?;
     let (kernel, precision) = header.key.rsplit_once('@').unwrap_or((&header.key, ""));
     let names = &header.tunable_parameters;
     let mut parsed = Vec::new();

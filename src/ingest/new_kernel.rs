@@ -57,10 +57,10 @@ pub fn describe(drafts: &[Draft], known: &BTreeMap<String, Kernel>) -> Result<Ke
     let path = kernel_path(name);
     if let Some((_, text)) = BUILT_IN.iter().find(|(built_in, _)| built_in == name) {
         let kernel = kernel_file::parse(&with_problem(text, &found), &path)?;
-        if drafts
-            .iter()
-            .any(|draft| fit::has_parameters(&kernel, draft))
-        {
+        // An old table may have today's parameters in a few rows only.
+        let fits = |draft| fit::has_parameters(&kernel, draft);
+        let mut files = drafts.chunk_by(|a, b| a.path == b.path);
+        if files.any(|file| file.iter().all(fits)) {
             return Ok(kernel);
         }
     }

@@ -24,7 +24,10 @@ fn result(line: &str) -> Option<(&'static str, Settings<'_>, f64)> {
 }
 
 pub fn runs(section: &str) -> Vec<Printed<'_>> {
-    let quoted = |label| Some(log::after(section, label)?.split('\'').nth(1)?.to_owned());
+    let quoted = |label| {
+        let line = limits::check_name(log::after(section, label)?).ok()?;
+        line.split('\'').nth(1).map(str::to_owned)
+    };
     let device = Reported {
         name: quoted("Device name:").unwrap_or_default(),
         vendor: quoted("Device vendor:").unwrap_or_default(),

@@ -42,8 +42,12 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
 
 /// Pasting can lose the line ends, and a `//` comment then seems to run to the end of the file.
 fn is_flattened(text: &str) -> bool {
-    let is_whole_table = |line: &str| line.contains("Precision") && line.contains("kDeviceType");
-    text.trim().lines().count() < 4 && text.split(['\n', '\r']).any(is_whole_table)
+    text.split(['\n', '\r']).any(|line| {
+        let table = line.split_once("Precision").map_or("", |split| split.1);
+        table
+            .split_once("//")
+            .is_some_and(|(_, comment)| comment.contains("kDeviceType"))
+    })
 }
 
 fn comment_length(rest: &str, flattened: bool) -> usize {

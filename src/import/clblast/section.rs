@@ -162,6 +162,9 @@ impl<'de> Visitor<'de> for Reader<'de> {
                 key if key.starts_with("best_") => _ = map.next_value::<IgnoredAny>()?,
                 _ => {
                     let value = map.next_value::<Scalar>()?.value.to_string();
+                    limits::check_name(&key)
+                        .and(limits::check_name(&value))
+                        .map_err(here)?;
                     self.fields.insert(key.into_owned(), value);
                     limits::check_names(self.fields.len(), "fields").map_err(here)?;
                 }

@@ -2,7 +2,7 @@
 
 use super::cpp::{self, Item, Node, Parser, Token};
 use crate::error::{Error, Result};
-use crate::import::{Draft, Format, Input, rows};
+use crate::import::{Draft, Format, Input, limits, rows};
 use crate::model::{Measurements, Outcome, Reported, Value, precision};
 
 pub const FORMAT: Format = Format {
@@ -82,7 +82,9 @@ impl<'a> Table<'a> {
         table.precision = match precision.item {
             // Overrides that keep Apple's CPU driver from crashing. Nobody tuned them.
             Item::Name("kAny") => return Ok(Vec::new()),
-            Item::Name(name) => precision::canonical(name.strip_prefix('k').unwrap_or(name)),
+            Item::Name(name) => {
+                precision::canonical(limits::check_name(name)?.trim_start_matches('k'))
+            }
             _ => return Err(table.expected("a precision", precision)),
         };
         for list in names {
@@ -124,7 +126,8 @@ impl<'a> Table<'a> {
             },
             _ => return Err(self.expected("a name", node)),
         };
-        Ok(if label == "default" { "" } else { label })
+        limits::check_name(if label == "default" { "" } else { label })
+            .map_err(|error| error.at_offset(self.text, node.offset))
     }
 
     fn add_vendor(&mut self, node: &'a Node<'a>) -> Result<()> {

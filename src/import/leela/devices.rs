@@ -36,6 +36,9 @@ pub struct Devices<'a> {
 
 impl<'a> Devices<'a> {
     pub fn follow(&mut self, line: &'a str) {
+        if line.len() > limits::NAME_BYTES {
+            return;
+        }
         let after = |label| log::after(line, label);
         if let Some(mode) = after("Initializing OpenCL") {
             *self = Self::default();

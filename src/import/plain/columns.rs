@@ -47,6 +47,8 @@ impl Role {
             ("time_ms", ..) => Self::Time(Unit::Milliseconds),
             ("time_s", ..) => Self::Time(Unit::Seconds),
             ("status", ..) => Self::Status,
+            // The row numbers of a table that went through pandas twice.
+            ("unnamed: 0", ..) => Self::Ignored,
             (_, Some(axis), _) => Self::Size(axis.to_owned()),
             (_, _, Some(key)) => Self::Key(key.to_owned()),
             _ => Self::Parameter,

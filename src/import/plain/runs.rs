@@ -3,7 +3,7 @@
 use std::borrow::Cow;
 use std::rc::Rc;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::columns::{self, DEVICE, KERNEL, LABELS, Role};
 use super::decimals;
@@ -72,7 +72,7 @@ impl<'a> Runs<'a> {
         }
         limits::check_names(self.columns.len() + 1, "columns")?;
         self.columns.push(Column {
-            name: name.into(),
+            name: limits::check_name(name)?.into(),
             role: Role::of(name, self.options),
             has_values: false,
         });
@@ -253,10 +253,15 @@ impl<'a> Runs<'a> {
         let is_unused = |column: &&Column| column.role == Role::Parameter && !column.has_values;
         let unused = self.columns.iter().filter(is_unused).filter(|_| one_kernel);
         let note = columns::describe(self.columns.iter().map(|c| (&*c.name, &c.role)));
+        if let Some(first) = self.drafts.first_mut() {
+            let optional = unused.map(|column| rows::optional(&column.name, ""));
+            first.shape.declared.extend(optional);
+        }
+        let mut noted = FxHashSet::default();
         for draft in &mut self.drafts {
-            let optional = unused.clone().map(|c| rows::optional(&c.name, ""));
-            draft.shape.declared.extend(optional);
-            draft.shape.note.clone_from(&note);
+            if noted.insert(draft.run.kernel.clone()) {
+                draft.shape.note.clone_from(&note);
+            }
         }
         self.drafts
     }
