@@ -1,6 +1,8 @@
 //! The list of formats, and how a file finds its own.
 
-use super::{Draft, Input, clblast, json};
+use super::{
+    Draft, Input, clblast, json, katago, kernel_tuner, ktt, leela, plain, t4, triton, vllm, wisdom,
+};
 use crate::error::{Error, Result};
 
 pub struct Format {
@@ -13,10 +15,31 @@ pub struct Format {
 }
 
 /// The first that recognises a file reads it.
-pub const FORMATS: &[Format] = &[];
+pub const FORMATS: &[Format] = &[
+    clblast::tuner::FORMAT,
+    clblast::database::FORMAT,
+    kernel_tuner::FORMAT,
+    t4::FORMAT,
+    ktt::FORMAT,
+    triton::FORMAT,
+    vllm::FORMAT,
+    wisdom::FORMAT,
+    katago::FORMAT,
+    plain::jsonl::FORMAT,
+    plain::csv::FORMAT,
+    // These may lie anywhere in other text, so they come last.
+    clblast::table::FORMAT,
+    clblast::console::FORMAT,
+    leela::log::FORMAT,
+    leela::tuning::FORMAT,
+];
 
 /// None if the file is not tuner output.
 pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
+    if input.text.is_empty() || input.options.format.is_none() && is_program_or_readme(input.name())
+    {
+        return Ok(None);
+    }
     let chosen = |format: &&Format| {
         input
             .options
@@ -37,10 +60,17 @@ pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
         .map(Some)
 }
 
+/// Such files quote tuner output as examples, which are nobody's results.
+fn is_program_or_readme(name: &str) -> bool {
+    let endings = [".py", ".rs", ".sh", ".js", ".ipynb", ".tera"];
+    endings.iter().any(|ending| name.ends_with(ending)) || name.starts_with("README")
+}
+
 pub fn unrecognised() -> Error {
     let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
     Error::new("not recognised as tuner output").remedy(format!(
-        "a CSV file needs a time_ms column (or time_ns, time_us, time_s); --from names a format: {}",
+        "a CSV file needs a time_ms column (or time_ns, time_us, time_s), and kernel and device \
+         columns or --kernel NAME and --device NAME; --from names a format: {}",
         names.join(", ")
     ))
 }

@@ -1,0 +1,129 @@
+//! Adds the measurements that a file gives by parameter name.
+
+use std::collections::BTreeMap;
+
+use super::json::Scalar;
+use super::{Draft, limits};
+use crate::error::{Error, Result};
+use crate::model::{Measurements, Outcome, Parameter, Type, Unit, Value, precision};
+
+pub fn push<N: AsRef<str>>(
+    measurements: &mut Measurements,
+    row: &[(N, Value)],
+    outcome: Outcome,
+) -> Result<()> {
+    let names = || row.iter().map(|(name, _)| name.as_ref());
+    if !names().eq(measurements.columns()) {
+        limits::check_names(row.len(), "parameters")?;
+        let mut sorted = names()
+            .map(limits::check_name)
+            .collect::<Result<Vec<_>>>()?;
+        sorted.sort_unstable();
+        if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+            return Err(Error::new(format!("`{}` is given twice", pair[0])));
+        }
+    }
+    measurements.push_named(row, outcome);
+    limits::check_names(measurements.columns().len(), "parameters")
+}
+
+/// Like `push`, and keeps the types that JSON states.
+pub fn push_typed<'a>(
+    draft: &mut Draft,
+    row: impl IntoIterator<Item = (&'a str, &'a Scalar)>,
+    outcome: Outcome,
+) -> Result<()> {
+    let mut values = Vec::new();
+    for (name, scalar) in row {
+        limits::check_names(values.len(), "parameters")?;
+        if let Some(kind) = scalar.stated {
+            declare(&mut draft.shape.declared, name, kind);
+        }
+        values.push((name, scalar.value.clone()));
+    }
+    push(&mut draft.run.measurements, &values, outcome)
+}
+
+fn declare(declared: &mut Vec<Parameter>, name: &str, kind: Type) {
+    match declared.iter_mut().find(|known| known.name == name) {
+        Some(known) if known.kind == Type::String => {}
+        Some(known) => known.kind = kind,
+        None => declared.push(Parameter::new(name, kind)),
+    }
+}
+
+/// An integer that some devices or files lack. `vendor` is the one that takes it, or `any`.
+pub fn optional(name: &str, vendor: &str) -> Parameter {
+    Parameter {
+        optional: true,
+        vendor: vendor.to_owned(),
+        ..Parameter::new(name, Type::INTEGER)
+    }
+}
+
+pub fn size(value: &Value) -> Option<u64> {
+    match value {
+        Value::Int(size) => u64::try_from(*size).ok(),
+        _ => None,
+    }
+}
+
+/// A unit of time, as any tuner spells or misspells it.
+pub fn unit(name: &str) -> Option<Unit> {
+    match name.to_lowercase().as_str() {
+        "ns" | "nanoseconds" => Some(Unit::Nanoseconds),
+        "us" | "µs" | "microseconds" => Some(Unit::Microseconds),
+        "ms" | "milliseconds" | "miliseconds" => Some(Unit::Milliseconds),
+        "s" | "seconds" => Some(Unit::Seconds),
+        _ => None,
+    }
+}
+
+pub fn known_unit(name: &str) -> Result<Unit> {
+    unit(name).ok_or_else(|| {
+        Error::new(format!("the unit of time is `{name}`"))
+            .remedy("write nanoseconds, microseconds, milliseconds or seconds")
+    })
+}
+
+/// Sorts a general tuner's results into runs, by kernel and by their parameter `PRECISION`.
+pub struct Sorter {
+    template: Draft,
+    drafts: BTreeMap<(String, String), Draft>,
+}
+
+impl Sorter {
+    pub fn new(template: Draft) -> Result<Self> {
+        let Draft { device, run, .. } = &template;
+        for text in run.header.values().chain([&device.name, &run.backend]) {
+            limits::check_name(text)?;
+        }
+        limits::check_names(template.unnamed_sizes.len(), "sizes")?;
+        let drafts = BTreeMap::new();
+        Ok(Self { template, drafts })
+    }
+
+    pub fn add<'a>(
+        &mut self,
+        kernel: &str,
+        row: impl Iterator<Item = (&'a str, &'a Scalar)>,
+        outcome: Outcome,
+    ) -> Result<()> {
+        let (stated, row): (Vec<_>, Vec<_>) = row.partition(|(name, _)| *name == "PRECISION");
+        let stated = stated.first().map(|(_, stated)| stated.value.to_string());
+        let place = (
+            limits::check_name(kernel)?.to_owned(),
+            precision::canonical(&stated.unwrap_or_default()),
+        );
+        let draft = self.drafts.entry(place).or_insert_with_key(|place| {
+            let mut draft = self.template.clone();
+            (draft.run.kernel, draft.run.precision) = place.clone();
+            draft
+        });
+        push_typed(draft, row, outcome)
+    }
+
+    pub fn drafts(self) -> Vec<Draft> {
+        self.drafts.into_values().collect()
+    }
+}
