@@ -18,6 +18,8 @@ struct Details {
     column: Option<usize>,
     cause: String,
     remedy: Option<String>,
+    /// The input was fine, and the answer is no.
+    unmet: bool,
     /// Further problems found in the same pass.
     others: Vec<Error>,
 }
@@ -101,6 +103,16 @@ impl Error {
         self
     }
 
+    /// Marks a demand that cannot be met, as opposed to bad input.
+    pub(crate) fn unmet(mut self) -> Self {
+        self.0.unmet = true;
+        self
+    }
+
+    pub(crate) fn is_unmet(&self) -> bool {
+        self.0.unmet
+    }
+
     pub(crate) fn cause(&self) -> &str {
         &self.0.cause
     }
@@ -119,6 +131,7 @@ impl fmt::Display for Error {
             cause,
             remedy,
             others,
+            ..
         } = &*self.0;
         match (file, line, column) {
             (Some(file), Some(line), Some(column)) => {

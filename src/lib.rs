@@ -14,6 +14,8 @@ mod model;
 mod naming;
 mod open;
 mod parallel;
+#[cfg(feature = "cli")]
+mod review;
 mod runtime;
 mod select;
 mod store;

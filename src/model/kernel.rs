@@ -215,6 +215,23 @@ impl Kernel {
         Ok(None)
     }
 
+    /// The index of the first constraint on `parameters` alone that `config` breaks.
+    pub fn first_broken(
+        &self,
+        parameters: &[usize],
+        config: &[Value],
+        precision: &str,
+    ) -> Result<Option<usize>> {
+        for (index, rule) in self.constraints.iter().enumerate() {
+            if rule.expr.is_over(parameters)
+                && rule.evaluate(self, config, precision::bytes(precision))? == 0
+            {
+                return Ok(Some(index));
+            }
+        }
+        Ok(None)
+    }
+
     pub fn has_formula(&self) -> bool {
         self.work_group_size.is_some() || self.local_memory.is_some()
     }

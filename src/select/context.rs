@@ -97,14 +97,33 @@ impl<'a> Context<'a> {
         precision: &str,
         keys: &[String],
     ) -> Result<Option<&'a Ban>> {
+        self.ban_on_part(
+            &(0..config.len()).collect::<Vec<_>>(),
+            config,
+            place,
+            precision,
+            keys,
+        )
+    }
+
+    /// The same, among the bans on `parameters` alone.
+    pub fn ban_on_part(
+        &self,
+        parameters: &[usize],
+        config: &[Value],
+        place: u16,
+        precision: &str,
+        keys: &[String],
+    ) -> Result<Option<&'a Ban>> {
         for (ban, _) in self
             .bans_for(precision, keys)
             .filter(|(_, places)| self.reaches(places, place))
         {
-            if ban
-                .rule
-                .evaluate(self.kernel, config, precision::bytes(precision))?
-                != 0
+            if ban.rule.expr.is_over(parameters)
+                && ban
+                    .rule
+                    .evaluate(self.kernel, config, precision::bytes(precision))?
+                    != 0
             {
                 return Ok(Some(ban));
             }

@@ -7,6 +7,7 @@ use super::profile::{self, Numbered, Profile};
 use super::space::Space;
 use crate::model::{Database, Part, Run, precision};
 use crate::parallel;
+use crate::table::Directory;
 
 /// A run, by its position in the database.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
@@ -142,7 +143,19 @@ impl PartEvidence {
             .any(|profile| profile.usable().next().is_some())
     }
 
-    pub fn profiles_of(&self, place: u16) -> &[Profile] {
+    /// The profiles of the devices in a group, or of a device's own place.
+    pub fn profiles_below(&self, directory: &Directory, place: u16) -> &[Profile] {
+        if !directory.is_group(place) {
+            return self.profiles_of(place);
+        }
+        // What a group holds comes right before it.
+        let before = &self.profiles[..self
+            .profiles
+            .partition_point(|profile| profile.place < place)];
+        &before[before.partition_point(|profile| !directory.holds(place, profile.place))..]
+    }
+
+    fn profiles_of(&self, place: u16) -> &[Profile] {
         let first = self
             .profiles
             .partition_point(|profile| profile.place < place);

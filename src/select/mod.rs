@@ -23,7 +23,8 @@ pub use context::Context;
 pub use election::{Election, voters_at};
 pub use evidence::{Evidence, PartEvidence, RunRef};
 pub use identity::Census;
-pub use profile::{Profile, Reading};
+pub use profile::{Profile, SCORE_RANGE};
+pub use shortlist::LEADERS;
 
 use crate::error::{Error, Result};
 use crate::model::{Database, Kernel, Policy, precision};

@@ -10,7 +10,7 @@ use super::rank::Voter;
 use crate::model::{ALL_STAGES, CUT_OFF, Kernel, Outcome, Run, Sizes};
 
 /// A score this many points above the best counts as efficiency 0.
-const SCORE_RANGE: f64 = 100.0;
+pub const SCORE_RANGE: f64 = 100.0;
 
 /// A run, with the number of each measurement's configuration.
 pub struct Numbered<'a> {

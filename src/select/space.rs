@@ -90,6 +90,10 @@ impl Space {
         )
     }
 
+    pub fn parameters(&self) -> &[usize] {
+        &self.parameters
+    }
+
     pub fn count(&self) -> u32 {
         (self.grid.codes.len() / self.grid.width) as u32
     }

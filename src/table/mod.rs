@@ -6,7 +6,7 @@ mod request;
 use std::collections::BTreeSet;
 
 pub use directory::{Directory, Place};
-pub use request::{Answer, Candidate, Request};
+pub use request::{Answer, Candidate, Request, closest_sheet};
 
 use crate::error::{Error, Result};
 use crate::model::{Kernel, Policy, Settings, Value, precision};

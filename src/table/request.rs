@@ -85,7 +85,39 @@ impl KernelTable {
     }
 }
 
+/// The index of the sheet whose keys differ least from `keys`, and whether they match.
+pub fn closest_sheet(sheets: &[Sheet], keys: &[String]) -> (usize, bool) {
+    runtime::closest_keys(sheets.len(), |index| {
+        sheets[index]
+            .keys
+            .iter()
+            .zip(keys)
+            .filter(|(a, b)| a != b)
+            .count()
+    })
+}
+
 impl Table {
+    /// Like [`KernelTable::route`]. A precision that the database never names goes where the most similar one does.
+    pub fn route<'a>(&self, table: &'a KernelTable, wanted: &str) -> Option<(&'a [Sheet], Level)> {
+        table.route(wanted).or_else(|| {
+            let known = self
+                .precisions
+                .iter()
+                .map(String::as_str)
+                .filter(|name| *name != precision::ANY);
+            let (sheets, from) = table.route(precision::nearest(wanted, known)?)?;
+            Some((
+                sheets,
+                from.max(StandIn::narrowest(
+                    self.settings.policy,
+                    &sheets[0].measured,
+                    wanted,
+                )),
+            ))
+        })
+    }
+
     pub fn answer<'a>(&'a self, table: &'a KernelTable, request: &Request) -> Result<Answer<'a>> {
         let (kernel, scope) = (&table.kernel, &request.scope);
         table.require_formulas(request)?;
@@ -103,37 +135,11 @@ impl Table {
         let size: Vec<u64> = kernel.axes.iter().map(|axis| scope.sizes[axis]).collect();
 
         let asked = precision::canonical(&scope.precision);
-        let unlisted = || {
-            // The database has never heard of this precision, so it goes where the most similar one does.
-            let known = self
-                .precisions
-                .iter()
-                .map(String::as_str)
-                .filter(|name| *name != precision::ANY);
-            let (sheets, from) = table.route(precision::nearest(&asked, known)?)?;
-            Some((
-                sheets,
-                from.max(StandIn::narrowest(
-                    self.settings.policy,
-                    &sheets[0].measured,
-                    &asked,
-                )),
-            ))
-        };
-        let (sheets, from) = table.route(&asked).or_else(unlisted).ok_or_else(|| {
+        let (sheets, from) = self.route(table, &asked).ok_or_else(|| {
             Error::new(table.gap().unwrap_or_default())
                 .remedy("import a run in which some configuration worked")
         })?;
-        let keys = kernel.key_values(&scope.keys);
-        let differences = |index: usize| {
-            sheets[index]
-                .keys
-                .iter()
-                .zip(&keys)
-                .filter(|(a, b)| a != b)
-                .count()
-        };
-        let (index, keys_match) = runtime::closest_keys(sheets.len(), differences);
+        let (index, keys_match) = closest_sheet(sheets, &kernel.key_values(&scope.keys));
         let sheet = &sheets[index];
         let precision = if asked == precision::ANY {
             sheet.precision.clone()
@@ -184,7 +190,8 @@ impl Table {
                 "no configuration of kernel `{}` fits{least}",
                 kernel.name
             ))
-            .remedy("tune the kernel with smaller values, and import that run"));
+            .remedy("tune the kernel with smaller values, and import that run")
+            .unmet());
         }
         Ok(Answer {
             sheet,

@@ -1,0 +1,113 @@
+//! Stored configurations that break their kernel's constraints.
+
+use std::collections::BTreeMap;
+
+use super::{Finding, Findings, spot};
+use crate::error::Result;
+use crate::model::{Rule, Value};
+use crate::review::view::Spot;
+use crate::select::{Context, Evidence};
+use crate::table::{KernelTable, Origin};
+use crate::text;
+
+/// An untimed row that breaks a constraint was perhaps never run, and is an error. A timed one ran, and is a warning.
+pub fn scan(
+    context: &Context<'_>,
+    table: &KernelTable,
+    evidence: &[Evidence],
+    findings: &mut Findings,
+) -> Result<()> {
+    let kernel = context.kernel;
+    let mut report = |spot: Spot, what: &str, config: &[Value], rule: &Rule| {
+        let message = format!(
+            "{}, {}: the {what} {} breaks `{}`",
+            spot.table(),
+            spot.title,
+            kernel.describe(config),
+            rule.expr
+        );
+        let remedy =
+            "the portable policy passes over it; ban it, remove its run, or correct the constraint";
+        findings
+            .errors
+            .push(Finding::new("broken-constraint", message, remedy).at(&rule.file, rule.line));
+    };
+    let mut timed: BTreeMap<usize, usize> = BTreeMap::new();
+    for evidence in evidence.iter().filter(|_| !kernel.constraints.is_empty()) {
+        let Evidence {
+            precision, keys, ..
+        } = evidence;
+        for (part, found) in kernel.parts.iter().zip(&evidence.parts) {
+            let mut first_broken: BTreeMap<u32, Option<usize>> = BTreeMap::new();
+            for profile in found.profiles.iter().chain(&found.inherited) {
+                for number in profile.usable() {
+                    let broken = match first_broken.get(&number) {
+                        Some(known) => *known,
+                        None => *first_broken.entry(number).or_insert(kernel.first_broken(
+                            &part.parameters,
+                            &found.space.config(number),
+                            precision,
+                        )?),
+                    };
+                    let Some(broken) = broken else { continue };
+                    let config = found.space.config(number);
+                    if profile.reading(number).is_some() {
+                        *timed.entry(broken).or_default() += 1;
+                    } else if context
+                        .ban_on_part(&part.parameters, &config, profile.place, precision, keys)?
+                        .is_none()
+                    {
+                        let what = if context.directory.is_group(profile.place) {
+                            "inherited fallback"
+                        } else {
+                            "winner"
+                        };
+                        report(
+                            spot(context, evidence, profile),
+                            what,
+                            &config,
+                            &kernel.constraints[broken],
+                        );
+                    }
+                }
+            }
+        }
+    }
+    // CLBlast's rule may put a row together that nobody ran.
+    for sheet in table.sheets.iter().filter(|_| table.untuned.is_empty()) {
+        for row in sheet
+            .rows
+            .iter()
+            .filter(|row| row.origin == Origin::Adapted)
+        {
+            if let Some(rule) = kernel.broken(sheet.chosen(row), &sheet.precision)? {
+                report(
+                    Spot::of(context.directory, kernel, sheet, row),
+                    "fallback",
+                    sheet.chosen(row),
+                    rule,
+                );
+            }
+        }
+    }
+    for (rule, count) in timed
+        .into_iter()
+        .map(|(index, count)| (&kernel.constraints[index], count))
+    {
+        let message = format!(
+            "{}: the constraint `{}` is broken by {}",
+            kernel.name,
+            rule.expr,
+            text::count(count, "timed measurement")
+        );
+        findings.warnings.push(
+            Finding::new(
+                "broken-constraint",
+                message,
+                "the portable policy passes over them",
+            )
+            .at(&rule.file, rule.line),
+        );
+    }
+    Ok(())
+}

@@ -1,0 +1,171 @@
+//! What a change gains or loses on the devices that measured both configurations.
+
+use serde::Serialize;
+
+use super::Resolved;
+use crate::select::{SCORE_RANGE, voters_at};
+
+/// Timings of one configuration commonly differ by this much. Repeated runs may show more.
+const NOISE_PERCENT: f64 = 3.0;
+
+#[derive(Clone, Copy, Debug, PartialEq, Eq, Serialize)]
+#[serde(rename_all = "snake_case")]
+pub enum Verdict {
+    /// The new configuration failed on a device where the old one worked.
+    Fails,
+    Slower,
+    /// No device measured both.
+    Unknown,
+    WithinNoise,
+    Faster,
+    /// The old configuration failed on a device where the new one works.
+    Fixes,
+    /// A lookup gives what it gave: the row is new or gone, and a wider one is the same.
+    Same,
+    /// There is nothing on the other side to compare with.
+    NoCounterpart,
+}
+
+#[derive(Serialize)]
+pub struct Measured {
+    pub device: String,
+    /// Null where the configuration failed.
+    pub old_time_ms: f64,
+    pub new_time_ms: f64,
+    pub time_change_percent: f64,
+    pub within_noise: bool,
+    #[serde(skip)]
+    noise: f64,
+}
+
+#[derive(Serialize)]
+pub struct Effect {
+    pub verdict: Verdict,
+    /// The geometric mean over `measured`. Positive is slower.
+    pub time_change_percent: Option<f64>,
+    pub measured: Vec<Measured>,
+}
+
+impl Effect {
+    pub fn regresses_by(&self, percent: f64) -> bool {
+        self.verdict == Verdict::Fails
+            || self
+                .time_change_percent
+                .is_some_and(|change| change > percent)
+    }
+}
+
+fn percent(ratio: f64) -> f64 {
+    ((ratio - 1.0) * 10_000.0).round() / 100.0
+}
+
+/// `rows` are the changed row on each side that has it; the first that knows a device speaks for it.
+pub(super) fn judge<'a>(
+    rows: impl Iterator<Item = &'a Resolved<'a>>,
+    pair: Option<(Resolved<'_>, Resolved<'_>)>,
+) -> Effect {
+    let unmeasured = |verdict| Effect {
+        verdict,
+        time_change_percent: None,
+        measured: Vec::new(),
+    };
+    let Some((old, new)) = pair else {
+        return unmeasured(Verdict::NoCounterpart);
+    };
+    if old.same_as(&new) {
+        return unmeasured(Verdict::Same);
+    }
+    let mut measured: Vec<Measured> = Vec::new();
+    for row in rows {
+        let mut found = compare(row, &old, &new);
+        found.retain(|found| measured.iter().all(|known| known.device != found.device));
+        measured.extend(found);
+    }
+    let timed: Vec<&Measured> = measured
+        .iter()
+        .filter(|found| found.old_time_ms.is_finite() && found.new_time_ms.is_finite())
+        .collect();
+    let mean = |amount: fn(&Measured) -> f64| {
+        timed.iter().map(|found| amount(found)).sum::<f64>() / timed.len() as f64
+    };
+    let change = (!timed.is_empty()).then(|| {
+        percent(mean(|found| (1.0 + found.time_change_percent / 100.0).max(1e-4).ln()).exp())
+    });
+    let verdict = match change {
+        _ if measured.iter().any(|found| found.new_time_ms.is_infinite()) => Verdict::Fails,
+        _ if measured.iter().any(|found| found.old_time_ms.is_infinite()) => Verdict::Fixes,
+        None => Verdict::Unknown,
+        Some(change) if change.abs() <= mean(|found| found.noise) => Verdict::WithinNoise,
+        Some(change) if change > 0.0 => Verdict::Slower,
+        Some(_) => Verdict::Faster,
+    };
+    Effect {
+        verdict,
+        time_change_percent: change.filter(|_| verdict != Verdict::Fixes),
+        measured,
+    }
+}
+
+/// The devices at or below `row` that timed both configurations.
+fn compare(row: &Resolved<'_>, old: &Resolved<'_>, new: &Resolved<'_>) -> Vec<Measured> {
+    let (kernel, selection) = (row.kernel, &row.state.selection);
+    let directory = &selection.table.directory;
+    let Some(evidence) = selection.evidence_for(&kernel.name, &row.sheet.measured, &row.sheet.keys)
+    else {
+        return Vec::new();
+    };
+    let configs = [old, new].map(|side| side.config_in(kernel));
+    let differs = |parameters: &[usize]| {
+        parameters
+            .iter()
+            .any(|&index| configs[0][index] != configs[1][index])
+    };
+
+    // For each device: the times summed over the parts that differ, the noise, and how many parts it timed.
+    let mut totals = std::collections::BTreeMap::<u16, ([f64; 2], f64, usize)>::new();
+    let parts: Vec<_> = kernel
+        .parts
+        .iter()
+        .zip(&evidence.parts)
+        .filter(|(part, _)| differs(&part.parameters))
+        .collect();
+    for (_, part) in &parts {
+        let [Some(old), Some(new)] = configs.each_ref().map(|config| part.space.find(config))
+        else {
+            return Vec::new();
+        };
+        let voters = voters_at(part.profiles_below(directory, row.row.place), &row.row.size);
+        for profile in voters {
+            let (Some(old), Some(new)) = (profile.reading(old), profile.reading(new)) else {
+                continue;
+            };
+            let (times, noise, timed) =
+                totals
+                    .entry(profile.place)
+                    .or_insert(([0.0; 2], NOISE_PERCENT, 0));
+            *times = [times[0] + old.time, times[1] + new.time];
+            *noise = noise.max(percent(old.spread.max(new.spread).into()));
+            *timed += 1;
+        }
+    }
+    let complete = totals.into_iter().filter(|(_, (times, _, timed))| {
+        *timed == parts.len() && times.iter().any(|time| time.is_finite())
+    });
+    let measured = |(place, ([old, new], noise, _)): (u16, ([f64; 2], f64, usize))| {
+        let change = percent(if kernel.score {
+            1.0 + (new - old) / SCORE_RANGE
+        } else {
+            new / old
+        });
+        let device = directory.get(place).title();
+        Measured {
+            device,
+            old_time_ms: old,
+            new_time_ms: new,
+            time_change_percent: change,
+            within_noise: change.abs() <= noise,
+            noise,
+        }
+    };
+    complete.map(measured).collect()
+}

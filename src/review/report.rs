@@ -1,0 +1,317 @@
+//! One HTML page about a database, which needs no network.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use serde::Serialize;
+
+use super::State;
+use super::view::{self, Spot};
+use crate::error::{Error, Result};
+use crate::model::{Outcome, Reported, Run, pairs};
+use crate::select::{Evidence, voters_at};
+use crate::table::{KernelTable, Row, Sheet};
+use crate::text;
+
+const TEMPLATE: &str = include_str!("../../templates/report.html.tera");
+const GAPS: usize = 25;
+/// The plot of a run's times ends at this many times its best.
+const WIDEST_SPREAD: f64 = 100.0;
+
+#[derive(Serialize)]
+struct Page<'a> {
+    summary: String,
+    kernels: Vec<KernelSection<'a>>,
+    devices: Vec<DeviceLine>,
+    gaps: Vec<Gap<'a>>,
+}
+
+#[derive(Serialize)]
+struct DeviceLine {
+    name: String,
+    group: String,
+    /// One for each kernel.
+    cells: Vec<Cell>,
+}
+
+#[derive(Serialize)]
+struct Cell {
+    /// `timed`, `winner` or `none`.
+    class: &'static str,
+    precisions: usize,
+    detail: String,
+}
+
+#[derive(Serialize)]
+struct KernelSection<'a> {
+    name: &'a str,
+    /// How far the global fallback stays below each device's best, on average, in percent.
+    loss: Option<f64>,
+    fallbacks: Vec<Fallback>,
+    runs: Vec<Spread>,
+}
+
+#[derive(Serialize)]
+struct Fallback {
+    table: String,
+    place: String,
+    params: String,
+    mean: f64,
+    unmeasured: usize,
+    /// Each device, and its efficiency in percent.
+    dots: Vec<(String, f64)>,
+    #[serde(skip)]
+    is_global: bool,
+}
+
+#[derive(Serialize)]
+struct Spread {
+    device: String,
+    table: String,
+    source: String,
+    count: usize,
+    failed: usize,
+    best: String,
+    /// The median over the best.
+    median: f64,
+    /// The quartiles and the slowest, in percent of the plot's width.
+    marks: [f64; 4],
+}
+
+#[derive(Serialize)]
+struct Gap<'a> {
+    device: String,
+    kernel: &'a str,
+    state: String,
+    loss: Option<f64>,
+}
+
+fn tenths(value: f64) -> f64 {
+    (value * 10.0).round() / 10.0
+}
+
+pub fn html(state: &State) -> Result<String> {
+    let directory = &state.selection.table.directory;
+    let kernels: Vec<KernelSection<'_>> = state
+        .kernels()
+        .map(|(table, evidence)| section(state, table, evidence))
+        .collect();
+
+    // For each card and kernel, the precisions that it has, and whether each was timed.
+    let mut tuned: BTreeMap<u16, BTreeMap<&str, BTreeMap<&str, bool>>> = state
+        .cards()
+        .into_iter()
+        .map(|card| (card, BTreeMap::new()))
+        .collect();
+    for (entry, home) in state
+        .database
+        .devices
+        .iter()
+        .zip(&state.selection.census.homes)
+    {
+        let Some(kernels) = tuned.get_mut(home) else {
+            continue;
+        };
+        entry.runs.iter().for_each(|run| {
+            *kernels
+                .entry(&run.kernel)
+                .or_default()
+                .entry(&run.precision)
+                .or_default() |= run.is_timed()
+        });
+    }
+    let (mut devices, mut gaps) = (Vec::new(), Vec::new());
+    for (&card, has) in &tuned {
+        let (place, none) = (directory.get(card), BTreeMap::new());
+        let supported: BTreeSet<&str> = has.values().flat_map(BTreeMap::keys).copied().collect();
+        let mut cells = Vec::new();
+        for (section, (table, _)) in kernels.iter().zip(state.kernels()) {
+            let own = has.get(section.name).unwrap_or(&none);
+            let class = if own.is_empty() {
+                "none"
+            } else if own.values().any(|timed| *timed) {
+                "timed"
+            } else {
+                "winner"
+            };
+            cells.push(Cell {
+                class,
+                precisions: own.len(),
+                detail: own.keys().copied().collect::<Vec<_>>().join(", "),
+            });
+            let lacks = |precision: &&str| {
+                !own.contains_key(precision) && table.sheets_of(precision).is_some()
+            };
+            let missing: Vec<&str> = supported.iter().copied().filter(lacks).collect();
+            if own.is_empty() || !missing.is_empty() {
+                let state = if own.is_empty() {
+                    "not tuned".to_owned()
+                } else {
+                    format!("not tuned in {}", missing.join(", "))
+                };
+                gaps.push((
+                    own.is_empty(),
+                    Gap {
+                        device: place.title(),
+                        kernel: section.name,
+                        state,
+                        loss: section.loss,
+                    },
+                ));
+            }
+        }
+        let Reported {
+            vendor,
+            kind,
+            architecture,
+            ..
+        } = &place.label;
+        devices.push(DeviceLine {
+            name: place.title(),
+            group: format!("{vendor} {kind} {architecture}").trim().to_owned(),
+            cells,
+        });
+    }
+    gaps.sort_by(|a, b| {
+        b.1.loss
+            .unwrap_or(0.0)
+            .total_cmp(&a.1.loss.unwrap_or(0.0))
+            .then(b.0.cmp(&a.0))
+    });
+
+    let runs = || state.database.runs().map(|(_, run)| run);
+    let counts = [
+        (devices.len(), "device"),
+        (kernels.len(), "kernel"),
+        (runs().count(), "run"),
+        (
+            runs().map(|run| run.measurements.len()).sum(),
+            "measurement",
+        ),
+    ];
+    let summary = format!(
+        "{}; policy {}",
+        counts
+            .map(|(count, noun)| text::count(count, noun))
+            .join(", "),
+        state.database.settings.policy.name()
+    );
+    let page = Page {
+        summary,
+        gaps: gaps.into_iter().take(GAPS).map(|(_, gap)| gap).collect(),
+        kernels,
+        devices,
+    };
+    tera::Context::from_serialize(&page)
+        .and_then(|context| tera::Tera::one_off(TEMPLATE, &context, true))
+        .map_err(Error::new)
+}
+
+fn section<'a>(state: &State, table: &'a KernelTable, evidence: &[Evidence]) -> KernelSection<'a> {
+    let kernel = &table.kernel;
+    let mut fallbacks = Vec::new();
+    for sheet in &table.sheets {
+        let Some(evidence) = evidence
+            .iter()
+            .find(|evidence| evidence.precision == sheet.precision && evidence.keys == sheet.keys)
+        else {
+            continue;
+        };
+        fallbacks.extend(
+            sheet
+                .rows
+                .iter()
+                .rev()
+                .filter_map(|row| fallback(state, table, sheet, row, evidence)),
+        );
+    }
+    let global: Vec<f64> = fallbacks
+        .iter()
+        .filter(|found| found.is_global && found.dots.len() > 1)
+        .map(|found| found.mean)
+        .collect();
+    let runs = state
+        .database
+        .runs()
+        .filter(|(_, run)| run.kernel == kernel.name && !kernel.score);
+    KernelSection {
+        name: &kernel.name,
+        loss: (!global.is_empty())
+            .then(|| tenths(100.0 - global.iter().sum::<f64>() / global.len() as f64)),
+        fallbacks,
+        runs: runs
+            .filter_map(|(device, run)| spread(device, run))
+            .collect(),
+    }
+}
+
+/// None for a device's row, and for a fallback that no device timed.
+fn fallback(
+    state: &State,
+    table: &KernelTable,
+    sheet: &Sheet,
+    row: &Row,
+    evidence: &Evidence,
+) -> Option<Fallback> {
+    let (directory, config) = (&state.selection.table.directory, sheet.chosen(row));
+    directory.is_group(row.place).then_some(())?;
+    let mut efficiencies: BTreeMap<u16, Vec<Option<f64>>> = BTreeMap::new();
+    for part in &evidence.parts {
+        let number = part.space.find(config);
+        for profile in voters_at(part.profiles_below(directory, row.place), &row.size) {
+            efficiencies
+                .entry(profile.place)
+                .or_default()
+                .push(number.and_then(|number| profile.efficiency(number)));
+        }
+    }
+    let dot = |(place, parts): (&u16, &Vec<Option<f64>>)| {
+        Some((
+            directory.get(*place).title(),
+            tenths(100.0 * parts.iter().copied().sum::<Option<f64>>()? / parts.len() as f64),
+        ))
+    };
+    let dots: Vec<(String, f64)> = efficiencies.iter().filter_map(dot).collect();
+    let spot = Spot::of(directory, &table.kernel, sheet, row);
+    (!dots.is_empty()).then(|| Fallback {
+        table: format!("{} {}", spot.precision, spot.problem()),
+        place: spot.title,
+        params: view::show(&view::params(&table.kernel, config)),
+        mean: tenths(dots.iter().map(|dot| dot.1).sum::<f64>() / dots.len() as f64),
+        unmeasured: efficiencies.len() - dots.len(),
+        dots,
+        is_global: row.place == directory.root(),
+    })
+}
+
+fn spread(device: &Reported, run: &Run) -> Option<Spread> {
+    let time = |outcome: &Outcome| {
+        if let Outcome::Time(time) = *outcome {
+            Some(time).filter(|time| *time > 0.0)
+        } else {
+            None
+        }
+    };
+    let mut times: Vec<f64> = run
+        .measurements
+        .outcomes()
+        .iter()
+        .filter_map(time)
+        .collect();
+    times.sort_by(f64::total_cmp);
+    let best = *times.first()?;
+    let quartile = |quarter: usize| times[(times.len() - 1) * quarter / 4] / best;
+    Some(Spread {
+        device: device.to_string(),
+        table: format!("{} {}", run.precision, pairs(&run.sizes)),
+        source: run.source.clone(),
+        count: times.len(),
+        failed: run.measurements.len() - times.len(),
+        best: format!(
+            "{best:.*}",
+            (3.0 - best.log10().floor()).clamp(0.0, 9.0) as usize
+        ),
+        median: tenths(quartile(2)),
+        marks: [1, 2, 3, 4]
+            .map(|quarter| tenths(100.0 * quartile(quarter).min(WIDEST_SPREAD).log(WIDEST_SPREAD))),
+    })
+}

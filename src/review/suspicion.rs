@@ -1,0 +1,292 @@
+//! Results that are stored as given, and look wrong. `check` lists them all, and `import` those that arrive.
+
+use std::collections::{BTreeMap, BTreeSet};
+
+use super::check::Finding;
+use super::view::Spot;
+use crate::model::{Outcome, Run, Sizes, Value, pairs};
+use crate::select::{Context, Evidence, PartEvidence, Profile, RunRef};
+use crate::text;
+
+/// Neighbouring configurations differ by a few percent, so a lead like this is more often a kernel that did no work.
+const LEAD: f64 = 4.0;
+/// A data-centre GPU can be a hundred times faster than a phone's.
+const PEER_LEAD: f64 = 200.0;
+
+struct Scan<'a> {
+    context: &'a Context<'a>,
+    evidence: &'a Evidence,
+    part: &'a PartEvidence,
+    concerns: &'a dyn Fn(&Run) -> bool,
+}
+
+/// Only what involves a run for which `concerns` holds is listed.
+pub fn scan(
+    context: &Context<'_>,
+    evidence: &[Evidence],
+    concerns: &dyn Fn(&Run) -> bool,
+) -> Vec<Finding> {
+    let mut findings = revisions(context, evidence, concerns);
+    for evidence in evidence {
+        for part in &evidence.parts {
+            let scan = Scan {
+                context,
+                evidence,
+                part,
+                concerns,
+            };
+            for profile in part.profiles.iter().filter(|profile| {
+                scan.touches(&profile.runs) || scan.touches(&profile.other_problems)
+            }) {
+                findings.extend(scan.problems(profile));
+                if !context.kernel.score {
+                    findings.extend(
+                        scan.lone_winner(profile)
+                            .into_iter()
+                            .chain(scan.unrepeated(profile)),
+                    );
+                }
+            }
+            findings.extend(
+                scan.outrunner()
+                    .into_iter()
+                    .filter(|_| !context.kernel.score),
+            );
+        }
+    }
+    findings
+}
+
+impl Scan<'_> {
+    fn run(&self, at: RunRef) -> &Run {
+        at.get(self.context.database)
+    }
+
+    fn touches(&self, runs: &[RunRef]) -> bool {
+        runs.iter().any(|&at| (self.concerns)(self.run(at)))
+    }
+
+    fn finding(&self, code: &'static str, profile: &Profile, what: &str, remedy: &str) -> Finding {
+        let Evidence {
+            precision, keys, ..
+        } = self.evidence;
+        let spot = Spot::new(
+            self.context.kernel,
+            precision,
+            keys,
+            self.context.directory.get(profile.place),
+            &profile.size,
+        );
+        let runs: Vec<String> = profile
+            .runs
+            .iter()
+            .map(|&at| format!("{} ({})", self.run(at).id, self.run(at).source))
+            .collect();
+        Finding::new(
+            code,
+            format!("{} on {}: {what}", spot.table(), spot.title),
+            format!("{remedy}; runs: {}", text::some_of(&runs, 4)),
+        )
+    }
+
+    fn describe(&self, config: u32) -> String {
+        self.context
+            .kernel
+            .describe(&self.part.space.config(config))
+    }
+
+    fn is_banned(&self, profile: &Profile, config: u32) -> bool {
+        let Evidence {
+            precision, keys, ..
+        } = self.evidence;
+        matches!(
+            self.context.ban_on_part(
+                self.part.space.parameters(),
+                &self.part.space.config(config),
+                profile.place,
+                precision,
+                keys
+            ),
+            Ok(Some(_))
+        )
+    }
+
+    fn problems(&self, profile: &Profile) -> Option<Finding> {
+        let others: BTreeSet<String> = profile
+            .other_problems
+            .iter()
+            .map(|&at| format!("[{}]", pairs(&self.run(at).sizes)))
+            .collect();
+        let others: Vec<String> = others.into_iter().collect();
+        let what = format!(
+            "several problem sizes were timed; the one with the most measurements decides, and {} is set aside",
+            text::some_of(&others, 3)
+        );
+        (!others.is_empty()).then(|| {
+            self.finding(
+                "several-problems",
+                profile,
+                &what,
+                "to keep a row for each size, add `axes` to the kernel's file",
+            )
+        })
+    }
+
+    fn lone_winner(&self, profile: &Profile) -> Option<Finding> {
+        let timed = || profile.readings.iter().filter(|reading| !reading.failed());
+        let best = timed().min_by(|a, b| a.time.total_cmp(&b.time))?;
+        let next = timed()
+            .filter(|reading| reading.config != best.config)
+            .map(|reading| reading.time)
+            .reduce(f64::min)?;
+        (next > LEAD * best.time && !self.is_banned(profile, best.config)).then(|| {
+            let what = format!(
+                "the winner {} ({} ms) is {:.0} times faster than its runner-up",
+                self.describe(best.config),
+                best.time,
+                next / best.time
+            );
+            self.finding(
+                "lone-winner",
+                profile,
+                &what,
+                "check that it computes the right result, and ban it if not",
+            )
+        })
+    }
+
+    /// A run's winner that other runs found far slower.
+    fn unrepeated(&self, profile: &Profile) -> Option<Finding> {
+        let kernel = self.context.kernel;
+        let doubted = |&at: &RunRef| {
+            let measurements = &self.run(at).measurements;
+            let times =
+                measurements.outcomes().iter().enumerate().filter_map(
+                    |(row, outcome)| match outcome {
+                        Outcome::Time(time) if *time > 0.0 => Some((row, *time)),
+                        _ => None,
+                    },
+                );
+            let (row, time) = times.min_by(|a, b| a.1.total_cmp(&b.1))?;
+            let value = |parameter: &crate::model::Parameter| {
+                measurements
+                    .column(&parameter.name)
+                    .map_or(parameter.default.clone(), |column| {
+                        measurements.value(row, column)
+                    })
+            };
+            let config: Vec<Value> = kernel.parameters.iter().map(value).collect();
+            let reading = profile.reading(self.part.space.find(&config)?)?;
+            (f64::from(reading.spread) > LEAD
+                && reading.time > 2.0 * time
+                && !self.is_banned(profile, reading.config))
+            .then(|| {
+                let what = format!(
+                    "a run's winner {} ({time} ms) is {:.0} times faster than its own repeat",
+                    self.describe(reading.config),
+                    reading.spread
+                );
+                self.finding(
+                    "unrepeated-winner",
+                    profile,
+                    &what,
+                    "tune again on an idle device, and remove the run that disagrees",
+                )
+            })
+        };
+        profile
+            .runs
+            .iter()
+            .filter(|_| profile.runs.len() > 1)
+            .find_map(doubted)
+    }
+
+    /// Devices far faster than every other of their type, on one problem.
+    fn outrunner(&self) -> Vec<Finding> {
+        let mut races: BTreeMap<(&str, &Sizes), Vec<(f64, &Profile)>> = BTreeMap::new();
+        for profile in &self.part.profiles {
+            let best = profile
+                .readings
+                .iter()
+                .map(|reading| reading.time)
+                .fold(f64::INFINITY, f64::min);
+            if let Some(run) = profile
+                .runs
+                .iter()
+                .map(|&at| self.run(at))
+                .find(|run| run.is_timed() && best.is_finite())
+            {
+                races
+                    .entry((
+                        &self.context.directory.get(profile.place).label.kind,
+                        &run.sizes,
+                    ))
+                    .or_default()
+                    .push((best, profile));
+            }
+        }
+        let judge = |mut race: Vec<(f64, &Profile)>| {
+            race.sort_by(|a, b| a.0.total_cmp(&b.0));
+            let [(time, first), (next, second), ..] = race[..] else {
+                return None;
+            };
+            (next > PEER_LEAD * time && (self.touches(&first.runs) || self.touches(&second.runs))).then(|| {
+                let peer = self.context.directory.get(second.place).title();
+                let what = format!("the best time, {time} ms, is {:.0} times faster than that of its fastest peer, {peer}", next / time);
+                self.finding("faster-than-peers", first, &what, "check the time unit and the problem size, and remove the run if they are wrong")
+            })
+        };
+        races.into_values().filter_map(judge).collect()
+    }
+}
+
+/// One finding for each revision that is not the kernel file's.
+fn revisions(
+    context: &Context<'_>,
+    evidence: &[Evidence],
+    concerns: &dyn Fn(&Run) -> bool,
+) -> Vec<Finding> {
+    let kernel = context.kernel;
+    let outdated: BTreeSet<RunRef> = evidence
+        .iter()
+        .flat_map(|evidence| &evidence.parts)
+        .flat_map(|part| &part.outdated)
+        .copied()
+        .collect();
+    let mut others: BTreeMap<&str, (BTreeSet<String>, usize, usize)> = BTreeMap::new();
+    for (at, run) in context
+        .runs()
+        .filter(|(_, run)| run.revision != kernel.revision && concerns(run))
+    {
+        let (devices, runs, unused) = others.entry(&run.revision).or_default();
+        devices.insert(context.database.devices[at.device].device.to_string());
+        *runs += 1;
+        *unused += usize::from(outdated.contains(&at));
+    }
+    let name = |revision: &str| {
+        if revision.is_empty() {
+            "no revision".to_owned()
+        } else {
+            format!("revision `{revision}`")
+        }
+    };
+    let finding = |(revision, (devices, runs, unused)): (
+        &str,
+        (BTreeSet<String>, usize, usize),
+    )| {
+        let devices = text::some_of(&devices.into_iter().collect::<Vec<_>>(), 5);
+        let message = format!(
+            "{}: {} with {} ({unused} set aside), where the kernel's file has {}: {devices}",
+            kernel.name,
+            text::count(runs, "run"),
+            name(revision),
+            name(&kernel.revision)
+        );
+        let remedy = format!(
+            "such runs count only for a device without a current one; `tunedb set-revision {} REVISION` names the current one",
+            kernel.name
+        );
+        Finding::new("other-revision", message, remedy)
+    };
+    others.into_iter().map(finding).collect()
+}
