@@ -1,2 +1,5 @@
-//! The tunedb command.
-fn main() {}
+//! The `tunedb` command.
+
+fn main() -> std::process::ExitCode {
+    tunedb::run_command_line()
+}

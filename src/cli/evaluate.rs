@@ -1,0 +1,94 @@
+//! `evaluate`.
+
+use clap::ValueEnum;
+use serde_json::json;
+
+use super::flags::Reporting;
+use super::print::{self, BOLD, paint};
+use super::workspace::{Workspace, only};
+use crate::error::{Error, Result};
+use crate::model::{Policy, Reported, Scope};
+use crate::review::evaluate::{Protocol, Score, evaluate};
+use crate::runtime::Level;
+use crate::select::Census;
+use crate::{open, text};
+
+#[derive(Clone, Copy, ValueEnum)]
+enum LeaveOut {
+    Device,
+    Architecture,
+    Vendor,
+}
+
+#[derive(clap::Args)]
+pub struct Args {
+    /// Only this kernel
+    kernel: Option<String>,
+    /// What is left out together
+    #[arg(long, value_enum, default_value = "device")]
+    leave_out: LeaveOut,
+    /// The other devices keep each measurement with this probability
+    #[arg(long, value_name = "FRACTION", default_value_t = 1.0)]
+    sample: f64,
+    /// Seeds the sampling
+    #[arg(long, value_name = "N", default_value_t = 0)]
+    seed: u64,
+    /// Averages over this many seeds, counting up from --seed
+    #[arg(long, value_name = "N", default_value_t = 1, value_parser = clap::value_parser!(u64).range(1..=10_000))]
+    seeds: u64,
+    /// A device that helps to choose and is never scored; may be repeated
+    #[arg(long, value_name = "DEVICE")]
+    train_only: Vec<String>,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
+pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
+    if !(args.sample > 0.0 && args.sample <= 1.0) {
+        return Err(Error::new(format!("--sample is {}", args.sample)).remedy("give a fraction above 0 and up to 1"));
+    }
+    let database = open::measured(&workspace.read()?, only(&args.kernel))?;
+    // Both rules are scored on the same devices.
+    let census = Census::take(&database, Policy::Portable)?;
+    let mut train_only = Vec::new();
+    for name in &args.train_only {
+        let cards = census.directory.covered(&Scope { device: Reported { name: name.clone(), ..Reported::default() }, ..Scope::default() });
+        if cards.is_empty() {
+            return Err(database.unknown_device(name));
+        }
+        train_only.extend(cards);
+    }
+    let leave_out = [Level::Device, Level::Architecture, Level::Vendor][args.leave_out as usize];
+    let first = args.seed.min(u64::MAX - args.seeds);
+    let protocol = Protocol { leave_out, sample: args.sample, seeds: first..first + args.seeds, train_only };
+    let scores = evaluate(&database, &census, &open::kernels(&database, only(&args.kernel))?, &protocol)?;
+    let json = json!({ "leave_out": leave_out.as_str(), "sample": args.sample, "seed": args.seed, "seeds": args.seeds, "scores": scores });
+    print::either(args.reporting.format, &json, || for_people(&scores, leave_out))
+}
+
+fn for_people(scores: &[Score], leave_out: Level) -> String {
+    if scores.is_empty() {
+        return format!("Nothing to evaluate: a timed device must be left out, and another {leave_out} must have the same kernel and precision.\n");
+    }
+    let figure = |figure: Option<f64>| figure.map_or("-".to_owned(), |figure| format!("{figure:.3}"));
+    let cells = |score: Option<&Score>| {
+        let Some(score) = score else { return vec![String::new(); 5] };
+        let coverage = format!("{}/{}", score.cases - score.unmeasured, score.cases);
+        let worst = format!("{} {}", figure(score.worst), score.worst_device.as_deref().unwrap_or_default());
+        vec![figure(score.mean), figure(Some(score.mean_strict)), figure(Some(score.best_of_three)), coverage, worst]
+    };
+    let kernels = scores.iter().filter_map(|score| score.kernel.as_ref()).collect::<std::collections::BTreeSet<_>>().len();
+    let pairs = scores.chunk_by(|a, b| (&a.kernel, a.level) == (&b.kernel, b.level)).filter(|pair| kernels > 1 || pair[0].kernel.is_some());
+    let rows = pairs.map(|pair| {
+        let of = |policy: Policy| cells(pair.iter().find(|score| score.policy == policy.name()));
+        let kernel = pair[0].kernel.clone().unwrap_or_else(|| paint(BOLD, text::count(kernels, "kernel")));
+        [vec![kernel, pair[0].level.to_owned()], of(Policy::Portable), of(Policy::Clblast)].concat()
+    });
+    let headings = ["kernel", "level", "portable", "strict", "top 3", "coverage", "worst device", "clblast", "strict", "top 3", "coverage", "worst device"];
+    format!(
+        "{}\nMean efficiency of the row that a device gets when its {leave_out} is left out; a failure counts as 0.\n\
+         coverage: the rows that the device measured. strict: the mean with unmeasured rows as 0.\n\
+         top 3: the best of the first three candidates, likewise. resolved: the narrowest level that is left.\n",
+        print::columns("", &headings, rows)
+    )
+}

@@ -1,0 +1,141 @@
+//! Does the job of CLBlast's `database.py`, on CLBlast's own `database.json`.
+
+mod sections;
+
+use std::collections::{BTreeMap, BTreeSet};
+use std::path::{Path, PathBuf};
+
+use crate::codegen::output::Plan;
+use crate::codegen::{self, Templates};
+use crate::error::{Error, Result};
+use crate::import::{self, Draft, Options};
+use crate::model::{Database, DeviceRuns, Kernel, Parameter, Part, Policy, Reported, Run, Type};
+use crate::review::suspicion;
+use crate::{atomic, select, text};
+use sections::Sections;
+
+const DOWNLOAD: &str = "https://raw.githubusercontent.com/CNugteren/CLBlast-database/master/database.json";
+
+pub struct Job {
+    pub source: PathBuf,
+    pub root: PathBuf,
+    pub remove_device: Option<String>,
+    /// The parameter, the kernel as its sections name it, and the value.
+    pub add_parameter: Option<(String, String, i64)>,
+}
+
+#[derive(Default)]
+pub struct Outcome {
+    /// What was done, a line each.
+    pub steps: Vec<String>,
+    /// The same for each file.
+    pub details: Vec<String>,
+    pub warnings: Vec<String>,
+}
+
+/// Writes nothing until everything has been computed.
+pub fn run(job: &Job) -> Result<Outcome> {
+    if !job.root.join("include/clblast.h").is_file() {
+        return Err(Error::new("not the root of CLBlast: include/clblast.h is missing").in_file(job.root.display()).remedy("pass the folder of CLBlast's sources"));
+    }
+    let path = job.root.join("scripts/database/database.json");
+    if !path.exists() {
+        let error = Error::new("the file is missing, and without it the tables would lose every other device").in_file(path.display());
+        return Err(error.remedy(format!("download it from {DOWNLOAD}; to start afresh on purpose, write {{\"sections\": []}} there")));
+    }
+    let bytes = std::fs::read(&path).map_err(|error| Error::io("read the file", &path, &error))?;
+    let located = |error: Error| error.in_file(path.display());
+    let mut sections = Sections::parse(&text::decode(&bytes)).map_err(located)?;
+    drop(bytes);
+
+    let mut outcome = Outcome::default();
+    let drafts = read_source(&job.source, &mut outcome)?;
+    let mut changed = !drafts.is_empty();
+    let mut total = 0;
+    for draft in &drafts {
+        let added = sections.add(draft).map_err(|error| error.in_file(&draft.path))?;
+        outcome.details.push(format!("{}: {}", draft.path, text::count(added, "new result")));
+        total += added;
+    }
+    outcome.steps.push(format!("Read {}: {}", text::count(drafts.len(), "tuner file"), text::count(total, "new result")));
+    drop(drafts);
+    if let Some(name) = &job.remove_device {
+        outcome.steps.push(format!("Removed {} of `{name}`", text::count(sections.remove_device(name)?, "section")));
+        changed = true;
+    }
+    if let Some((name, kernel, value)) = &job.add_parameter {
+        outcome.steps.push(format!("Added {name}={value} to {}", text::count(sections.add_parameter(name, kernel, *value)?, "section")));
+        changed = true;
+    }
+
+    let json = sections.into_text()?;
+    let database = database(import::clblast_sections(&json).map_err(located)?).map_err(located)?;
+    let kernels: Vec<&Kernel> = database.kernels.values().collect();
+    let selection = select::select(&database, &kernels)?;
+    for (kernel, evidence) in kernels.iter().zip(&selection.evidence) {
+        let context = select::Context::new(&database, &selection.census, kernel, Policy::Clblast);
+        let findings = suspicion::scan(&context, evidence, &|_| true).into_iter();
+        outcome.warnings.extend(findings.filter(|finding| finding.code == "several-problems").map(|finding| finding.message));
+    }
+    let templates = Templates::load(Path::new("clblast"), Path::new(""))?;
+    let folder = job.root.join("src/database/kernels");
+    let plan = Plan::new(&folder, &templates, codegen::render(&selection.table, &templates, false)?, false)?;
+    if changed {
+        atomic::write(&path, json.as_bytes())?;
+    }
+    plan.apply()?;
+    outcome.steps.push(format!("Wrote {} in {}; {} unchanged", text::count(plan.write.len(), "file"), folder.display(), plan.fresh));
+    Ok(outcome)
+}
+
+/// The tuner files directly in `folder`.
+fn read_source(folder: &Path, outcome: &mut Outcome) -> Result<Vec<Draft>> {
+    let failed = |error: std::io::Error| Error::io("list the folder", folder, &error);
+    let paths: Vec<PathBuf> = std::fs::read_dir(folder).map_err(failed)?.map(|entry| Ok(entry.map_err(failed)?.path())).collect::<Result<_>>()?;
+    let mut paths: Vec<PathBuf> = paths.into_iter().filter(|path| path.extension().is_some_and(|end| end == "json") && path.is_file()).collect();
+    paths.sort();
+    let mut batch = import::read_paths(&paths, &Options::default(), &|_| {});
+    let foreign = batch.errors.extract_if(.., |error| error.cause() == import::unrecognised().cause());
+    let mut skipped: Vec<String> = foreign.filter_map(|error| Some(error.file()?.display().to_string())).collect();
+    Error::check_all(batch.errors)?;
+    skipped.extend(batch.drafts.extract_if(.., |draft| !draft.run.header.contains_key("kernel")).map(|draft| draft.path));
+    skipped.dedup();
+    outcome.warnings.extend(skipped.iter().chain(&batch.empty).map(|path| format!("{path}: holds no results of CLBlast's tuners; skipped")));
+    Ok(batch.drafts)
+}
+
+/// The sections as a database. They keep their order, since the script breaks ties by it.
+fn database(drafts: Vec<Draft>) -> Result<Database> {
+    let mut database = Database::default();
+    database.settings.policy = Policy::Clblast;
+    let mut parts: BTreeMap<String, (BTreeSet<Vec<String>>, bool)> = BTreeMap::new();
+    let mut devices: BTreeMap<Reported, Vec<Run>> = BTreeMap::new();
+    for Draft { device, mut run, .. } in drafts.into_iter().filter(|draft| !draft.run.measurements.is_empty()) {
+        run.measurements.tidy_columns();
+        let (lists, score) = parts.entry(run.kernel.clone()).or_default();
+        lists.insert(run.measurements.columns().to_vec());
+        *score |= run.header.get("kernel").is_some_and(|name| name == "gemm_kernel_selection");
+        devices.entry(device).or_default().push(run);
+    }
+    for (device, mut runs) in devices {
+        runs.sort_by(|a, b| a.kernel.cmp(&b.kernel));
+        database.devices.push(DeviceRuns { device, folder: String::new(), runs });
+    }
+    for (name, (lists, score)) in parts {
+        let names: BTreeSet<&String> = lists.iter().flatten().collect();
+        if names.len() != lists.iter().map(Vec::len).sum::<usize>() {
+            let lists: Vec<String> = lists.iter().map(|list| list.join(" ")).collect();
+            return Err(Error::new(format!("the sections of `{name}` differ in their parameters: {}", lists.join("; ")))
+                .remedy("give the older ones the new parameter with --add_tuning_parameter"));
+        }
+        let mut kernel = Kernel { name: name.clone(), score, ..Kernel::default() };
+        kernel.parameters = names.iter().map(|name| Parameter::new(name, Type::Integer("u64"))).collect();
+        let part = |list: &Vec<String>| Part { name: list.join(" "), parameters: list.iter().filter_map(|name| kernel.parameter(name)).collect() };
+        kernel.parts = lists.iter().map(part).collect();
+        database.kernels.insert(name, kernel);
+    }
+    if database.kernels.is_empty() {
+        return Err(Error::new("there are no results to make tables from").remedy(format!("download the database from {DOWNLOAD}")));
+    }
+    Ok(database)
+}
