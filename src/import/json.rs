@@ -115,6 +115,46 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Fields<'a, T> {
     }
 }
 
+/// A whole number, even if it is written `128.0` or in quotes.
+pub struct Whole(pub i64);
+
+impl<'de> Deserialize<'de> for Whole {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        parser.deserialize_any(Self(0))
+    }
+}
+
+impl Visitor<'_> for Whole {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a whole number")
+    }
+
+    #[inline]
+    fn visit_u64<E: de::Error>(self, int: u64) -> Result<Self, E> {
+        i64::try_from(int)
+            .map(Self)
+            .or_else(|_| self.visit_str(&int.to_string()))
+    }
+
+    fn visit_i64<E>(self, int: i64) -> Result<Self, E> {
+        Ok(Self(int))
+    }
+
+    fn visit_f64<E: de::Error>(self, float: f64) -> Result<Self, E> {
+        self.visit_str(&float.to_string())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        match Value::from_loose_text(text) {
+            Value::Int(int) => Ok(Self(int)),
+            _ => Err(E::custom(format!("`{text}` is not a whole number"))),
+        }
+    }
+}
+
 /// Any JSON value as one value of ours. A list or an object becomes its text.
 #[derive(Clone)]
 pub struct Scalar {

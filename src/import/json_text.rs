@@ -10,6 +10,12 @@ pub struct Token<'a> {
     pub depth: usize,
 }
 
+impl Token<'_> {
+    pub fn end(&self) -> usize {
+        self.start + self.text.len()
+    }
+}
+
 pub fn tokens(text: &str) -> impl Iterator<Item = Token<'_>> {
     let (bytes, mut end, mut depth) = (text.as_bytes(), 0, 0usize);
     let ends_word = |byte: &u8| byte.is_ascii_whitespace() || b"{}[],:\"".contains(byte);
@@ -61,7 +67,7 @@ pub fn quote_non_finite(text: &str) -> Cow<'_, str> {
         let word = token.text.trim_start_matches('-');
         if WORDS.iter().any(|start| word.starts_with(start)) {
             quoted.extend([&text[copied..token.start], "\"", token.text, "\""]);
-            copied = token.start + token.text.len();
+            copied = token.end();
         }
     }
     if copied == 0 {

@@ -97,7 +97,7 @@ fn closed(text: &str) -> Option<String> {
     for token in json_text::tokens(text) {
         match (token.text, token.depth) {
             (_, 0) => return None,
-            ("{" | "}", 2) | ("}", 1) if in_cache => end = Some((token.start + 1, token.depth)),
+            ("{" | "}", 2) | ("}", 1) if in_cache => end = Some((token.end(), token.depth)),
             (":" | ",", _) => {}
             (key, 1) => in_cache = key == "\"cache\"",
             _ => {}

@@ -65,18 +65,13 @@ pub fn read_all(reader: impl Read, claimed: u64) -> Result<Vec<u8>> {
 }
 
 pub fn check_lines(text: &str) -> Result<()> {
+    // Old Macs end their lines with a carriage return alone.
+    let is_long = |line: &str| line.len() > LINE_BYTES;
     match text
-        .split(['\n', '\r'])
-        .position(|line| line.len() > LINE_BYTES)
+        .lines()
+        .position(|line| is_long(line) && line.split('\r').any(is_long))
     {
-        Some(_) => {
-            let line = text
-                .lines()
-                .position(|line| line.len() > LINE_BYTES)
-                .unwrap_or(0)
-                + 1;
-            Err(exceeded(format!("{} MiB a line", LINE_BYTES >> 20)).at_line(line))
-        }
+        Some(at) => Err(exceeded(format!("{} MiB a line", LINE_BYTES >> 20)).at_line(at + 1)),
         None => Ok(()),
     }
 }

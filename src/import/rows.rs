@@ -13,15 +13,17 @@ pub fn push<N: AsRef<str>>(
     outcome: Outcome,
 ) -> Result<()> {
     let names = || row.iter().map(|(name, _)| name.as_ref());
-    if !names().eq(measurements.columns()) {
-        limits::check_names(row.len(), "parameters")?;
-        let mut sorted = names()
-            .map(limits::check_name)
-            .collect::<Result<Vec<_>>>()?;
-        sorted.sort_unstable();
-        if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
-            return Err(Error::new(format!("`{}` is given twice", pair[0])));
-        }
+    if names().eq(measurements.columns()) {
+        measurements.push_in_order(row.iter().map(|(_, value)| value), outcome);
+        return Ok(());
+    }
+    limits::check_names(row.len(), "parameters")?;
+    let mut sorted = names()
+        .map(limits::check_name)
+        .collect::<Result<Vec<_>>>()?;
+    sorted.sort_unstable();
+    if let Some(pair) = sorted.windows(2).find(|pair| pair[0] == pair[1]) {
+        return Err(Error::new(format!("`{}` is given twice", pair[0])));
     }
     measurements.push_named(row, outcome);
     limits::check_names(measurements.columns().len(), "parameters")

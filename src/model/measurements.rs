@@ -64,6 +64,7 @@ pub struct Cells {
 impl Cells {
     pub const FIRST_OTHER: u32 = 1 << 31;
 
+    #[inline]
     pub fn pack(&mut self, value: &Value) -> u32 {
         if let Value::Int(small @ 0..0x8000_0000) = value {
             return *small as u32;
@@ -114,12 +115,19 @@ impl Measurements {
 
     /// Adds a measurement with one value a column.
     pub fn push(&mut self, values: &[Value], outcome: Outcome) {
-        for column in 0..self.columns.len() {
-            self.packed.push(
-                self.cells
-                    .pack(values.get(column).unwrap_or(&Value::Absent)),
-            );
-        }
+        self.push_in_order(values.iter(), outcome);
+    }
+
+    pub fn push_in_order<'a>(
+        &mut self,
+        mut values: impl Iterator<Item = &'a Value>,
+        outcome: Outcome,
+    ) {
+        let cells = self
+            .columns
+            .iter()
+            .map(|_| self.cells.pack(values.next().unwrap_or(&Value::Absent)));
+        self.packed.extend(cells);
         self.outcomes.push(outcome);
     }
 
@@ -127,9 +135,7 @@ impl Measurements {
     pub fn push_named<N: AsRef<str>>(&mut self, values: &[(N, Value)], outcome: Outcome) {
         let names = || values.iter().map(|(name, _)| name.as_ref());
         if names().eq(&self.columns) {
-            self.packed
-                .extend(values.iter().map(|(_, value)| self.cells.pack(value)));
-            return self.outcomes.push(outcome);
+            return self.push_in_order(values.iter().map(|(_, value)| value), outcome);
         }
         let mut columns = self.columns.clone();
         for name in names() {

@@ -43,6 +43,22 @@ fn the_fastest_result_wins_and_no_failure_does() {
 }
 
 #[test]
+fn results_that_are_all_spelled_alike_give_the_same() {
+    let clean = TUNER.replace("-1.000", "0.000");
+    let shuffled = r#""WPT": 2,"WGS2": 4,"WGS1": 16,"PRECISION": 32"#;
+    let alike = clean.replace(shuffled, r#""PRECISION": 32,"WGS1": 16,"WGS2": 4,"WPT": 2"#);
+    assert_same("a.json", &clean, &alike, &[]);
+    let contradiction = alike.replace("32,\"WGS1\": 4", "64,\"WGS1\": 4");
+    assert_refused("a.json", contradiction, &[], &["line 16", "contradicts"]);
+    assert_refused(
+        "a.json",
+        alike.trim_end().trim_end_matches('}'),
+        &[],
+        &["cut off"],
+    );
+}
+
+#[test]
 fn a_file_from_cltune_has_only_the_raw_device() {
     let lines = TUNER
         .lines()
@@ -77,7 +93,7 @@ fn broken_files_are_refused_with_their_line() {
         "a.json",
         TUNER.replace("\"WPT\": 2", "\"WPT\": 2.5"),
         &[],
-        &["line 15", "WPT"],
+        &["line 15", "2.5"],
     );
 }
 

@@ -8,3 +8,4 @@ mod printed;
 mod section;
 pub mod table;
 pub mod tuner;
+mod uniform;

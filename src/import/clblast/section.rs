@@ -8,7 +8,7 @@ use serde::de::{
 };
 
 use crate::error::{Error, Result};
-use crate::import::json::{Scalar, Text, here};
+use crate::import::json::{Scalar, Text, Whole, here};
 use crate::import::{Draft, limits, rows};
 use crate::model::{Measurements, Outcome, Reported, Unit, Value, precision};
 
@@ -29,8 +29,8 @@ struct Reader<'a> {
     precision: Option<Value>,
     kernels: Vec<(Text<'a>, Measurements)>,
     /// The parameters of the result being read.
-    row: Vec<(Text<'a>, Value)>,
-    parameter_names: Option<Vec<Text<'a>>>,
+    row: Vec<(&'a str, Value)>,
+    parameter_names: Option<Vec<&'a str>>,
     /// Results in the short form, until `parameter_names` is known.
     pairs: Vec<(Text<'a>, Outcome)>,
 }
@@ -72,7 +72,7 @@ impl<'a> Reader<'a> {
                 )));
             };
             let values = numbers.into_iter().map(Value::Int);
-            self.row.extend(names.iter().cloned().zip(values));
+            self.row.extend(names.iter().copied().zip(values));
             self.add_row(Text::default(), outcome)?;
         }
         self.parameter_names = Some(names);
@@ -231,23 +231,18 @@ impl<'de> Visitor<'de> for Nested<'_, 'de> {
     fn visit_map<A: MapAccess<'de>>(self, mut map: A) -> Result<(), A::Error> {
         let Self(reader, level) = self;
         if let Level::Parameters = level {
-            while let Some((name, value)) = map.next_entry::<Text<'de>, Scalar>()? {
-                match value.loose() {
-                    value if name.0 == "PRECISION" => {
-                        reader.state_precision(value).map_err(here)?
-                    }
-                    value @ Value::Int(_) => reader.row.push((name, value)),
-                    value => {
-                        let cause = format!("`{}` is `{value}`, not a whole number", name.0);
-                        return Err(de::Error::custom(cause));
-                    }
+            while let Some((name, Whole(value))) = map.next_entry()? {
+                if name == "PRECISION" {
+                    reader.state_precision(Value::Int(value)).map_err(here)?;
+                } else {
+                    reader.row.push((name, Value::Int(value)));
                 }
             }
             return Ok(());
         }
         let (mut kernel, mut time) = (Text::default(), None);
-        while let Some(Text(key)) = map.next_key()? {
-            match &*key {
+        while let Some(key) = map.next_key()? {
+            match key {
                 "kernel" => kernel = map.next_value()?,
                 "time" => time = Some(map.next_value::<Scalar>()?),
                 "parameters" => map.next_value_seed(Nested(reader, Level::Parameters))?,
