@@ -36,6 +36,35 @@ pub fn closest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, name)| name)
 }
 
+/// The same for devices, whose names share long starts, and differ in ways that folding drops.
+pub fn closest_device<'a>(
+    wrong: &str,
+    known: impl IntoIterator<Item = &'a str>,
+) -> Option<&'a str> {
+    let fold =
+        |name: &str| String::from_utf8_lossy(crate::runtime::fold_name(name).bytes()).into_owned();
+    let wrong = fold(wrong);
+    let scored = known
+        .into_iter()
+        .filter(|name| !name.is_empty())
+        .map(|name| {
+            let folded = fold(name);
+            let shortened = wrong.len() > 2 && folded.contains(&wrong);
+            (
+                strsim::normalized_damerau_levenshtein(&wrong, &folded).max(if shortened {
+                    0.75
+                } else {
+                    0.0
+                }),
+                name,
+            )
+        });
+    scored
+        .filter(|(score, _)| *score >= 0.7)
+        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .map(|(_, name)| name)
+}
+
 /// A remedy for an unknown name: the closest known one, or the list.
 pub fn suggest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();

@@ -20,9 +20,22 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<Passed> {
     let findings = check(&workspace.read()?)?;
     let (errors, warnings) = (&findings.errors, &findings.warnings);
     print::either(args.reporting.format, &findings, || {
-        let labelled = [(paint(RED, "error:"), errors), (paint(YELLOW, "warning:"), warnings)];
-        let lines = labelled.iter().flat_map(|(label, found)| found.iter().map(move |found| format!("{label} {}\n", print::finding(found))));
-        lines.chain([format!("{}, {}\n", text::count(errors.len(), "error"), text::count(warnings.len(), "warning"))]).collect()
+        let labelled = [
+            (paint(RED, "error:"), errors),
+            (paint(YELLOW, "warning:"), warnings),
+        ];
+        let lines = labelled.iter().flat_map(|(label, found)| {
+            found
+                .iter()
+                .map(move |found| format!("{label} {}\n", print::finding(found)))
+        });
+        lines
+            .chain([format!(
+                "{}, {}\n",
+                text::count(errors.len(), "error"),
+                text::count(warnings.len(), "warning")
+            )])
+            .collect()
     })?;
     Ok(errors.is_empty() && (warnings.is_empty() || !args.strict))
 }

@@ -26,14 +26,22 @@ pub fn paint(style: Style, text: impl Display) -> String {
 fn tame(text: &str) -> String {
     let mut pieces = text.split('\x1b');
     let first = escape::terminal(pieces.next().unwrap_or_default());
-    let is_ours = |piece: &str| ["[0m", "[1m", "[2m", "[31m", "[32m", "[33m"].iter().any(|code| piece.starts_with(code));
-    pieces.fold(first, |text, piece| text + if is_ours(piece) { "\x1b" } else { "\u{fffd}" } + &escape::terminal(piece))
+    let is_ours = |piece: &str| {
+        ["[0m", "[1m", "[2m", "[31m", "[32m", "[33m"]
+            .iter()
+            .any(|code| piece.starts_with(code))
+    };
+    pieces.fold(first, |text, piece| {
+        text + if is_ours(piece) { "\x1b" } else { "\u{fffd}" } + &escape::terminal(piece)
+    })
 }
 
 fn write(mut stream: impl Write, bytes: &[u8]) -> Result<()> {
     match stream.write_all(bytes).and_then(|()| stream.flush()) {
         // `| head` has seen enough.
-        Err(error) if error.kind() != ErrorKind::BrokenPipe => Err(Error::io("write", Path::new("standard output"), &error)),
+        Err(error) if error.kind() != ErrorKind::BrokenPipe => {
+            Err(Error::io("write", Path::new("standard output"), &error))
+        }
         _ => Ok(()),
     }
 }
@@ -56,13 +64,24 @@ pub fn json(value: &impl Serialize) -> Result<()> {
     raw(&(serde_json::to_string_pretty(value).map_err(Error::new)? + "\n"))
 }
 
-pub fn either(format: Format, value: &impl Serialize, for_people: impl FnOnce() -> String) -> Result<()> {
-    if format == Format::Json { json(value) } else { text(&for_people()) }
+pub fn either(
+    format: Format,
+    value: &impl Serialize,
+    for_people: impl FnOnce() -> String,
+) -> Result<()> {
+    if format == Format::Json {
+        json(value)
+    } else {
+        text(&for_people())
+    }
 }
 
 pub fn message(message: impl Display) {
     // There is nowhere to report a failure to write a message.
-    _ = write(anstream::stderr().lock(), tame(&format!("{message}\n")).as_bytes());
+    _ = write(
+        anstream::stderr().lock(),
+        tame(&format!("{message}\n")).as_bytes(),
+    );
 }
 
 pub fn note(note: impl Display) {
@@ -83,15 +102,35 @@ pub fn finding(finding: &Finding) -> String {
         error = error.remedy(&finding.remedy);
     }
     error = finding.file.iter().fold(error, Error::in_file);
-    finding.line.into_iter().fold(error, Error::at_line).to_string()
+    finding
+        .line
+        .into_iter()
+        .fold(error, Error::at_line)
+        .to_string()
 }
 
 /// Aligns cells under their headings, and leaves out a column that is empty throughout.
-pub fn columns(indent: &str, headings: &[&str], rows: impl IntoIterator<Item = Vec<String>>) -> String {
+pub fn columns(
+    indent: &str,
+    headings: &[&str],
+    rows: impl IntoIterator<Item = Vec<String>>,
+) -> String {
     let rows: Vec<Vec<String>> = rows.into_iter().collect();
-    let width = |cell: &str| anstream::adapter::strip_str(cell).map(|piece| piece.chars().count()).sum::<usize>();
-    let widest = |column: usize| rows.iter().map(|row| width(&row[column])).max().unwrap_or(0);
-    let widths: Vec<(usize, usize)> = (0..headings.len()).map(|column| (column, widest(column))).filter(|(_, widest)| *widest > 0).collect();
+    let width = |cell: &str| {
+        anstream::adapter::strip_str(cell)
+            .map(|piece| piece.chars().count())
+            .sum::<usize>()
+    };
+    let widest = |column: usize| {
+        rows.iter()
+            .map(|row| width(&row[column]))
+            .max()
+            .unwrap_or(0)
+    };
+    let widths: Vec<(usize, usize)> = (0..headings.len())
+        .map(|column| (column, widest(column)))
+        .filter(|(_, widest)| *widest > 0)
+        .collect();
     let headings: Vec<String> = headings.iter().map(|heading| paint(DIM, heading)).collect();
     let titled = headings.iter().any(|heading| width(heading) > 0) && !rows.is_empty();
     let mut out = String::new();

@@ -20,7 +20,10 @@ pub struct Init {
 
 pub fn init(workspace: &Workspace, args: &Init) -> Result<()> {
     store::write::init(&workspace.root, args.policy)?;
-    print::message(format!("Made an empty database in {}. Next: tunedb update <tuner files>", workspace.root.display()));
+    print::message(format!(
+        "Made an empty database in {}. Next: tunedb update <tuner files>",
+        workspace.root.display()
+    ));
     Ok(())
 }
 
@@ -35,7 +38,11 @@ pub fn export(workspace: &Workspace, args: &Export) -> Result<()> {
     let table = workspace.state(Wanted::All)?.selection.table;
     let bytes = store::write::export(&table, &args.folder)?;
     let kernels = text::count(table.kernels.len(), "kernel");
-    print::message(format!("Exported {kernels} to {}: {} KB", args.folder.display(), bytes.div_ceil(1000)));
+    print::message(format!(
+        "Exported {kernels} to {}: {} KB",
+        args.folder.display(),
+        bytes.div_ceil(1000)
+    ));
     Ok(())
 }
 
@@ -51,12 +58,24 @@ pub struct CopyTemplates {
 
 pub fn templates(args: &CopyTemplates) -> Result<()> {
     let files = Templates::load(Path::new(&args.template), Path::new(""))?.files;
-    if let Some(taken) = files.iter().map(|(name, _)| args.folder.join(name)).find(|path| path.exists()) {
-        return Err(Error::new("the file exists already").in_file(taken.display()).remedy("name another folder"));
+    if let Some(taken) = files
+        .iter()
+        .map(|(name, _)| args.folder.join(name))
+        .find(|path| path.exists())
+    {
+        return Err(Error::new("the file exists already")
+            .in_file(taken.display())
+            .remedy("name another folder"));
     }
-    files.iter().try_for_each(|(name, text)| atomic::write(&args.folder.join(name), text.as_bytes()))?;
+    files
+        .iter()
+        .try_for_each(|(name, text)| atomic::write(&args.folder.join(name), text.as_bytes()))?;
     let folder = Path::new(".").join(&args.folder);
-    print::message(format!("Copied {}. Next: tunedb generate --template {} --out DIR", text::count(files.len(), "template"), folder.display()));
+    print::message(format!(
+        "Copied {}. Next: tunedb generate --template {} --out DIR",
+        text::count(files.len(), "template"),
+        folder.display()
+    ));
     Ok(())
 }
 
@@ -68,6 +87,11 @@ pub struct Completions {
 
 pub fn completions(args: &Completions) -> Result<()> {
     let mut script = Vec::new();
-    clap_complete::generate(args.shell, &mut super::Cli::command(), "tunedb", &mut script);
+    clap_complete::generate(
+        args.shell,
+        &mut super::Cli::command(),
+        "tunedb",
+        &mut script,
+    );
     print::raw(&String::from_utf8_lossy(&script))
 }

@@ -18,7 +18,11 @@ pub struct Args {
     #[arg(short, long, value_name = "NAME")]
     remove_device: Option<String>,
     /// Give stored results this parameter
-    #[arg(long, value_name = "NAME", requires = "add_tuning_parameter_for_kernel")]
+    #[arg(
+        long,
+        value_name = "NAME",
+        requires = "add_tuning_parameter_for_kernel"
+    )]
     add_tuning_parameter: Option<String>,
     /// The kernel whose results get it, such as Xgemm
     #[arg(long, value_name = "KERNEL", requires = "add_tuning_parameter")]
@@ -32,14 +36,21 @@ pub struct Args {
 }
 
 pub fn run(args: Args) -> Result<()> {
-    let parameter = args.add_tuning_parameter.zip(args.add_tuning_parameter_for_kernel);
+    let parameter = args
+        .add_tuning_parameter
+        .zip(args.add_tuning_parameter_for_kernel);
     let outcome = stand_in::run(&Job {
         source: args.source_folder,
         root: args.clblast_root,
         remove_device: args.remove_device,
-        add_parameter: parameter.map(|(name, kernel)| (name, kernel, args.add_tuning_parameter_value)),
+        add_parameter: parameter
+            .map(|(name, kernel)| (name, kernel, args.add_tuning_parameter_value)),
     })?;
-    outcome.details.iter().filter(|_| args.verbose).for_each(print::message);
+    outcome
+        .details
+        .iter()
+        .filter(|_| args.verbose)
+        .for_each(print::message);
     outcome.warnings.iter().for_each(print::warning);
     print::text(&(outcome.steps.join("\n") + "\n"))
 }

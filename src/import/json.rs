@@ -34,7 +34,7 @@ pub fn within<'a, T: Deserialize<'a>, R>(
 }
 
 /// `start` is the line and column at which the parser began.
-fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
+pub fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
     let message = error.to_string();
     let message = message
         .rsplit_once(" at line ")
@@ -112,6 +112,46 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Fields<'a, T> {
             }
         }
         parser.deserialize_map(Collect(PhantomData))
+    }
+}
+
+/// A whole number, even if it is written `128.0` or in quotes.
+pub struct Whole(pub i64);
+
+impl<'de> Deserialize<'de> for Whole {
+    #[inline]
+    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
+        parser.deserialize_any(Self(0))
+    }
+}
+
+impl Visitor<'_> for Whole {
+    type Value = Self;
+
+    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
+        f.write_str("a whole number")
+    }
+
+    #[inline]
+    fn visit_u64<E: de::Error>(self, int: u64) -> Result<Self, E> {
+        i64::try_from(int)
+            .map(Self)
+            .or_else(|_| self.visit_str(&int.to_string()))
+    }
+
+    fn visit_i64<E>(self, int: i64) -> Result<Self, E> {
+        Ok(Self(int))
+    }
+
+    fn visit_f64<E: de::Error>(self, float: f64) -> Result<Self, E> {
+        self.visit_str(&float.to_string())
+    }
+
+    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
+        match Value::from_loose_text(text) {
+            Value::Int(int) => Ok(Self(int)),
+            _ => Err(E::custom(format!("`{text}` is not a whole number"))),
+        }
     }
 }
 

@@ -84,6 +84,15 @@ impl Database {
         })
     }
 
+    pub fn unknown_device(&self, name: &str) -> Error {
+        let names = self.devices.iter().map(|entry| entry.device.name.as_str());
+        let remedy = text::closest_device(name, names)
+            .map_or("`tunedb list devices` shows them".to_owned(), |name| {
+                format!("did you mean `{name}`?")
+            });
+        Error::new(format!("the database has no device `{name}`")).remedy(remedy)
+    }
+
     pub fn runs(&self) -> impl Iterator<Item = (&Reported, &Run)> {
         self.devices
             .iter()

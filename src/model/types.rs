@@ -78,6 +78,15 @@ impl Type {
             .unwrap_or(Self::String)
     }
 
+    /// A value of this type, as a person typed it.
+    pub fn read(self, text: &str) -> Value {
+        if self == Self::String {
+            Value::from_text(text)
+        } else {
+            Value::from_loose_text(text)
+        }
+    }
+
     pub fn of(value: &Value) -> Self {
         if matches!(value, Value::Bool(_)) {
             Self::Bool

@@ -15,16 +15,16 @@ pub fn params(kernel: &Kernel, config: &[Value]) -> Object {
         .collect()
 }
 
+/// A value without JSON's quotes.
+pub fn plain(value: &Json) -> String {
+    value
+        .as_str()
+        .map_or_else(|| value.to_string(), str::to_owned)
+}
+
 /// `A=1 B=2`.
 pub fn show(object: &Object) -> String {
-    pairs(object.iter().map(|(name, value)| {
-        (
-            name,
-            value
-                .as_str()
-                .map_or_else(|| value.to_string(), str::to_owned),
-        )
-    }))
+    pairs(object.iter().map(|(name, value)| (name, plain(value))))
 }
 
 pub fn stated(text: &str) -> Option<String> {

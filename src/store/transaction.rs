@@ -18,6 +18,7 @@ pub struct Transaction {
     folder: Folder,
     changes: Mutex<Journal>,
     staged: AtomicUsize,
+    recovered: bool,
 }
 
 impl Transaction {
@@ -40,7 +41,8 @@ impl Transaction {
                 lock.lock().map_err(failed)?;
             }
         }
-        apply(root, &read_journal(root)?)?;
+        let journal = read_journal(root)?;
+        apply(root, &journal)?;
         let folder = Folder {
             root: root.to_owned(),
             journal: Journal::new(),
@@ -50,12 +52,18 @@ impl Transaction {
             folder,
             changes: Mutex::default(),
             staged: AtomicUsize::new(0),
+            recovered: !journal.is_empty(),
         })
     }
 
     /// The database as it was before this transaction.
     pub fn files(&self) -> &Folder {
         &self.folder
+    }
+
+    /// Whether beginning completed the work of a writer that died.
+    pub fn recovered(&self) -> bool {
+        self.recovered
     }
 
     fn pending(&self) -> PathBuf {
