@@ -114,7 +114,6 @@ fn read(args: &Args) -> Result<Batch> {
         kernel: args.kernel.clone().unwrap_or_default(),
         revision: args.revision.clone().unwrap_or_default(),
         sizes: args.place.sizes()?,
-        axes: args.axes.clone(),
         ignore: args.ignore.clone(),
         device: scope.device,
         backend: scope.backend,

@@ -17,7 +17,6 @@ pub struct Options {
     pub revision: String,
     pub precision: String,
     pub sizes: Vec<(String, u64)>,
-    pub axes: Vec<String>,
     pub keys: Keys,
     /// Columns or parameters to drop.
     pub ignore: Vec<String>,

@@ -6,6 +6,7 @@
 #![warn(clippy::pedantic)]
 
 mod candidates;
+#[allow(dead_code)] // Only generated code takes a PCI id as a number.
 mod identify;
 mod key;
 mod lookup;

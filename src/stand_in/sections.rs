@@ -167,7 +167,8 @@ impl Section {
 
 impl Sections {
     pub fn parse(text: &str) -> Result<Self> {
-        let file: File = serde_json::from_str(text).map_err(|error| import::json_error(&error))?;
+        let file: File =
+            serde_json::from_str(text).map_err(|error| import::json_error(&error, (1, 1)))?;
         let mut sections = Self {
             all: Vec::new(),
             by_device: FxHashMap::default(),

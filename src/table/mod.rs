@@ -184,12 +184,6 @@ impl KernelTable {
         self.by_precision()
             .find(|sheets| sheets[0].precision == precision)
     }
-
-    pub fn sheet(&self, precision: &str, keys: &[String]) -> Option<&Sheet> {
-        self.sheets
-            .iter()
-            .find(|sheet| sheet.precision == precision && sheet.keys == keys)
-    }
 }
 
 impl Table {
