@@ -3,8 +3,6 @@
 //! These files use `core` alone, never allocate, and compile in editions 2021 and 2024. They import only through
 //! `use super::*`, so that they can be joined into one module.
 
-#![warn(clippy::pedantic)]
-
 mod candidates;
 #[allow(dead_code)] // Only generated code takes a PCI id as a number.
 mod identify;

@@ -1,0 +1,5 @@
+fn main() -> Result<(), tunedb::Error> {
+    tunedb::Builder::new("../../data")
+        .kernels(["xdot", "xgemm"])
+        .generate()
+}

@@ -1,0 +1,24 @@
+//! The product, driven as its users drive it.
+
+#[path = "../common/mod.rs"]
+mod common;
+
+mod archives;
+mod builder;
+mod candidates;
+mod check;
+mod clblast;
+mod curation;
+mod diff;
+mod faults;
+mod fixtures;
+mod generated;
+mod identity;
+mod problems;
+mod properties;
+mod public_data;
+mod reports;
+mod repository;
+mod selection;
+mod store;
+mod templates;
