@@ -6,7 +6,7 @@ use crate::select::{self, Selection};
 use crate::store::{self, Files, Wanted};
 use crate::table::Table;
 
-fn wanted_kernels<'a>(database: &'a Database, wanted: Wanted<'_>) -> Result<Vec<&'a Kernel>> {
+pub fn kernels<'a>(database: &'a Database, wanted: Wanted<'_>) -> Result<Vec<&'a Kernel>> {
     let Wanted::Only(names) = wanted else {
         return Ok(database.kernels.values().collect());
     };
@@ -26,7 +26,7 @@ pub fn table(files: &dyn Files, wanted: Wanted<'_>) -> Result<Table> {
 
 /// An exported database gives a table without evidence.
 pub fn select(files: &dyn Files, database: &Database, wanted: Wanted<'_>) -> Result<Selection> {
-    let kernels = wanted_kernels(database, wanted)?;
+    let kernels = kernels(database, wanted)?;
     if !database.settings.exported {
         return select::select(database, &kernels);
     }

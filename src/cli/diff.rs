@@ -12,9 +12,9 @@ use crate::error::{Error, Result};
 use crate::model::Database;
 use crate::review::State;
 use crate::review::diff::{Change, Diff, Verdict, diff};
+use crate::select;
 use crate::store::git::Revision;
 use crate::store::{SETTINGS, Wanted};
-use crate::select;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -54,33 +54,62 @@ struct Output<'a> {
 }
 
 fn side(found: &(dyn Fn() -> Result<Workspace> + Sync), name: Option<&str>) -> Result<State> {
-    let Some(name) = name else { return found()?.state(Wanted::All) };
-    if let Some(root) = [Path::new(name).to_owned(), Path::new(name).join("data")].into_iter().find(|root| root.join(SETTINGS).is_file()) {
+    let Some(name) = name else {
+        return found()?.state(Wanted::All);
+    };
+    if let Some(root) = [Path::new(name).to_owned(), Path::new(name).join("data")]
+        .into_iter()
+        .find(|root| root.join(SETTINGS).is_file())
+    {
         return Workspace { root }.state(Wanted::All);
     }
     let revision = Revision::open(&found()?.root, name)?;
     if revision.predates_database() {
         let database = Database::default();
-        return Ok(State { selection: select::select(&database, &[])?, database });
+        return Ok(State {
+            selection: select::select(&database, &[])?,
+            database,
+        });
     }
     workspace::state(&revision, Wanted::All)
 }
 
 pub fn run(found: &(dyn Fn() -> Result<Workspace> + Sync), args: &Args) -> Result<Passed> {
-    if args.fail_on_regression.is_some_and(|percent| !(0.0..f64::INFINITY).contains(&percent)) {
-        return Err(Error::new("--fail-on-regression needs a percentage").remedy("give a number of 0 or more"));
+    if args
+        .fail_on_regression
+        .is_some_and(|percent| !(0.0..f64::INFINITY).contains(&percent))
+    {
+        return Err(Error::new("--fail-on-regression needs a percentage")
+            .remedy("give a number of 0 or more"));
     }
-    let (old, new) = rayon::join(|| side(found, Some(&args.old)), || side(found, args.new.as_deref()));
+    let (old, new) = rayon::join(
+        || side(found, Some(&args.old)),
+        || side(found, args.new.as_deref()),
+    );
     let diff = diff(&old?, &new?);
     let gate = args.fail_on_regression.map(|percent| Gate {
         percent,
-        regressions: diff.changes.iter().filter(|change| change.effect.regresses_by(percent)).collect(),
-        unjudged: diff.changes.iter().filter(|change| change.effect.verdict == Verdict::Unknown).collect(),
+        regressions: diff
+            .changes
+            .iter()
+            .filter(|change| change.effect.regresses_by(percent))
+            .collect(),
+        unjudged: diff
+            .changes
+            .iter()
+            .filter(|change| change.effect.verdict == Verdict::Unknown)
+            .collect(),
     });
     match args.format {
-        Format::Json => print::json(&Output { diff: &diff, gate: &gate }),
+        Format::Json => print::json(&Output {
+            diff: &diff,
+            gate: &gate,
+        }),
         Format::Markdown => print::raw(&changes::markdown(&diff, gate.as_ref())),
-        Format::Text => print::text(&(changes::text(&diff, usize::MAX) + &gate.as_ref().map(changes::gate_text).unwrap_or_default())),
+        Format::Text => print::text(
+            &(changes::text(&diff, usize::MAX)
+                + &gate.as_ref().map(changes::gate_text).unwrap_or_default()),
+        ),
     }?;
     Ok(gate.is_none_or(|gate| gate.regressions.is_empty()))
 }

@@ -55,16 +55,29 @@ pub fn assignments(flag: &str, texts: &[String]) -> Result<Vec<(String, String)>
     let mut pairs: Vec<(String, String)> = Vec::new();
     for text in texts {
         for (index, piece) in text.split(',').enumerate() {
-            match (piece.split_once('=').filter(|(name, _)| !name.trim().is_empty()), pairs.last_mut()) {
+            match (
+                piece
+                    .split_once('=')
+                    .filter(|(name, _)| !name.trim().is_empty()),
+                pairs.last_mut(),
+            ) {
                 (Some((name, value)), _) => pairs.push((name.trim().to_owned(), value.to_owned())),
                 (None, Some((_, value))) if index > 0 => value.extend([",", piece]),
-                (None, _) => return Err(Error::new(format!("cannot read `{text}`")).remedy(format!("write {flag}name=value"))),
+                (None, _) => {
+                    return Err(Error::new(format!("cannot read `{text}`"))
+                        .remedy(format!("write {flag}name=value")));
+                }
             }
         }
     }
-    let twice = pairs.iter().enumerate().find(|(at, (name, _))| pairs[..*at].iter().any(|(earlier, _)| earlier == name));
+    let twice = pairs
+        .iter()
+        .enumerate()
+        .find(|(at, (name, _))| pairs[..*at].iter().any(|(earlier, _)| earlier == name));
     match twice {
-        Some((_, (name, _))) => Err(Error::new(format!("`{name}` is given twice")).remedy("give it once")),
+        Some((_, (name, _))) => {
+            Err(Error::new(format!("`{name}` is given twice")).remedy("give it once"))
+        }
         None => Ok(pairs),
     }
 }
@@ -74,18 +87,36 @@ impl Where {
     pub fn sizes(&self) -> Result<Vec<(String, u64)>> {
         let size = |(axis, text): (String, String)| match text.trim().parse() {
             Ok(size) => Ok((axis, size)),
-            Err(_) => Err(Error::new(format!("size `{axis}` is `{text}`, not a whole number")).remedy("write --size m=8,n=8")),
+            Err(_) => Err(
+                Error::new(format!("size `{axis}` is `{text}`, not a whole number"))
+                    .remedy("write --size m=8,n=8"),
+            ),
         };
-        assignments("--size ", &self.size)?.into_iter().map(size).collect()
+        assignments("--size ", &self.size)?
+            .into_iter()
+            .map(size)
+            .collect()
     }
 
     pub fn scope(&self) -> Result<Scope> {
         let text = |flag: &Option<String>| flag.as_deref().unwrap_or_default().trim().to_owned();
-        let keys: Keys = assignments("--key ", &self.key)?.into_iter().map(|(name, value)| (name, key_value(&value))).collect();
+        let keys: Keys = assignments("--key ", &self.key)?
+            .into_iter()
+            .map(|(name, value)| (name, key_value(&value)))
+            .collect();
         Ok(Scope {
-            device: Reported { name: text(&self.device), vendor: text(&self.vendor), kind: text(&self.kind), architecture: text(&self.architecture) },
+            device: Reported {
+                name: text(&self.device),
+                vendor: text(&self.vendor),
+                kind: text(&self.kind),
+                architecture: text(&self.architecture),
+            },
             backend: text(&self.backend),
-            precision: self.precision.as_deref().map(precision::canonical).unwrap_or_default(),
+            precision: self
+                .precision
+                .as_deref()
+                .map(precision::canonical)
+                .unwrap_or_default(),
             sizes: self.sizes()?.into_iter().collect(),
             keys,
         })
@@ -93,9 +124,21 @@ impl Where {
 
     /// For commands that change things. An empty flag, as from an unset shell variable, must not mean "everywhere".
     pub fn strict_scope(&self) -> Result<Scope> {
-        let flags = [&self.device, &self.vendor, &self.kind, &self.architecture, &self.backend, &self.precision];
-        if flags.into_iter().flatten().any(|text| text.trim().is_empty()) {
-            return Err(Error::new("a flag that narrows the scope is empty").remedy("give it a value, or leave it out"));
+        let flags = [
+            &self.device,
+            &self.vendor,
+            &self.kind,
+            &self.architecture,
+            &self.backend,
+            &self.precision,
+        ];
+        if flags
+            .into_iter()
+            .flatten()
+            .any(|text| text.trim().is_empty())
+        {
+            return Err(Error::new("a flag that narrows the scope is empty")
+                .remedy("give it a value, or leave it out"));
         }
         self.scope()
     }
@@ -118,6 +161,10 @@ pub struct Question {
 
 impl Question {
     pub fn request(&self) -> Result<Request> {
-        Ok(Request { scope: self.place.scope()?, max_work_group: self.max_work_group, max_local_memory: self.max_local_memory })
+        Ok(Request {
+            scope: self.place.scope()?,
+            max_work_group: self.max_work_group,
+            max_local_memory: self.max_local_memory,
+        })
     }
 }

@@ -34,7 +34,7 @@ pub fn within<'a, T: Deserialize<'a>, R>(
 }
 
 /// `start` is the line and column at which the parser began.
-fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
+pub fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
     let message = error.to_string();
     let message = message
         .rsplit_once(" at line ")

@@ -22,10 +22,11 @@ pub struct Changes {
 impl Changes {
     pub fn save(&self, database: &Database, transaction: &Transaction) -> Result<()> {
         for name in &self.kernels {
-            transaction.put(
-                &store::kernel_path(name),
-                database.kernels[name].text.as_bytes(),
-            )?;
+            let path = store::kernel_path(name);
+            match database.kernels.get(name) {
+                Some(kernel) => transaction.put(&path, kernel.text.as_bytes())?,
+                None => transaction.delete(&path),
+            }
         }
         parallel::try_map(&database.devices, |entry| {
             self.devices.get(&entry.device).map_or(Ok(()), |changed| {
@@ -40,6 +41,8 @@ impl Changes {
 pub struct Tally {
     pub added: usize,
     pub known: usize,
+    /// Runs of files that do not fit their kernel.
+    pub skipped: usize,
     pub measurements: usize,
 }
 
@@ -58,13 +61,13 @@ pub struct Ingested {
 /// `axes` are the names given with `--axes`.
 pub fn ingest(database: &mut Database, mut drafts: Vec<Draft>, axes: &[String]) -> Ingested {
     let mut result = Ingested::default();
-    let mut refused = BTreeMap::new();
+    let mut refused: BTreeMap<String, Error> = BTreeMap::new();
     for draft in &mut drafts {
         if let Err(error) = fit::name_sizes(draft, database.kernels.get(&draft.run.kernel), axes) {
             refused.entry(draft.path.clone()).or_insert(error);
         }
     }
-    drafts.retain(|draft| !refused.contains_key(&draft.path));
+    drop_refused(&mut drafts, &refused, &mut result);
     drafts.sort_by(|a, b| (&a.run.kernel, &a.path).cmp(&(&b.run.kernel, &b.path)));
     for drafts in drafts.chunk_by(|a, b| a.run.kernel == b.run.kernel) {
         let name = &drafts[0].run.kernel;
@@ -95,7 +98,7 @@ pub fn ingest(database: &mut Database, mut drafts: Vec<Draft>, axes: &[String]) 
             fits.unwrap_or_else(|error| _ = refused.entry(draft.path.clone()).or_insert(error));
         }
     }
-    drafts.retain(|draft| !refused.contains_key(&draft.path));
+    drop_refused(&mut drafts, &refused, &mut result);
     let unused = |name: &String| !drafts.iter().any(|draft| draft.run.kernel == *name);
     for name in result.changes.kernels.extract_if(.., unused) {
         database.kernels.remove(&name);
@@ -106,6 +109,12 @@ pub fn ingest(database: &mut Database, mut drafts: Vec<Draft>, axes: &[String]) 
         .collect();
     add_runs(database, drafts, &mut result);
     result
+}
+
+fn drop_refused(drafts: &mut Vec<Draft>, refused: &BTreeMap<String, Error>, result: &mut Ingested) {
+    for draft in drafts.extract_if(.., |draft| refused.contains_key(&draft.path)) {
+        result.tallies.entry(draft.device).or_default().skipped += 1;
+    }
 }
 
 fn add_runs(database: &mut Database, mut drafts: Vec<Draft>, result: &mut Ingested) {
@@ -139,7 +148,8 @@ fn add_runs(database: &mut Database, mut drafts: Vec<Draft>, result: &mut Ingest
             .enumerate()
             .map(|(at, run)| (run.id.clone(), at))
             .collect();
-        let (mut tally, mut changed, mut renamed) = (Tally::default(), BTreeSet::new(), false);
+        let tally = result.tallies.entry(device.clone()).or_default();
+        let (mut changed, mut renamed) = (BTreeSet::new(), false);
         for run in runs {
             if let Some(&at) = places.get(&run.id) {
                 tally.known += 1;
@@ -161,6 +171,5 @@ fn add_runs(database: &mut Database, mut drafts: Vec<Draft>, result: &mut Ingest
         if renamed || !changed.is_empty() {
             result.changes.devices.insert(device.clone(), changed);
         }
-        result.tallies.insert(device, tally);
     }
 }

@@ -60,6 +60,14 @@ pub fn parse(text: &str, file: &str) -> Result<Settings> {
         ..
     } = toml_file::parse(text, file)?;
     version?;
+    if aliases
+        .iter()
+        .any(|(alias, name)| alias.trim().is_empty() || name.trim().is_empty())
+    {
+        return Err(Error::new("an alias has an empty name")
+            .in_file(file)
+            .remedy("write \"other name\" = \"name to show\""));
+    }
     Ok(Settings {
         policy,
         outputs: output,
@@ -87,5 +95,14 @@ out = "../generated"
 [aliases]
 "#,
         policy.name()
+    )
+}
+
+/// The settings of an exported database. Aliases and overrides are in its table already.
+pub fn exported(settings: &Settings) -> String {
+    format!(
+        "# Written by `tunedb export`. It holds a table, and no measurements.\nformat = {FORMAT}\nexported = true\npolicy = \"{}\"\nnotice = {}\n",
+        settings.policy.name(),
+        crate::escape::toml_string(&settings.notice)
     )
 }

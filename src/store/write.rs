@@ -6,11 +6,13 @@ use std::path::Path;
 
 use super::files::LOCK;
 use super::{DEVICE, OVERRIDES, RUNS, SETTINGS, SHELVES, Transaction, measurements_name};
+use super::{Files, export, kernel_path};
 use super::{measurements_file, overrides_file, runs_file, settings_file};
 use crate::error::{Error, Result};
 use crate::escape::toml_string;
 use crate::model::{DeviceRuns, Policy, Reported};
 use crate::naming;
+use crate::table::Table;
 
 const GIT_ATTRIBUTES: &str = "* text=auto eol=lf\n# Reviewers read `tunedb diff`, so measurements may stay folded.\n*.csv linguist-generated\n";
 
@@ -96,4 +98,56 @@ pub fn save_device(
         format!("vendor = {vendor}\ntype = {kind}\narchitecture = {architecture}\nname = {name}\n");
     transaction.put(&path(DEVICE), device.as_bytes())?;
     transaction.put(&path(RUNS), runs_file::write(&entry.runs).as_bytes())
+}
+
+/// Writes `table` as a database of its own, and returns its size. Only an earlier export is replaced.
+pub fn export(table: &Table, root: &Path) -> Result<usize> {
+    let settings = settings_file::exported(&table.settings);
+    if !root.join(SETTINGS).exists() {
+        let mut names = fs::read_dir(root)
+            .into_iter()
+            .flatten()
+            .flatten()
+            .map(|entry| entry.file_name());
+        if names.any(|name| !name.to_string_lossy().starts_with('.')) {
+            return Err(Error::new("the folder is not empty")
+                .in_file(root.display())
+                .remedy("name a new folder"));
+        }
+        crate::atomic::write(&root.join(SETTINGS), settings.as_bytes())?;
+    }
+    let transaction = Transaction::begin(root, &|| {})?;
+    let old = transaction.files();
+    if !settings_file::parse(
+        &old.text(SETTINGS)?.unwrap_or_default(),
+        &old.show(SETTINGS),
+    )?
+    .exported
+    {
+        return Err(
+            Error::new("this database holds measurements, which an export would replace")
+                .in_file(root.display())
+                .remedy("name a new folder"),
+        );
+    }
+    for folder in ["kernels", export::FOLDER] {
+        let ours = old
+            .list(folder)?
+            .into_iter()
+            .filter(|name| name.ends_with(".toml") || name.ends_with(".csv"));
+        ours.for_each(|name| transaction.delete(&format!("{folder}/{name}")));
+    }
+    let mut files = export::write(table);
+    files.extend(
+        table
+            .kernels
+            .iter()
+            .map(|table| (kernel_path(&table.kernel.name), table.kernel.text.clone())),
+    );
+    files.push((SETTINGS.to_owned(), settings));
+    files
+        .iter()
+        .try_for_each(|(path, text)| transaction.put(path, text.as_bytes()))?;
+    transaction.commit()?;
+    Ok(files.iter().map(|(_, text)| text.len()).sum())
 }

@@ -72,7 +72,7 @@ pub fn unused_bans(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding>
                 .iter()
                 .map(|entry| entry.device.name.as_str())
                 .collect();
-            let hint = text::closest(&ban.scope.device.name, names)
+            let hint = text::closest_device(&ban.scope.device.name, names)
                 .map(|name| format!("; did you mean `{name}`?"))
                 .unwrap_or_default();
             (
