@@ -14,7 +14,9 @@ use crate::model::{Outcome, Type, Unit, Value};
 use crate::text::position;
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
-    serde_json::from_str(text).map_err(|found| error(&found, (1, 1)))
+    serde_json::from_str(text).map_err(|found| {
+let cut = found.is_syntax().then(|| ends_early(text)).flatten();
+cut.unwrap_or_else(|| error(&found, (1, 1)))})
 }
 
 /// Parses line `number` of a file that holds one document a line.
@@ -67,7 +69,8 @@ pub fn cut_off(input: &Input<'_>) -> Option<Error> {
 
 /// The error, if `text` is valid as far as it goes but does not go far enough.
 pub fn ends_early(text: &str) -> Option<Error> {
-    serde_json::from_str::<IgnoredAny>(text)
+    // The parser calls half a number invalid.
+    serde_json::from_str::<IgnoredAny>(text.trim_end_matches(['.', 'e', 'E', '+', '-']))
         .err()
         .filter(serde_json::Error::is_eof)
         .map(|found| error(&found, (1, 1)))
