@@ -1,5 +1,7 @@
 //! The list of formats, and how a file finds its own.
 
+use std::borrow::Cow;
+
 use super::{
     Draft, Input, clblast, json, katago, kernel_tuner, ktt, leela, plain, t4, triton, vllm, wisdom,
 };
@@ -40,6 +42,11 @@ pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
     {
         return Ok(None);
     }
+    let text = unwrapped(input.text);
+    let input = &Input {
+        text: &text,
+        ..*input
+    };
     let chosen = |format: &&Format| {
         input
             .options
@@ -58,6 +65,18 @@ pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
         .map(|draft| draft.finish(input))
         .collect::<Result<_>>()
         .map(Some)
+}
+
+/// Undoes old Macs' line ends, and a code fence round the whole file. Lines keep their numbers.
+fn unwrapped(text: &str) -> Cow<'_, str> {
+    if !text.contains('\n') && text.contains('\r') {
+        return Cow::Owned(unwrapped(&text.replace('\r', "\n")).into_owned());
+    }
+    let fenced = text
+        .strip_prefix("```")
+        .and_then(|rest| rest.trim_end().strip_suffix("```"));
+    let inside = fenced.and_then(|fenced| fenced.get(fenced.find('\n')?..));
+    Cow::Borrowed(inside.unwrap_or(text))
 }
 
 /// Such files quote tuner output as examples, which are nobody's results.

@@ -15,8 +15,9 @@ use crate::text::position;
 
 pub fn parse<'a, T: Deserialize<'a>>(text: &'a str) -> Result<T> {
     serde_json::from_str(text).map_err(|found| {
-let cut = found.is_syntax().then(|| ends_early(text)).flatten();
-cut.unwrap_or_else(|| error(&found, (1, 1)))})
+        let cut = found.is_syntax().then(|| ends_early(text)).flatten();
+        cut.unwrap_or_else(|| error(&found, (1, 1)))
+    })
 }
 
 /// Parses line `number` of a file that holds one document a line.

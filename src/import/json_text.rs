@@ -75,3 +75,14 @@ pub fn quote_non_finite(text: &str) -> Cow<'_, str> {
     }
     Cow::Owned(quoted + &text[copied..])
 }
+
+/// The lines of JSON Lines that are neither blank nor comments, with their numbers.
+pub fn records(text: &str) -> impl Iterator<Item = (&str, usize)> {
+    let is_record =
+        |line: &str| !(line.is_empty() || line.starts_with('#') || line.starts_with("//"));
+    // Files that were joined keep their byte-order marks.
+    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
+    lines
+        .zip(1..)
+        .filter(move |(line, _)| is_record(line.trim()))
+}

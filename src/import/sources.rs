@@ -175,6 +175,11 @@ impl Unpacker<'_> {
             .take(HEAD_BYTES)
             .read_to_end(&mut head)
             .map_err(unreadable)?;
+        if self.named && head.is_empty() {
+            return Err(
+                Error::new("the file is empty").remedy("run the tuner again, or get a whole copy")
+            );
+        }
         let mut whole = head.as_slice().chain(reader);
         match kind(&head) {
             Kind::Gzip => self.stream(path, &mut MultiGzDecoder::new(whole), 0, depth + 1),

@@ -12,7 +12,7 @@ use crate::model::{Measurements, Reported, Unit, Value};
 pub const FORMAT: Format = Format {
     name: "wisdom",
     detect: |input| {
-        let first = records(input.text).next();
+        let first = json_text::records(input.text).next();
         first.is_some_and(|(line, _)| json_text::has_key(line, "tunable_parameters"))
     },
     read,
@@ -42,17 +42,9 @@ struct Environment {
     compute_capability: Scalar,
 }
 
-fn records(text: &str) -> impl Iterator<Item = (&str, usize)> {
-    let is_comment =
-        |line: &str| line.is_empty() || line.starts_with('#') || line.starts_with("//");
-    text.lines()
-        .zip(1..)
-        .filter(move |(line, _)| !is_comment(line.trim()))
-}
-
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     limits::check_lines(input.text)?;
-    let mut lines = records(input.text);
+    let mut lines = json_text::records(input.text);
     let Some((line, number)) = lines.next() else {
         return Ok(Vec::new());
     };

@@ -101,12 +101,12 @@ fn an_old_table_may_have_todays_parameters_in_some_rows_only() {
 #[test]
 fn a_family_is_named_as_its_folder_and_its_other_files_add_nothing() {
     let db = Db::new();
-    db.write("in/a.hpp", "extern const DatabaseEntry XgemvFastRotDouble;");
-    db.write(
+    db.0.write("in/a.hpp", "extern const DatabaseEntry XgemvFastRotDouble;");
+    db.0.write(
         "in/a.cpp",
         "#include \"database/kernels/xgemv_fast_rot/a.hpp\"",
     );
-    db.write("in/a_64.hpp", NEWEST.replace("Xdot", "XgemvFastRot"));
+    db.0.write("in/a_64.hpp", NEWEST.replace("Xdot", "XgemvFastRot"));
     db.import_path("in/a_64.hpp", &["in/a.hpp", "in/a.cpp"]);
     assert_eq!(
         db.winner("xgemv_fast_rot", "GeForce Test", &F64)["WGS1"],

@@ -5,6 +5,8 @@
 mod clblast_console;
 mod clblast_json;
 mod clblast_tables;
+#[path = "../common/mod.rs"]
+mod common;
 mod general_tuners;
 mod katago;
 mod leela;

@@ -46,6 +46,8 @@ fn tables_as_people_save_them_give_the_same() {
         .map(|(at, row)| format!("{at},{row}\n"));
     let variants = [
         json_lines(),
+        format!("# Monday\n{}", json_lines()),
+        format!("```csv\n{CSV}```\n"),
         CSV.replace(',', "\t"),
         CSV.replace(',', ";"),
         format!(
@@ -107,6 +109,7 @@ fn a_mark_that_may_separate_thousands_is_settled_or_refused() {
         (";", "9,5", "1.234", "mix"),
         (";", "9,5", "1.234,5", "not a number"),
         (",", "950", "1,234", "5 cells"),
+(",", "950", "~12", "not a number"),
     ] {
         assert_refused(
             "a.csv",
@@ -130,6 +133,8 @@ fn faults_are_refused_with_their_line() {
     for (old, new, words) in [
         ("0.75", "soon", ["line 3", "soon"]),
         ("failed", "maybe", ["line 4", "maybe"]),
+        ("128", "\"1,024\"", ["line 3", "1,024"]),
+        ("256", "#REF!", ["line 3", "#REF!"]),
         ("4096", "-1", ["line 6", "size.m"]),
         ("Card,4096", ",4096", ["line 6", "--device"]),
         (",80,ok", "", ["line 6", "cut off"]),
@@ -165,7 +170,9 @@ fn flags_stand_in_for_columns() {
 
 #[test]
 fn an_empty_column_is_an_optional_parameter() {
-    let db = Db::with("a.csv", "kernel,device,T,U,time_ms\nk,Card,1,,2\n", &[]);
+    let empty = "kernel,device,T,U,time_ms\nk,Card,1,,2\n";
+    assert_same("a.csv", empty, empty.replace(",,", ",NA,"), &[]);
+    let db = Db::with("a.csv", empty, &[]);
     db.import("b.csv", "kernel,device,T,U,time_ms\nk,Other,1,4,2\n", &[]);
     assert_eq!(db.winner("k", "Card", &[]), json!({"T": 1}));
     assert_eq!(db.winner("k", "Other", &[]), json!({"T": 1, "U": 4}));

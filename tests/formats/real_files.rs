@@ -1,17 +1,12 @@
 //! Other people's files, read where they lie.
 
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
 use serde_json::Value;
 
+use crate::common::{assert_has, shared};
 use crate::support::{Db, files_under, params};
-
-fn shared(path: &str) -> PathBuf {
-    Path::new(env!("CARGO_MANIFEST_DIR"))
-        .join("../shared")
-        .join(path)
-}
 
 fn imported(path: &str, flags: &[&str]) -> Db {
     let db = Db::new();
@@ -27,7 +22,7 @@ fn seed(number: &str) -> PathBuf {
             .unwrap()
             .starts_with(number)
     };
-    files_under(&shared("seeds"))
+    files_under(shared("seeds"))
         .into_iter()
         .find(is_it)
         .unwrap()
@@ -37,8 +32,8 @@ fn seed(number: &str) -> PathBuf {
 #[ignore = "needs ../shared"]
 fn every_tuner_file_imports() {
     let files = [
-        files_under(&shared("samples")),
-        files_under(&shared("public")),
+        files_under(shared("samples")),
+        files_under(shared("public")),
     ]
     .concat();
     let mut count = 0;
@@ -99,8 +94,7 @@ fn the_xdot_table_keeps_its_fallbacks_and_diffs_are_refused() {
         assert_eq!(answer["params"], params(expected), "{vendor}");
     }
     for diff in ["001", "002", "004"].map(seed) {
-        let message = db.run(&["import", diff.to_str().unwrap()]).unwrap_err();
-        assert!(message.contains("src/database/kernels folder"), "{message}");
+assert_has(&db.0.fails(2, &format!("import '{}'", diff.display())), &["src/database/kernels folder"]);
     }
 }
 
@@ -109,7 +103,7 @@ fn the_xdot_table_keeps_its_fallbacks_and_diffs_are_refused() {
 fn triton_sizes_between_powers_of_two_get_good_tiles() {
     const CARD: &str = "NVIDIA H100 80GB HBM3";
     let (db, mut held_out) = (Db::new(), Vec::new());
-    for path in files_under(&shared("samples/triton/h100")) {
+    for path in files_under(shared("samples/triton/h100")) {
         let text = fs::read_to_string(&path)
             .unwrap()
             .replace("Infinity", "1e99");

@@ -29,12 +29,13 @@ fn samples() -> Vec<(&'static str, String, &'static [&'static str])> {
 }
 
 #[test]
-fn windows_and_powershell_change_nothing() {
+fn line_ends_and_encodings_change_nothing() {
     for (name, text, flags) in samples() {
         let windows = format!("\u{feff}{}", text.replace('\n', "\r\n"));
         let utf16: Vec<u8> = windows.encode_utf16().flat_map(u16::to_le_bytes).collect();
         assert_same(name, &text, windows, flags);
         assert_same(name, &text, utf16, flags);
+        assert_same(name, &text, text.replace('\n', "\r"), flags);
     }
 }
 
@@ -101,6 +102,7 @@ fn what_lies_beside_results_is_skipped() {
 
 #[test]
 fn containers_that_cannot_be_read_say_what_to_do() {
+    assert_refused("a.json", "", &[], &["is empty"]);
     assert_refused("a.xlsx", zip(&[("xl/workbook.xml", "")]), &[], &["CSV"]);
     assert_refused(
         "a.7z",

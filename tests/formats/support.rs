@@ -1,19 +1,22 @@
 //! A scratch database to import text into.
 
 use std::collections::BTreeMap;
-use std::fs;
 use std::path::{Path, PathBuf};
-use std::process::Command;
 
 use serde_json::Value;
 
-pub struct Db(tempfile::TempDir);
+use crate::common::{Project, assert_has, snapshot};
+
+pub struct Db(pub Project);
+
+/// A command line, with each word as it is.
+fn line(words: &[&str], flags: &[&str]) -> String {
+    words.iter().chain(flags).map(|word| format!("'{word}' ")).collect()
+}
 
 impl Db {
     pub fn new() -> Self {
-        let db = Self(tempfile::tempdir().unwrap());
-        db.run(&["init"]).unwrap();
-        db
+        Self(Project::new())
     }
 
     /// A new database that holds one file.
@@ -24,44 +27,20 @@ impl Db {
         db
     }
 
-    /// Standard output, or for bad input the message.
-    #[track_caller]
-    pub fn run(&self, arguments: &[&str]) -> Result<String, String> {
-        let mut command = Command::new(env!("CARGO_BIN_EXE_tunedb"));
-        let command = command.current_dir(self.0.path()).args(["--db", "db"]);
-        let output = command.args(arguments).output().unwrap();
-        let message = String::from_utf8_lossy(&output.stderr).into_owned();
-        match output.status.code() {
-            Some(0) => Ok(String::from_utf8(output.stdout).unwrap()),
-            Some(2) => Err(message),
-            status => panic!("status {status:?}: {message}"),
-        }
-    }
-
-    pub fn write(&self, name: &str, content: impl AsRef<[u8]>) {
-        let path = self.0.path().join(name);
-        fs::create_dir_all(path.parent().unwrap()).unwrap();
-        fs::write(path, content).unwrap();
-    }
-
     #[track_caller]
     pub fn import_path(&self, path: impl AsRef<Path>, flags: &[&str]) {
-        let path = path.as_ref().to_str().unwrap();
-        if let Err(message) = self.run(&[&["import", path], flags].concat()) {
-            panic!("{message}");
-        }
+        self.0.ok(&line(&["import", path.as_ref().to_str().unwrap()], flags));
     }
 
     #[track_caller]
     pub fn import(&self, name: &str, content: impl AsRef<[u8]>, flags: &[&str]) {
-        self.write(name, content);
+        self.0.write(name, content);
         self.import_path(name, flags);
     }
 
     #[track_caller]
     pub fn lookup(&self, kernel: &str, device: &str, flags: &[&str]) -> Value {
-        let query = ["lookup", kernel, "--device", device, "--format", "json"];
-        serde_json::from_str(&self.run(&[&query, flags].concat()).unwrap()).unwrap()
+self.0.json(&line(&["lookup", kernel, "--device", device], flags))
     }
 
     /// The device's own row.
@@ -73,30 +52,23 @@ impl Db {
     }
 
     /// The text of each file in the database.
-    pub fn files(&self) -> BTreeMap<PathBuf, String> {
-        let root = self.0.path().join("db");
-        let read = |path: PathBuf| {
-            let text = fs::read_to_string(&path).unwrap();
-            (path.strip_prefix(&root).unwrap().to_owned(), text)
-        };
-        files_under(&root).into_iter().map(read).collect()
-    }
+pub fn files(&self) -> BTreeMap<String, String> {
+let files = self.0.snapshot("data").into_iter();
+files.map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect()
+}
 
     /// The lines below the header of every stored file with this name.
     pub fn records(&self, name: &str) -> Vec<String> {
         let files = self.files();
-        let named = files.iter().filter(|(path, _)| path.ends_with(name));
+        let named = files.iter().filter(|(path, _)| Path::new(path).ends_with(name));
         let lines = named.flat_map(|(_, text)| text.lines().skip(1));
         lines.map(str::to_owned).collect()
     }
 }
 
-pub fn files_under(folder: &Path) -> Vec<PathBuf> {
-    let entries = walkdir::WalkDir::new(folder)
-        .sort_by_file_name()
-        .into_iter();
-    let paths = entries.map(|entry| entry.unwrap().into_path());
-    paths.filter(|path| path.is_file()).collect()
+pub fn files_under(folder: impl AsRef<Path>) -> Vec<PathBuf> {
+let folder = folder.as_ref();
+snapshot(folder).keys().map(|name| folder.join(name)).collect()
 }
 
 /// The import must fail, say each of `words`, and change nothing.
@@ -104,11 +76,8 @@ pub fn files_under(folder: &Path) -> Vec<PathBuf> {
 pub fn assert_refused(name: &str, content: impl AsRef<[u8]>, flags: &[&str], words: &[&str]) {
     let db = Db::new();
     let before = db.files();
-    db.write(name, content);
-    let message = db.run(&[&["import", name], flags].concat()).unwrap_err();
-    for word in words {
-        assert!(message.contains(word), "no `{word}` in: {message}");
-    }
+    db.0.write(name, content);
+assert_has(&db.0.fails(2, &line(&["import", name], flags)), words);
     assert_eq!(db.files(), before);
 }
 

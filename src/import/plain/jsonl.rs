@@ -16,9 +16,8 @@ pub const FORMAT: Format = Format {
 const LINES_TRIED: usize = 100;
 
 fn detect(input: &Input<'_>) -> bool {
-    let lines = input.text.trim_start().lines().map(str::trim);
-    lines
-        .filter(|line| !line.is_empty())
+    json_text::records(input.text)
+        .map(|(line, _)| line.trim())
         .take_while(|line| line.starts_with('{'))
         .take(LINES_TRIED)
         .any(|line| {
@@ -31,11 +30,8 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     limits::check_lines(input.text)?;
     let mut runs = Runs::new(input.options, false);
     let mut checked = Vec::new();
-    for (line, number) in input.text.lines().zip(1..) {
-        let line = json_text::quote_non_finite(line.trim_start_matches('\u{feff}'));
-        if line.trim().is_empty() {
-            continue;
-        }
+    for (line, number) in json_text::records(input.text) {
+        let line = json_text::quote_non_finite(line);
         let Fields::<Scalar>(fields) = json::parse_line(&line, number)?;
         let mut add = || {
             let columns = fields.iter().map(|(name, _)| runs.column(name.as_ref()));

@@ -31,7 +31,30 @@ struct Column {
     name: Rc<str>,
     role: Role,
     has_values: bool,
+    has_numbers: bool,
+    /// A text such as `1,024`. Among numbers it is one of them, and not a string.
+    doubtful: Option<String>,
 }
+
+impl Column {
+    fn note(&mut self, value: &Value) -> Result<()> {
+        self.has_values |= !value.is_absent();
+        match value {
+            Value::Int(_) | Value::Float(_) => self.has_numbers = true,
+            Value::Text(text) if decimals::could_be_thousands(text) => {
+                self.doubtful = Some(text.to_string())
+            }
+            _ => {}
+        }
+        match &self.doubtful {
+            Some(text) if self.has_numbers => Err(decimals::ambiguous(text)),
+            _ => Ok(()),
+        }
+    }
+}
+
+/// What R, pandas, databases and spreadsheets write for an empty cell.
+const MISSING: [&str; 7] = ["NA", "N/A", "n/a", "#N/A", "NaN", "nan", "NULL"];
 
 /// What the rows of one run have in common. Sizes and keys are by column.
 #[derive(Clone, Default, PartialEq, Eq, Hash)]
@@ -75,6 +98,8 @@ impl<'a> Runs<'a> {
             name: limits::check_name(name)?.into(),
             role: Role::of(name, self.options),
             has_values: false,
+            has_numbers: false,
+            doubtful: None,
         });
         Ok(self.columns.len() - 1)
     }
@@ -134,9 +159,9 @@ impl<'a> Runs<'a> {
                         Cell::Text(text) => Scalar::plain(self.value(text)?),
                         Cell::Json(scalar) => scalar.clone(),
                     };
-                    let has_value = !scalar.value.is_absent();
-                    self.parameters.push((name.clone(), scalar));
-                    self.columns[at].has_values |= has_value;
+                    let name = name.clone();
+                    self.columns[at].note(&scalar.value)?;
+                    self.parameters.push((name, scalar));
                 }
                 Role::Ignored => {}
             }
@@ -151,6 +176,14 @@ impl<'a> Runs<'a> {
     fn value(&self, text: &str) -> Result<Value> {
         if let Ok(int) = text.parse() {
             return Ok(Value::Int(int));
+        }
+        if MISSING.contains(&text) {
+            return Ok(Value::Absent);
+        }
+        if text.starts_with('#') && text.ends_with(['!', '?']) {
+            return Err(
+                Error::new(format!("`{text}` is a spreadsheet's error")).remedy("correct the cell")
+            );
         }
         match self.decimal_comma.then(|| decimals::mark(text)).flatten() {
             Some(',') => Ok(Value::from_loose_text(&text.replace(',', "."))),
@@ -186,8 +219,8 @@ impl<'a> Runs<'a> {
         };
         match number {
             Ok(time) => Ok(Outcome::timed(time, unit)),
-            // A word or a gap is how tuners mark a failure. Digits are a time that we would lose.
-            Err(_) if status.is_empty() && !time.starts_with(|c: char| c.is_ascii_digit()) => {
+            // A word or a gap is how tuners mark a failure. `~1.5` is a time that we would lose.
+Err(_) if status.is_empty() && !time.chars().find(|c| c.is_alphanumeric()).is_some_and(char::is_numeric) => {
                 Ok(Outcome::Failed)
             }
             Err(_) => Err(Error::new(format!("the time `{time}` is not a number")).remedy(
