@@ -57,13 +57,14 @@ struct Setting<'a> {
 }
 
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
-    let file: File<'_> = json::parse(input.text)?;
-    let (unit, template) = json::within(input.text, file.metadata, |metadata: Metadata| {
+    let text = json_text::quote_non_finite(input.text);
+let file: File<'_> = json::parse(&text)?;
+    let (unit, template) = json::within(&text, file.metadata, |metadata: Metadata| {
         Ok((rows::known_unit(&metadata.time_unit)?, describe(metadata)))
     })?;
     let mut sorter = Sorter::new(template)?;
     for entry in file.results {
-        json::within(input.text, entry, |mut entry: Entry<'_>| {
+        json::within(&text, entry, |mut entry: Entry<'_>| {
             // A failure has a duration of 0, or the duration of a wrong result.
             let outcome = match entry.status.as_ref() {
                 "Ok" => entry.total_duration.outcome(unit),

@@ -1,13 +1,13 @@
 //! Helpers for console output, which comes with colours, prefixes and other text round it.
 
-use std::borrow::Cow;
+
 
 use super::limits;
 use crate::error::Result;
 use crate::model::Value;
 
 /// The text without colour codes, line for line.
-pub fn plain(text: &str) -> Result<Cow<'_, str>> {
+pub fn plain(text: &str) -> Result<String> {
     limits::check_lines(text)?;
     let mut pieces = text.split('[');
     let mut plain = pieces.next().unwrap_or_default().to_owned();
@@ -24,11 +24,8 @@ pub fn plain(text: &str) -> Result<Cow<'_, str>> {
             plain.extend(["[", piece]);
         }
     }
-    Ok(if plain.len() == text.len() {
-        Cow::Borrowed(text)
-    } else {
-        Cow::Owned(plain)
-    })
+    // Web pages keep runs of spaces by making them unbreakable.
+Ok(plain.replace(['\u{a0}', '\0'], " "))
 }
 
 /// What follows `marker` on its line.

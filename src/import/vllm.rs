@@ -37,7 +37,9 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                     .run
                     .sizes
                     .insert("m".to_owned(), key.parse().map_err(not_a_size)?);
-                rows::push_typed(&mut draft, winner.iter(), Outcome::Winner).map(|()| draft)
+                // Every number is an integer, however it is spelled.
+let row: Vec<_> = winner.iter().map(|(name, value)| (name, value.loose())).collect();
+rows::push(&mut draft.run.measurements, &row, Outcome::Winner).map(|()| draft)
             })
         })
         .collect()

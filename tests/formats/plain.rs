@@ -109,7 +109,7 @@ fn a_mark_that_may_separate_thousands_is_settled_or_refused() {
         (";", "9,5", "1.234", "mix"),
         (";", "9,5", "1.234,5", "not a number"),
         (",", "950", "1,234", "5 cells"),
-(",", "950", "~12", "not a number"),
+        (",", "950", "~12", "not a number"),
     ] {
         assert_refused(
             "a.csv",

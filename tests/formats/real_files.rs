@@ -94,7 +94,10 @@ fn the_xdot_table_keeps_its_fallbacks_and_diffs_are_refused() {
         assert_eq!(answer["params"], params(expected), "{vendor}");
     }
     for diff in ["001", "002", "004"].map(seed) {
-assert_has(&db.0.fails(2, &format!("import '{}'", diff.display())), &["src/database/kernels folder"]);
+        assert_has(
+            &db.0.fails(2, &format!("import '{}'", diff.display())),
+            &["src/database/kernels folder"],
+        );
     }
 }
 

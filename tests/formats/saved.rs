@@ -46,7 +46,7 @@ fn a_log_may_have_prefixes_and_text_round_it() {
         (leela::log(), &[]),
     ];
     for (log, flags) in logs {
-        for prefix in ["> ", "[12:00:01] (INFO) ", "tuner-1  | ", "17\t"] {
+        for prefix in ["> ", "\u{a0}", "[12:00:01] (INFO) ", "tuner-1  | ", "17\t"] {
             let prefixed: String = log
                 .lines()
                 .map(|line| format!("{prefix}{line}\n"))

@@ -11,7 +11,11 @@ pub struct Db(pub Project);
 
 /// A command line, with each word as it is.
 fn line(words: &[&str], flags: &[&str]) -> String {
-    words.iter().chain(flags).map(|word| format!("'{word}' ")).collect()
+    words
+        .iter()
+        .chain(flags)
+        .map(|word| format!("'{word}' "))
+        .collect()
 }
 
 impl Db {
@@ -29,7 +33,8 @@ impl Db {
 
     #[track_caller]
     pub fn import_path(&self, path: impl AsRef<Path>, flags: &[&str]) {
-        self.0.ok(&line(&["import", path.as_ref().to_str().unwrap()], flags));
+        self.0
+            .ok(&line(&["import", path.as_ref().to_str().unwrap()], flags));
     }
 
     #[track_caller]
@@ -40,7 +45,8 @@ impl Db {
 
     #[track_caller]
     pub fn lookup(&self, kernel: &str, device: &str, flags: &[&str]) -> Value {
-self.0.json(&line(&["lookup", kernel, "--device", device], flags))
+        self.0
+            .json(&line(&["lookup", kernel, "--device", device], flags))
     }
 
     /// The device's own row.
@@ -52,23 +58,30 @@ self.0.json(&line(&["lookup", kernel, "--device", device], flags))
     }
 
     /// The text of each file in the database.
-pub fn files(&self) -> BTreeMap<String, String> {
-let files = self.0.snapshot("data").into_iter();
-files.map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap())).collect()
-}
+    pub fn files(&self) -> BTreeMap<String, String> {
+        let files = self.0.snapshot("data").into_iter();
+        files
+            .map(|(path, bytes)| (path, String::from_utf8(bytes).unwrap()))
+            .collect()
+    }
 
     /// The lines below the header of every stored file with this name.
     pub fn records(&self, name: &str) -> Vec<String> {
         let files = self.files();
-        let named = files.iter().filter(|(path, _)| Path::new(path).ends_with(name));
+        let named = files
+            .iter()
+            .filter(|(path, _)| Path::new(path).ends_with(name));
         let lines = named.flat_map(|(_, text)| text.lines().skip(1));
         lines.map(str::to_owned).collect()
     }
 }
 
 pub fn files_under(folder: impl AsRef<Path>) -> Vec<PathBuf> {
-let folder = folder.as_ref();
-snapshot(folder).keys().map(|name| folder.join(name)).collect()
+    let folder = folder.as_ref();
+    snapshot(folder)
+        .keys()
+        .map(|name| folder.join(name))
+        .collect()
 }
 
 /// The import must fail, say each of `words`, and change nothing.
@@ -77,7 +90,7 @@ pub fn assert_refused(name: &str, content: impl AsRef<[u8]>, flags: &[&str], wor
     let db = Db::new();
     let before = db.files();
     db.0.write(name, content);
-assert_has(&db.0.fails(2, &line(&["import", name], flags)), words);
+    assert_has(&db.0.fails(2, &line(&["import", name], flags)), words);
     assert_eq!(db.files(), before);
 }
 

@@ -1,4 +1,4 @@
-use crate::support::{Db, assert_refused, params};
+use crate::support::{Db, assert_refused, assert_same, params};
 
 pub const NAME: &str =
     "E=8,N=512,device_name=NVIDIA_Card_80GB,dtype=fp8_w8a8,block_shape=[128, 128].json";
@@ -38,6 +38,11 @@ fn both_vendors_share_a_kernel_in_either_order() {
         at("AMD Instinct Card", "e=8,n=512,m=1"),
         params("BLOCK_SIZE_M=32 kpack=2 num_warps=2 waves_per_eu=0")
     );
+}
+
+#[test]
+fn the_spelling_of_a_number_does_not_change_its_type() {
+assert_same(NAME, FILE, FILE.replace("128", "128.0").replace("16", "\"16\""), &[]);
 }
 
 #[test]

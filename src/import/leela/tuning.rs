@@ -1,7 +1,7 @@
 //! `leelaz_opencl_tuning`: one winner a line.
 
 use crate::error::{Error, Result};
-use crate::import::{Draft, Format, Input, limits, log, rows};
+use crate::import::{Draft, Format, Input, log, rows};
 use crate::model::{Outcome, Reported};
 
 pub const FORMAT: Format = Format {
@@ -44,8 +44,8 @@ fn fields(line: &str) -> Option<impl Iterator<Item = &str>> {
 }
 
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
-    limits::check_lines(input.text)?;
-    let lines = input.text.lines().zip(1..);
+    let text = log::plain(input.text)?;
+let lines = text.lines().zip(1..);
     lines
         .filter_map(|(line, number)| Some((fields(line)?.collect::<Vec<_>>(), number)))
         .map(|(fields, number)| winner(&fields).map_err(|error| error.at_line(number)))
