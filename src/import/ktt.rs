@@ -58,7 +58,7 @@ struct Setting<'a> {
 
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let text = json_text::quote_non_finite(input.text);
-let file: File<'_> = json::parse(&text)?;
+    let file: File<'_> = json::parse(&text)?;
     let (unit, template) = json::within(&text, file.metadata, |metadata: Metadata| {
         Ok((rows::known_unit(&metadata.time_unit)?, describe(metadata)))
     })?;

@@ -1,7 +1,5 @@
 //! Helpers for console output, which comes with colours, prefixes and other text round it.
 
-
-
 use super::limits;
 use crate::error::Result;
 use crate::model::Value;
@@ -25,7 +23,7 @@ pub fn plain(text: &str) -> Result<String> {
         }
     }
     // Web pages keep runs of spaces by making them unbreakable.
-Ok(plain.replace(['\u{a0}', '\0'], " "))
+    Ok(plain.replace(['\u{a0}', '\0'], " "))
 }
 
 /// What follows `marker` on its line.

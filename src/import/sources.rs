@@ -130,7 +130,9 @@ fn kind(head: &[u8]) -> Kind {
         [b'B', b'Z', b'h', _, 0x31, 0x41, ..] => Kind::Other("bzip2"),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Kind::Text,
         // Some drivers end their strings with a zero byte, and tuners copy it. So a few are still text.
-_ if head.contains(&0) && head.iter().filter(|byte| **byte < b'\t').count() > 8 => Kind::Binary,
+        _ if head.contains(&0) && head.iter().filter(|byte| **byte < b'\t').count() > 8 => {
+            Kind::Binary
+        }
         _ => Kind::Text,
     }
 }

@@ -38,8 +38,11 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                     .sizes
                     .insert("m".to_owned(), key.parse().map_err(not_a_size)?);
                 // Every number is an integer, however it is spelled.
-let row: Vec<_> = winner.iter().map(|(name, value)| (name, value.loose())).collect();
-rows::push(&mut draft.run.measurements, &row, Outcome::Winner).map(|()| draft)
+                let row: Vec<_> = winner
+                    .iter()
+                    .map(|(name, value)| (name, value.loose()))
+                    .collect();
+                rows::push(&mut draft.run.measurements, &row, Outcome::Winner).map(|()| draft)
             })
         })
         .collect()

@@ -69,7 +69,12 @@ fn a_file_from_cltune_has_only_the_raw_device() {
 
 #[test]
 fn a_drivers_string_need_not_be_escaped() {
-assert_same("a.json", TUNER, TUNER.replace("Radeon Test", "Radeon Test\0"), &[]);
+    assert_same(
+        "a.json",
+        TUNER,
+        TUNER.replace("Radeon Test", "Radeon Test\0"),
+        &[],
+    );
     let escaped = TUNER.replace("Radeon Test", r#"Radeon \"X\" \\ Y"#);
     assert_same(
         "a.json",

@@ -42,7 +42,12 @@ fn both_vendors_share_a_kernel_in_either_order() {
 
 #[test]
 fn the_spelling_of_a_number_does_not_change_its_type() {
-assert_same(NAME, FILE, FILE.replace("128", "128.0").replace("16", "\"16\""), &[]);
+    assert_same(
+        NAME,
+        FILE,
+        FILE.replace("128", "128.0").replace("16", "\"16\""),
+        &[],
+    );
 }
 
 #[test]

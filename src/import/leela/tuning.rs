@@ -45,7 +45,7 @@ fn fields(line: &str) -> Option<impl Iterator<Item = &str>> {
 
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let text = log::plain(input.text)?;
-let lines = text.lines().zip(1..);
+    let lines = text.lines().zip(1..);
     lines
         .filter_map(|(line, number)| Some((fields(line)?.collect::<Vec<_>>(), number)))
         .map(|(fields, number)| winner(&fields).map_err(|error| error.at_line(number)))
