@@ -129,9 +129,10 @@ fn kind(head: &[u8]) -> Kind {
         [0x28, 0xb5, 0x2f, 0xfd, ..] => Kind::Other("Zstandard"),
         [b'B', b'Z', b'h', _, 0x31, 0x41, ..] => Kind::Other("bzip2"),
         [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Kind::Text,
-        // Some drivers end their strings with a zero byte, and tuners copy it.
-        [b'{', b'\n' | b'\r', ..] => Kind::Text,
-        _ if head.contains(&0) => Kind::Binary,
+        // Some drivers end their strings with a zero byte, and tuners copy it. So a few are still text.
+        _ if head.contains(&0) && head.iter().filter(|byte| **byte < b'\t').count() > 8 => {
+            Kind::Binary
+        }
         _ => Kind::Text,
     }
 }
@@ -175,6 +176,11 @@ impl Unpacker<'_> {
             .take(HEAD_BYTES)
             .read_to_end(&mut head)
             .map_err(unreadable)?;
+        if self.named && head.is_empty() {
+            return Err(
+                Error::new("the file is empty").remedy("run the tuner again, or get a whole copy")
+            );
+        }
         let mut whole = head.as_slice().chain(reader);
         match kind(&head) {
             Kind::Gzip => self.stream(path, &mut MultiGzDecoder::new(whole), 0, depth + 1),
