@@ -16,6 +16,7 @@ mod places;
 
 #[rustfmt::skip]
 #[allow(dead_code, unreachable_pub)]
+#[allow(clippy::doc_markdown)]
 mod runtime;
 
 /// Tuned parameters of the kernel `copy`.

@@ -279,6 +279,7 @@ pub struct Params {
     _sealed: (),
 }
 
+#[allow(clippy::trivially_copy_pass_by_ref)]
 impl Params {
     /// The value of a parameter; none if it is unknown, or optional and absent.
     #[rustfmt::skip]

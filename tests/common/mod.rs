@@ -27,16 +27,26 @@ pub struct Output {
 }
 
 pub fn run(command: &mut Command) -> Output {
-    let output = command.output().unwrap_or_else(|error| panic!("{command:?}: {error}"));
+    let output = command
+        .output()
+        .unwrap_or_else(|error| panic!("{command:?}: {error}"));
     let text = |bytes: Vec<u8>| String::from_utf8(bytes).unwrap();
-    Output { status: output.status.code().unwrap_or(-1), out: text(output.stdout), err: text(output.stderr) }
+    Output {
+        status: output.status.code().unwrap_or(-1),
+        out: text(output.stdout),
+        err: text(output.stderr),
+    }
 }
 
 /// Runs a command that must succeed, and gives its standard output.
 #[track_caller]
 pub fn succeed(command: &mut Command) -> String {
     let output = run(command);
-    assert_eq!(output.status, 0, "{command:?}\n{}{}", output.out, output.err);
+    assert_eq!(
+        output.status, 0,
+        "{command:?}\n{}{}",
+        output.out, output.err
+    );
     output.out
 }
 
@@ -55,15 +65,33 @@ pub fn words(line: &str) -> Vec<String> {
 
 /// Every file under `folder`, by its relative path.
 pub fn snapshot(folder: &Path) -> BTreeMap<String, Vec<u8>> {
-    let files = walkdir::WalkDir::new(folder).into_iter().flatten().filter(|entry| entry.file_type().is_file());
-    let name = |path: &Path| path.strip_prefix(folder).unwrap().to_string_lossy().replace('\\', "/");
-    files.map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap())).collect()
+    let files = walkdir::WalkDir::new(folder)
+        .into_iter()
+        .flatten()
+        .filter(|entry| entry.file_type().is_file());
+    let name = |path: &Path| {
+        path.strip_prefix(folder)
+            .unwrap()
+            .to_string_lossy()
+            .replace('\\', "/")
+    };
+    files
+        .map(|entry| (name(entry.path()), fs::read(entry.path()).unwrap()))
+        .collect()
 }
 
 /// `A=1 B=2`, from a JSON object.
 pub fn show(params: &Value) -> String {
-    let plain = |value: &Value| value.as_str().map_or_else(|| value.to_string(), str::to_owned);
-    let pairs = params.as_object().unwrap().iter().map(|(name, value)| format!("{name}={}", plain(value)));
+    let plain = |value: &Value| {
+        value
+            .as_str()
+            .map_or_else(|| value.to_string(), str::to_owned)
+    };
+    let pairs = params
+        .as_object()
+        .unwrap()
+        .iter()
+        .map(|(name, value)| format!("{name}={}", plain(value)));
     pairs.collect::<Vec<_>>().join(" ")
 }
 
@@ -81,7 +109,9 @@ pub struct Project {
 impl Project {
     /// An empty folder.
     pub fn bare() -> Self {
-        Self { folder: tempfile::tempdir().unwrap() }
+        Self {
+            folder: tempfile::tempdir().unwrap(),
+        }
     }
 
     /// A folder with an empty database in `data/`.
@@ -122,7 +152,9 @@ impl Project {
     }
 
     pub fn copy_from(&self, source: impl AsRef<Path>, target: &str) {
-        snapshot(source.as_ref()).into_iter().for_each(|(name, bytes)| self.write(&format!("{target}/{name}"), bytes));
+        snapshot(source.as_ref())
+            .into_iter()
+            .for_each(|(name, bytes)| self.write(&format!("{target}/{name}"), bytes));
     }
 
     pub fn snapshot(&self, folder: &str) -> BTreeMap<String, Vec<u8>> {
@@ -133,7 +165,9 @@ impl Project {
     pub fn program(&self, program: impl AsRef<std::ffi::OsStr>, line: &str) -> Command {
         let mut command = Command::new(program);
         command.args(words(line)).current_dir(self.folder.path());
-        command.env_remove("TUNEDB_DIR").env_remove("CLICOLOR_FORCE");
+        command
+            .env_remove("TUNEDB_DIR")
+            .env_remove("CLICOLOR_FORCE");
         command
     }
 
@@ -154,7 +188,11 @@ impl Project {
     #[track_caller]
     pub fn fails(&self, status: i32, line: &str) -> String {
         let output = self.run(line);
-        assert_eq!(output.status, status, "{line}\n{}{}", output.out, output.err);
+        assert_eq!(
+            output.status, status,
+            "{line}\n{}{}",
+            output.out, output.err
+        );
         output.out + &output.err
     }
 
@@ -166,7 +204,12 @@ impl Project {
     /// Gives the import's messages.
     #[track_caller]
     pub fn import_csv(&self, csv: &str) -> String {
-        self.write("input.csv", csv.lines().map(|line| line.trim().to_owned() + "\n").collect::<String>());
+        self.write(
+            "input.csv",
+            csv.lines()
+                .map(|line| line.trim().to_owned() + "\n")
+                .collect::<String>(),
+        );
         self.fails(0, "import input.csv")
     }
 
@@ -174,17 +217,27 @@ impl Project {
     #[track_caller]
     pub fn lookup(&self, line: &str) -> String {
         let answer = self.json(&format!("lookup {line}"));
-        format!("{}: {}", answer["level"].as_str().unwrap(), show(&answer["params"]))
+        format!(
+            "{}: {}",
+            answer["level"].as_str().unwrap(),
+            show(&answer["params"])
+        )
     }
 
     #[track_caller]
     pub fn candidates(&self, line: &str) -> Vec<String> {
-        self.json(&format!("lookup {line} --all")).as_array().unwrap().iter().map(|choice| show(&choice["params"])).collect()
+        self.json(&format!("lookup {line} --all"))
+            .as_array()
+            .unwrap()
+            .iter()
+            .map(|choice| show(&choice["params"]))
+            .collect()
     }
 
     #[track_caller]
     pub fn git(&self, line: &str) -> String {
-        let identity = "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
+        let identity =
+            "-c user.name=test -c user.email=test@example.invalid -c commit.gpgsign=false";
         succeed(&mut self.program("git", &format!("{identity} {line}")))
     }
 

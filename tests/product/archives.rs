@@ -16,7 +16,9 @@ fn gzip(bytes: &[u8]) -> Vec<u8> {
 fn zip(members: &[(&str, &[u8])]) -> Vec<u8> {
     let mut writer = zip::ZipWriter::new(Cursor::new(Vec::new()));
     for (name, bytes) in members {
-        writer.start_file(*name, zip::write::SimpleFileOptions::default()).unwrap();
+        writer
+            .start_file(*name, zip::write::SimpleFileOptions::default())
+            .unwrap();
         writer.write_all(bytes).unwrap();
     }
     writer.finish().unwrap().into_inner()
@@ -43,19 +45,42 @@ fn results() -> Vec<u8> {
 fn every_wrapping_gives_the_same_database_and_writes_nothing_else() {
     let file = results();
     let link = tar_member("up", tar::EntryType::Symlink, 0, b"");
-    let tar = [link, tar_member("up/../../r.json", tar::EntryType::Regular, file.len() as u64, &file), vec![0; 1024]].concat();
+    let tar = [
+        link,
+        tar_member(
+            "up/../../r.json",
+            tar::EntryType::Regular,
+            file.len() as u64,
+            &file,
+        ),
+        vec![0; 1024],
+    ]
+    .concat();
     let wrapped = [
         ("r.json", file.clone()),
         ("r.json.gz", gzip(&file)),
         ("a.tar.gz", gzip(&tar)),
-        ("a.zip", zip(&[("../../r.json", &file), ("__MACOSX/._r.json", b"{ junk")])),
-        ("nested", zip(&[("inner.zip", &zip(&[("/r.json.gz", &gzip(&file))]))])),
+        (
+            "a.zip",
+            zip(&[("../../r.json", &file), ("__MACOSX/._r.json", b"{ junk")]),
+        ),
+        (
+            "nested",
+            zip(&[("inner.zip", &zip(&[("/r.json.gz", &gzip(&file))]))]),
+        ),
     ];
     let databases = wrapped.map(|(name, bytes)| {
         let project = Project::new();
         project.write(&format!("in/deep/{name}"), bytes);
         project.ok("import in");
-        assert_eq!(project.snapshot("").keys().filter(|path| !path.starts_with("data/")).count(), 1);
+        assert_eq!(
+            project
+                .snapshot("")
+                .keys()
+                .filter(|path| !path.starts_with("data/"))
+                .count(),
+            1
+        );
         project.snapshot("data")
     });
     assert!(databases.iter().all(|database| *database == databases[0]));
@@ -67,10 +92,18 @@ fn what_is_over_a_limit_is_refused() {
     let claim = tar_member("huge.json", tar::EntryType::Regular, 1 << 40, b"{");
     let bomb = gzip(&vec![b' '; 1 << 20]).repeat(300);
     let line = format!("kernel,device,A,time_ms\nk,{},1,1\n", "x".repeat(2 << 20)).into_bytes();
-    for (bytes, limit) in [(nested, "4 archives"), (claim, "256 MiB a file"), (bomb, "256 MiB a file"), (line, "1 MiB a line")] {
+    for (bytes, limit) in [
+        (nested, "4 archives"),
+        (claim, "256 MiB a file"),
+        (bomb, "256 MiB a file"),
+        (line, "1 MiB a line"),
+    ] {
         let project = Project::new();
         project.write("input", bytes);
-        assert_has(&project.fails(2, "import input"), &["over the limit", limit]);
+        assert_has(
+            &project.fails(2, "import input"),
+            &["over the limit", limit],
+        );
     }
 }
 
@@ -88,7 +121,11 @@ fn a_cut_archive_is_an_error() {
 fn link_loops_end() {
     let project = Project::new();
     project.write("in/deep/r.json", results());
-    for (target, link) in [("..", "in/deep/up"), ("self", "in/self"), ("nowhere", "in/dangling")] {
+    for (target, link) in [
+        ("..", "in/deep/up"),
+        ("self", "in/self"),
+        ("nowhere", "in/dangling"),
+    ] {
         std::os::unix::fs::symlink(target, project.path(link)).unwrap();
     }
     assert_has(&project.ok("import in"), &["Added 1 run; 0 already known"]);

@@ -8,20 +8,38 @@ use crate::fixtures::THREE;
 /// Cargo, with one target folder for all these crates, so that the library is built once.
 fn cargo(line: &str) -> Command {
     let mut command = Command::new(env!("CARGO"));
-    command.args(crate::common::words(line)).env("CARGO_TARGET_DIR", concat!(env!("CARGO_TARGET_TMPDIR"), "/consumers"));
+    command.args(crate::common::words(line)).env(
+        "CARGO_TARGET_DIR",
+        concat!(env!("CARGO_TARGET_TMPDIR"), "/consumers"),
+    );
     command
 }
 
 #[test]
 fn the_example_builds_and_runs() {
-    let output = succeed(cargo("run -q --locked -- 'NVIDIA GeForce GTX 1080'").current_dir(repo("examples/build-script")));
-    assert_has(&output, &["xdot, device row: -DWGS1=128 -DWGS2=128\n", "xgemm, vendor row: tiles of"]);
+    let output = succeed(
+        cargo("run -q --locked -- 'NVIDIA GeForce GTX 1080'")
+            .current_dir(repo("examples/build-script")),
+    );
+    assert_has(
+        &output,
+        &[
+            "xdot, device row: -DWGS1=128 -DWGS2=128\n",
+            "xgemm, vendor row: tiles of",
+        ],
+    );
 }
 
 #[test]
 fn the_build_dependency_is_light() {
-    let tree = succeed(cargo("tree --locked --no-default-features --edges normal,build --prefix none").current_dir(repo("")));
-    let crates: std::collections::BTreeSet<&str> = tree.lines().map(|line| line.trim_end_matches(" (*)")).collect();
+    let tree = succeed(
+        cargo("tree --locked --no-default-features --edges normal,build --prefix none")
+            .current_dir(repo("")),
+    );
+    let crates: std::collections::BTreeSet<&str> = tree
+        .lines()
+        .map(|line| line.trim_end_matches(" (*)"))
+        .collect();
     assert!(crates.len() <= 35 && !tree.contains("clap"), "{tree}");
 }
 
@@ -30,8 +48,18 @@ fn a_builder_filters_watches_and_leaves_unchanged_files_alone() {
     let project = Project::with_csv(THREE);
     project.import_csv("kernel,device,A,time_ms\nother,X,1,1");
     let manifest = std::fs::read_to_string(repo("examples/build-script/Cargo.toml")).unwrap();
-    project.write("Cargo.toml", manifest.replace("\"../..\"", &format!("{:?}", repo(""))).replace("example\"", "test\""));
-    project.write("Cargo.lock", std::fs::read_to_string(repo("examples/build-script/Cargo.lock")).unwrap().replace("script-example", "script-test"));
+    project.write(
+        "Cargo.toml",
+        manifest
+            .replace("\"../..\"", &format!("{:?}", repo("")))
+            .replace("example\"", "test\""),
+    );
+    project.write(
+        "Cargo.lock",
+        std::fs::read_to_string(repo("examples/build-script/Cargo.lock"))
+            .unwrap()
+            .replace("script-example", "script-test"),
+    );
     project.write(
         "build.rs",
         r#"fn main() -> Result<(), tunedb::Error> {

@@ -19,8 +19,13 @@ pub const THREE: &str = "kernel,precision,device,architecture,A,time_ms
 /// A file as CLBlast's tuners write it, for an NVIDIA GPU. Each result is `NAME=value ...` and a time.
 pub fn tuner_json(family: &str, kernel: &str, device: &str, results: &[(&str, f64)]) -> String {
     let result = |(settings, time): &(&str, f64)| {
-        let pairs = settings.split(' ').map(|pair| pair.split_once('=').unwrap()).chain([("PRECISION", "32")]);
-        let parameters: serde_json::Map<_, _> = pairs.map(|(name, value)| (name.to_owned(), json!(value.parse::<u32>().unwrap()))).collect();
+        let pairs = settings
+            .split(' ')
+            .map(|pair| pair.split_once('=').unwrap())
+            .chain([("PRECISION", "32")]);
+        let parameters: serde_json::Map<_, _> = pairs
+            .map(|(name, value)| (name.to_owned(), json!(value.parse::<u32>().unwrap())))
+            .collect();
         json!({ "kernel": kernel, "time": time, "parameters": parameters })
     };
     let file = json!({
@@ -32,7 +37,13 @@ pub fn tuner_json(family: &str, kernel: &str, device: &str, results: &[(&str, f6
     serde_json::to_string_pretty(&file).unwrap()
 }
 
-pub fn import_tuner_json(project: &Project, family: &str, kernel: &str, device: &str, results: &[(&str, f64)]) {
+pub fn import_tuner_json(
+    project: &Project,
+    family: &str,
+    kernel: &str,
+    device: &str,
+    results: &[(&str, f64)],
+) {
     project.write("tuned.json", tuner_json(family, kernel, device, results));
     project.ok("import tuned.json");
 }
@@ -56,5 +67,11 @@ pub fn table(nvidia_rows: &[(&str, u32)], global: u32) -> String {
 /// The path of the one file under `data/devices` that ends so.
 pub fn device_file(project: &Project, slug: &str, name: &str) -> String {
     let paths = project.snapshot("data").into_keys();
-    format!("data/{}", paths.into_iter().find(|path| path.contains(slug) && path.ends_with(name)).unwrap())
+    format!(
+        "data/{}",
+        paths
+            .into_iter()
+            .find(|path| path.contains(slug) && path.ends_with(name))
+            .unwrap()
+    )
 }

@@ -25,10 +25,24 @@ fn awkward() -> Project {
 }
 
 /// A question in the words of the command line, and in Rust.
-fn question(row: &Value, module: &str, device: [&str; 5], precision: &str, scale: u64) -> (Vec<String>, String) {
-    let mut flags = vec![row["kernel"].as_str().unwrap().to_owned(), format!("--precision={precision}")];
+fn question(
+    row: &Value,
+    module: &str,
+    device: [&str; 5],
+    precision: &str,
+    scale: u64,
+) -> (Vec<String>, String) {
+    let mut flags = vec![
+        row["kernel"].as_str().unwrap().to_owned(),
+        format!("--precision={precision}"),
+    ];
     let names = ["device", "vendor", "type", "architecture", "backend"];
-    flags.extend(names.iter().zip(device).map(|(flag, value)| format!("--{flag}={value}")));
+    flags.extend(
+        names
+            .iter()
+            .zip(device)
+            .map(|(flag, value)| format!("--{flag}={value}")),
+    );
     let mut fields = String::new();
     for (axis, size) in row["size"].as_object().into_iter().flatten() {
         flags.push(format!("--size={axis}={}", size.as_u64().unwrap() * scale));
@@ -37,12 +51,25 @@ fn question(row: &Value, module: &str, device: [&str; 5], precision: &str, scale
     for (key, value) in row["key"].as_object().into_iter().flatten() {
         let text = value.as_str().unwrap();
         flags.push(format!("--key={key}={text}"));
-        write!(fields, "{key}: {}, ", text.parse::<bool>().map_or(format!("{text:?}"), |flag| flag.to_string())).unwrap();
+        write!(
+            fields,
+            "{key}: {}, ",
+            text.parse::<bool>()
+                .map_or(format!("{text:?}"), |flag| flag.to_string())
+        )
+        .unwrap();
     }
-    let problem = if fields.is_empty() { fields } else { format!(", {module}::Problem {{ {fields} }}") };
+    let problem = if fields.is_empty() {
+        fields
+    } else {
+        format!(", {module}::Problem {{ {fields} }}")
+    };
     let [name, vendor, kind, architecture, backend] = device;
-    let query = format!("Query::new({name:?}).vendor({vendor:?}).device_type({kind:?}).architecture({architecture:?}).backend({backend:?})");
-    let arguments = format!("{query}.identify(), Precision::from_name({precision:?}).unwrap(){problem}");
+    let query = format!(
+        "Query::new({name:?}).vendor({vendor:?}).device_type({kind:?}).architecture({architecture:?}).backend({backend:?})"
+    );
+    let arguments =
+        format!("{query}.identify(), Precision::from_name({precision:?}).unwrap(){problem}");
     (flags, format!("ask!({module}, {arguments});\n"))
 }
 
@@ -51,15 +78,28 @@ pub fn assert_agreement(project: &Project, kernels: &[(&str, &str)]) {
     project.ok("generate");
     let mut questions = BTreeSet::new();
     for row in project.json("table").as_array().unwrap() {
-        let Some((_, module)) = kernels.iter().find(|(kernel, _)| row["kernel"] == *kernel) else { continue };
-        let device = ["device", "vendor", "type", "architecture", "backend"].map(|field| row[field].as_str().unwrap_or_default());
+        let Some((_, module)) = kernels.iter().find(|(kernel, _)| row["kernel"] == *kernel) else {
+            continue;
+        };
+        let device = ["device", "vendor", "type", "architecture", "backend"]
+            .map(|field| row[field].as_str().unwrap_or_default());
         let precision = row["precision"].as_str().unwrap();
         questions.insert(question(row, module, device, precision, 1));
         if row["level"] == "global" {
-            let strangers = [["Unknown", "", "", "", ""], ["GeForce Unknown", "", "", "1.1", "Metal"], ["", "Intel", "", "", ""]];
+            let strangers = [
+                ["Unknown", "", "", "", ""],
+                ["GeForce Unknown", "", "", "1.1", "Metal"],
+                ["", "Intel", "", "", ""],
+            ];
             questions.extend(strangers.map(|device| question(row, module, device, precision, 9)));
         } else if precision == "f32" {
-            questions.insert(question(row, module, [device[0], "", "", "", ""], "bf16", 9));
+            questions.insert(question(
+                row,
+                module,
+                [device[0], "", "", "", ""],
+                "bf16",
+                9,
+            ));
         }
     }
     let calls: String = questions.iter().map(|(_, call)| call.as_str()).collect();
@@ -85,12 +125,28 @@ pub fn assert_agreement(project: &Project, kernels: &[(&str, &str)]) {
     let answers = succeed(&mut project.program(project.path("ask"), ""));
     assert_eq!(answers.lines().count(), questions.len());
     for ((flags, _), generated) in questions.iter().zip(answers.lines()) {
-        let choices: Value = serde_json::from_str(&succeed(project.command("lookup --all").args(flags))).unwrap();
+        let choices: Value =
+            serde_json::from_str(&succeed(project.command("lookup --all").args(flags))).unwrap();
         let describe = |choice: &Value| {
-            let params = crate::common::show(&choice["params"]).replace("=true", "=1").replace("=false", "=0");
-            format!("{} {} {params};", choice["level"].as_str().unwrap(), choice["measured_precision"].as_str().unwrap())
+            let params = crate::common::show(&choice["params"])
+                .replace("=true", "=1")
+                .replace("=false", "=0");
+            format!(
+                "{} {} {params};",
+                choice["level"].as_str().unwrap(),
+                choice["measured_precision"].as_str().unwrap()
+            )
         };
-        assert_eq!(generated, choices.as_array().unwrap().iter().map(describe).collect::<String>(), "{flags:?}");
+        assert_eq!(
+            generated,
+            choices
+                .as_array()
+                .unwrap()
+                .iter()
+                .map(describe)
+                .collect::<String>(),
+            "{flags:?}"
+        );
     }
 }
 
@@ -99,13 +155,27 @@ fn generated_lookups_equal_the_command_lines_for_this_repositorys_data() {
     let project = Project::bare();
     project.copy_from(repo("data"), "data");
     let kernels = project.json("list kernels");
-    let names = kernels.as_array().unwrap().iter().map(|kernel| kernel["kernel"].as_str().unwrap());
-    assert_agreement(&project, &names.map(|name| (name, name)).collect::<Vec<_>>());
+    let names = kernels
+        .as_array()
+        .unwrap()
+        .iter()
+        .map(|kernel| kernel["kernel"].as_str().unwrap());
+    assert_agreement(
+        &project,
+        &names.map(|name| (name, name)).collect::<Vec<_>>(),
+    );
 }
 
 #[test]
 fn generated_lookups_equal_the_command_lines_for_awkward_names() {
-    assert_agreement(&awkward(), &[("type", "type_"), ("3d-conv", "kernel_3d_conv"), ("mod", "mod_")]);
+    assert_agreement(
+        &awkward(),
+        &[
+            ("type", "type_"),
+            ("3d-conv", "kernel_3d_conv"),
+            ("mod", "mod_"),
+        ],
+    );
 }
 
 #[test]
@@ -118,7 +188,16 @@ fn the_code_is_no_std_and_clean_in_both_editions() {
         for root in ["lib.rs", "public.rs"] {
             succeed(&mut project.program("clippy-driver", &format!("--edition {edition} --crate-type lib --emit metadata -D warnings -W clippy::pedantic {root}")));
         }
-        succeed(project.program("rustfmt", &format!("--edition {edition} --check")).args(project.snapshot("generated").keys().map(|name| format!("generated/{name}"))));
+        succeed(
+            project
+                .program("rustfmt", &format!("--edition {edition} --check"))
+                .args(
+                    project
+                        .snapshot("generated")
+                        .keys()
+                        .map(|name| format!("generated/{name}")),
+                ),
+        );
     }
 }
 
@@ -142,8 +221,14 @@ fn parameters_reach_the_code_with_their_types() {
         println!("{}", p.defines());"#,
     );
     assert_eq!(compiled.status, 0, "{}", compiled.err);
-    assert_eq!(succeed(&mut project.program(project.path("main"), "")), "-DWGS=1 -Dacc=float -Dalpha=0.5 -Dflag=1 -Dfn=3 -Dneg=-1 -Dwgs=2\n");
-    assert_has(&program("let _ = type_::Params { wgs: 1, ..choice.params };").err, &["private"]);
+    assert_eq!(
+        succeed(&mut project.program(project.path("main"), "")),
+        "-DWGS=1 -Dacc=float -Dalpha=0.5 -Dflag=1 -Dfn=3 -Dneg=-1 -Dwgs=2\n"
+    );
+    assert_has(
+        &program("let _ = type_::Params { wgs: 1, ..choice.params };").err,
+        &["private"],
+    );
 }
 
 #[test]
@@ -154,7 +239,10 @@ fn a_new_device_adds_lines_and_changes_no_other_devices_row() {
     project.import_csv("kernel,precision,device,architecture,A,time_ms\nk,f32,AMD A Very Long Name That Sorts Before All The Others Do,gfx1000,100000,1");
     project.ok("generate");
     let after = project.read("generated/k.rs");
-    let rows: Vec<&str> = before.lines().filter(|line| line.contains("(At::") && !line.contains("DEFAULT")).collect();
+    let rows: Vec<&str> = before
+        .lines()
+        .filter(|line| line.contains("(At::") && !line.contains("DEFAULT"))
+        .collect();
     assert_eq!(rows.len(), 9);
     assert_has(&after, &rows);
 }
@@ -163,17 +251,39 @@ fn a_new_device_adds_lines_and_changes_no_other_devices_row() {
 fn generate_removes_its_own_stale_files_and_touches_no_other() {
     let project = Project::with_csv(THREE);
     project.import_csv("kernel,device,A,time_ms\nold,X,1,1");
-    assert_has(&project.fails(1, "generate --check"), &["out of date: generated/k.rs", "tunedb generate"]);
+    assert_has(
+        &project.fails(1, "generate --check"),
+        &["out of date: generated/k.rs", "tunedb generate"],
+    );
     assert!(!project.path("generated").exists());
     project.ok("generate");
     project.write("generated/copy_of_old.rs", project.read("generated/old.rs"));
     project.write("generated/mine.rs", "// Mine.");
     project.ok("remove --kernel old");
-    assert_has(&project.fails(1, "generate --check"), &["no longer generated: generated/old.rs"]);
+    assert_has(
+        &project.fails(1, "generate --check"),
+        &["no longer generated: generated/old.rs"],
+    );
     project.ok("generate");
-    assert_eq!(project.snapshot("generated").into_keys().collect::<Vec<_>>(), ["copy_of_old.rs", "k.rs", "mine.rs", "mod.rs", "places.rs", "runtime.rs"]);
+    assert_eq!(
+        project
+            .snapshot("generated")
+            .into_keys()
+            .collect::<Vec<_>>(),
+        [
+            "copy_of_old.rs",
+            "k.rs",
+            "mine.rs",
+            "mod.rs",
+            "places.rs",
+            "runtime.rs"
+        ]
+    );
 
     project.import_csv("kernel,device,A,time_ms\nmine,X,1,1");
-    assert_has(&project.fails(2, "generate"), &["mine.rs", "did not write this file"]);
+    assert_has(
+        &project.fails(2, "generate"),
+        &["mine.rs", "did not write this file"],
+    );
     assert_eq!(project.read("generated/mine.rs"), "// Mine.");
 }

@@ -5,7 +5,11 @@ use crate::fixtures::{THREE, table};
 
 /// Each device gets its line's number as its only configuration.
 fn with_devices(devices: &[&str]) -> Project {
-    let rows: String = devices.iter().zip(1..).map(|(device, number)| format!("k,{device},{number},1\n")).collect();
+    let rows: String = devices
+        .iter()
+        .zip(1..)
+        .map(|(device, number)| format!("k,{device},{number},1\n"))
+        .collect();
     Project::with_csv(&format!("kernel,device,architecture,A,time_ms\n{rows}"))
 }
 
@@ -22,10 +26,22 @@ fn drivers_spellings_find_one_card() {
     ]);
     for (query, number) in [
         ("'NVIDIA GeForce GTX 1080'", 1),
-        ("'NVIDIA GeForce GTX 1080/PCIe/SSE2' --vendor 'NVIDIA Corporation' --architecture sm_61", 1),
-        ("'geforce  gtx-1080' --vendor 0x10de --architecture 6.1 --type DiscreteGpu", 1),
-        ("'AMD Radeon RX 6600 (radeonsi, navi23, LLVM 17.0.6, DRM 3.57, 6.8.0)'", 2),
-        ("'Radeon(TM) RX 6600 (RADV NAVI23)' --vendor 'Advanced Micro Devices, Inc.'", 2),
+        (
+            "'NVIDIA GeForce GTX 1080/PCIe/SSE2' --vendor 'NVIDIA Corporation' --architecture sm_61",
+            1,
+        ),
+        (
+            "'geforce  gtx-1080' --vendor 0x10de --architecture 6.1 --type DiscreteGpu",
+            1,
+        ),
+        (
+            "'AMD Radeon RX 6600 (radeonsi, navi23, LLVM 17.0.6, DRM 3.57, 6.8.0)'",
+            2,
+        ),
+        (
+            "'Radeon(TM) RX 6600 (RADV NAVI23)' --vendor 'Advanced Micro Devices, Inc.'",
+            2,
+        ),
         ("IntelRArcTMA770Graphics", 3),
         ("'Intel(R) Arc(tm) A770 Graphics (DG2)'", 3),
         ("'Mesa Intel(R) UHD Graphics 620 (KBL GT2)'", 4),
@@ -33,32 +49,84 @@ fn drivers_spellings_find_one_card() {
         ("gfx906", 6),
         ("'NVIDIA TITAN X (Pascal)'", 7),
     ] {
-        assert_eq!(project.lookup(&format!("k --device {query}")), format!("device: A={number}"), "{query}");
+        assert_eq!(
+            project.lookup(&format!("k --device {query}")),
+            format!("device: A={number}"),
+            "{query}"
+        );
     }
-    for other in ["'GeForce GTX 1080 Ti'", "'GeForce GTX 1080 with Max-Q Design'", "'AMD Radeon RX 6600 XT'", "'TITAN X'", "'GeForce GTX 1080' --architecture 8.6"] {
-        assert!(project.lookup(&format!("k --device {other}")).starts_with("vendor"), "{other}");
+    for other in [
+        "'GeForce GTX 1080 Ti'",
+        "'GeForce GTX 1080 with Max-Q Design'",
+        "'AMD Radeon RX 6600 XT'",
+        "'TITAN X'",
+        "'GeForce GTX 1080' --architecture 8.6",
+    ] {
+        assert!(
+            project
+                .lookup(&format!("k --device {other}"))
+                .starts_with("vendor"),
+            "{other}"
+        );
     }
-    assert!(project.lookup("k --device 'GeForce GTX 1080' --vendor Acme").starts_with("global"));
+    assert!(
+        project
+            .lookup("k --device 'GeForce GTX 1080' --vendor Acme")
+            .starts_with("global")
+    );
 }
 
 #[test]
 fn levels_widen_one_at_a_time() {
     let project = Project::with_csv(THREE);
-    assert_eq!(project.lookup("k --device 'GeForce RTX 3080' --architecture sm_86"), "architecture: A=1");
-    assert_eq!(project.lookup("k --device gfx1030:xnack-"), "architecture: A=4");
-    assert_eq!(project.lookup("k --device 'GeForce RTX 5090' --architecture 12.0"), "vendor: A=1");
+    assert_eq!(
+        project.lookup("k --device 'GeForce RTX 3080' --architecture sm_86"),
+        "architecture: A=1"
+    );
+    assert_eq!(
+        project.lookup("k --device gfx1030:xnack-"),
+        "architecture: A=4"
+    );
+    assert_eq!(
+        project.lookup("k --device 'GeForce RTX 5090' --architecture 12.0"),
+        "vendor: A=1"
+    );
     assert_eq!(project.lookup("k --vendor 0x1002"), "vendor: A=4");
-    assert_eq!(project.lookup("k --vendor AuthenticAMD --type CPU"), "global: A=2");
+    assert_eq!(
+        project.lookup("k --vendor AuthenticAMD --type CPU"),
+        "global: A=2"
+    );
     assert_eq!(project.lookup("k"), "global: A=2");
 }
 
 #[test]
 fn a_generic_name_neither_joins_nor_lends() {
-    let project = with_devices(&["QUALCOMM Adreno(TM),OpenCL C 3.0 Adreno(TM) 730", "QUALCOMM Adreno(TM),OpenCL C 3.0 Adreno(TM) 740", "AMD Radeon Graphics,gfx1035"]);
-    assert_eq!(project.lookup("k --device 'Adreno (TM) 740'"), "device: A=2");
-    assert_eq!(project.lookup("k --device 'QUALCOMM Adreno(TM)' --architecture 'OpenCL C 3.0 Adreno(TM) 730'"), "device: A=1");
-    for query in ["'QUALCOMM Adreno(TM)'", "'Adreno (TM) 750'", "'AMD Radeon(TM) Graphics'"] {
-        assert!(project.lookup(&format!("k --device {query}")).starts_with("vendor"), "{query}");
+    let project = with_devices(&[
+        "QUALCOMM Adreno(TM),OpenCL C 3.0 Adreno(TM) 730",
+        "QUALCOMM Adreno(TM),OpenCL C 3.0 Adreno(TM) 740",
+        "AMD Radeon Graphics,gfx1035",
+    ]);
+    assert_eq!(
+        project.lookup("k --device 'Adreno (TM) 740'"),
+        "device: A=2"
+    );
+    assert_eq!(
+        project.lookup(
+            "k --device 'QUALCOMM Adreno(TM)' --architecture 'OpenCL C 3.0 Adreno(TM) 730'"
+        ),
+        "device: A=1"
+    );
+    for query in [
+        "'QUALCOMM Adreno(TM)'",
+        "'Adreno (TM) 750'",
+        "'AMD Radeon(TM) Graphics'",
+    ] {
+        assert!(
+            project
+                .lookup(&format!("k --device {query}"))
+                .starts_with("vendor"),
+            "{query}"
+        );
     }
     project.import_csv("kernel,device,A,time_ms\nk,AMD Radeon Graphics,9,1");
     assert_eq!(project.json("list devices").as_array().unwrap().len(), 4);
@@ -70,8 +138,14 @@ fn a_device_without_an_architecture_joins_only_a_single_namesake() {
     assert_eq!(joined.json("list devices").as_array().unwrap().len(), 1);
 
     let two = with_devices(&["GeForce GT 730,2.1", "GeForce GT 730,3.5"]);
-    assert!(two.lookup("k --device 'GeForce GT 730'").starts_with("vendor"));
-    assert_eq!(two.lookup("k --device 'GeForce GT 730' --architecture 3.5"), "device: A=2");
+    assert!(
+        two.lookup("k --device 'GeForce GT 730'")
+            .starts_with("vendor")
+    );
+    assert_eq!(
+        two.lookup("k --device 'GeForce GT 730' --architecture 3.5"),
+        "device: A=2"
+    );
 }
 
 #[test]
@@ -80,26 +154,52 @@ fn a_name_cut_at_fifty_characters_matches_the_full_one() {
     let project = Project::new();
     project.write("k.hpp", table(&[(full, 7), ("", 1)], 2));
     project.ok("import k.hpp");
-    assert_eq!(project.lookup(&format!("k --device '{full}'")), "device: A=7");
+    assert_eq!(
+        project.lookup(&format!("k --device '{full}'")),
+        "device: A=7"
+    );
 
-    project.import_csv(&format!("kernel,precision,device,A,time_ms\nk,f32,{full},3,1"));
+    project.import_csv(&format!(
+        "kernel,precision,device,A,time_ms\nk,f32,{full},3,1"
+    ));
     assert_eq!(project.json("list devices").as_array().unwrap().len(), 1);
-    assert_eq!(project.lookup(&format!("k --device '{full}'")), "device: A=3");
+    assert_eq!(
+        project.lookup(&format!("k --device '{full}'")),
+        "device: A=3"
+    );
 }
 
 #[test]
 fn the_clblast_policy_compares_names_exactly() {
     let project = Project::with_policy("clblast");
     project.import_csv(THREE);
-    assert_eq!(project.lookup("k --device 'GeForce GTX 1080'"), "device: A=1");
-    assert_eq!(project.lookup("k --device 'NVIDIA GeForce GTX 1080' --architecture 6.1"), "architecture: A=1");
+    assert_eq!(
+        project.lookup("k --device 'GeForce GTX 1080'"),
+        "device: A=1"
+    );
+    assert_eq!(
+        project.lookup("k --device 'NVIDIA GeForce GTX 1080' --architecture 6.1"),
+        "architecture: A=1"
+    );
 }
 
 #[test]
 fn misspellings_get_a_suggestion() {
     let project = Project::with_csv(&THREE.replace("k,", "matmul,").replace(",A,", ",TILE,"));
-    assert_has(&project.fails(2, "lookup matmull"), &["did you mean `matmul`"]);
-    assert_has(&project.fails(0, "lookup matmul --device 'GeForce GTX 1008'"), &["did you mean `GeForce GTX 1080`"]);
-    assert_has(&project.fails(2, "remove --device 'GeFroce GTX 1080'"), &["did you mean `GeForce GTX 1080`"]);
-    assert_has(&project.fails(2, "ban matmul --where 'TILES > 1' --reason x"), &["did you mean `TILE`"]);
+    assert_has(
+        &project.fails(2, "lookup matmull"),
+        &["did you mean `matmul`"],
+    );
+    assert_has(
+        &project.fails(0, "lookup matmul --device 'GeForce GTX 1008'"),
+        &["did you mean `GeForce GTX 1080`"],
+    );
+    assert_has(
+        &project.fails(2, "remove --device 'GeFroce GTX 1080'"),
+        &["did you mean `GeForce GTX 1080`"],
+    );
+    assert_has(
+        &project.fails(2, "ban matmul --where 'TILES > 1' --reason x"),
+        &["did you mean `TILE`"],
+    );
 }

@@ -11,25 +11,39 @@ fn the_nearest_size_answers_unless_a_wider_level_is_much_nearer() {
         k,GeForce Y,1,3,1
         k,GeForce Y,600,4,1",
     );
-    for (m, expected, tuned) in [(4000, "device: A=1", 2048), (4200, "device: A=2", 8192), (600, "device: A=1", 2048), (2, "vendor: A=3", 1), (900_000, "device: A=2", 8192)] {
+    for (m, expected, tuned) in [
+        (4000, "device: A=1", 2048),
+        (4200, "device: A=2", 8192),
+        (600, "device: A=1", 2048),
+        (2, "vendor: A=3", 1),
+        (900_000, "device: A=2", 8192),
+    ] {
         let query = format!("k --device 'GeForce X' --size m={m}");
         assert_eq!(project.lookup(&query), expected, "m={m}");
         assert_eq!(project.json(&format!("lookup {query}"))["size"]["m"], tuned);
     }
     assert_has(&project.fails(2, "lookup k"), &["--size m=N"]);
-    assert_has(&project.fails(2, "lookup k --size q=1"), &["no size axis `q`"]);
+    assert_has(
+        &project.fails(2, "lookup k --size q=1"),
+        &["no size axis `q`"],
+    );
 }
 
 #[test]
 fn axes_count_in_their_declared_order() {
-    let project = Project::with_csv("kernel,device,size.n,size.m,A,time_ms\nk,X,100,10,1,1\nk,X,120,30,2,1");
-    assert_eq!(project.lookup("k --device X --size m=30,n=100"), "device: A=1");
+    let project =
+        Project::with_csv("kernel,device,size.n,size.m,A,time_ms\nk,X,100,10,1,1\nk,X,120,30,2,1");
+    assert_eq!(
+        project.lookup("k --device X --size m=30,n=100"),
+        "device: A=1"
+    );
 }
 
 #[test]
 fn without_axes_the_largest_problem_decides_and_import_warns() {
     let project = Project::with_csv("kernel,device,A,time_ms\nk,Other,1,1");
-    let messages = project.import_csv("kernel,device,size.m,A,time_ms\nk,X,8,1,0.1\nk,X,64,1,3\nk,X,64,2,2");
+    let messages =
+        project.import_csv("kernel,device,size.m,A,time_ms\nk,X,8,1,0.1\nk,X,64,1,3\nk,X,64,2,2");
     assert_has(&messages, &["several problem sizes"]);
     assert_eq!(project.lookup("k --device X"), "device: A=2");
 }
@@ -42,30 +56,55 @@ fn keys_match_exactly_or_say_that_they_do_not() {
         k,X,false,row,2,1
         k,Y,false,col,3,1",
     );
-    assert_eq!(project.lookup("k --device X --key transposed=True,layout=row"), "device: A=1");
-    assert_eq!(project.lookup("k --device X --key layout=col"), "global: A=3");
+    assert_eq!(
+        project.lookup("k --device X --key transposed=True,layout=row"),
+        "device: A=1"
+    );
+    assert_eq!(
+        project.lookup("k --device X --key layout=col"),
+        "global: A=3"
+    );
     let closest = project.json("lookup k --device X --key transposed=true,layout=tiled");
-    assert_eq!((&closest["params"]["A"], &closest["keys_match"]), (&1.into(), &false.into()));
+    assert_eq!(
+        (&closest["params"]["A"], &closest["keys_match"]),
+        (&1.into(), &false.into())
+    );
 }
 
 #[test]
 fn revisions_neither_mix_nor_vanish() {
-    let project = Project::with_csv("kernel,device,revision,A,time_ms\nk,X,9,1,0.1\nk,Y,9,3,1\nk,X,10,1,5\nk,X,10,2,4");
+    let project = Project::with_csv(
+        "kernel,device,revision,A,time_ms\nk,X,9,1,0.1\nk,Y,9,3,1\nk,X,10,1,5\nk,X,10,2,4",
+    );
     assert_eq!(project.lookup("k --device X"), "device: A=2");
     project.ok("set-revision k 9");
     assert_eq!(project.lookup("k --device X"), "device: A=1");
     project.ok("set-revision k 10");
     assert_eq!(project.lookup("k --device X"), "device: A=2");
     assert_eq!(project.lookup("k --device Y"), "device: A=3");
-    assert_has(&project.ok("check"), &["2 runs with revision `9` (1 set aside)"]);
+    assert_has(
+        &project.ok("check"),
+        &["2 runs with revision `9` (1 set aside)"],
+    );
 }
 
 #[test]
 fn a_backend_gets_its_own_row_then_the_same_cards_other() {
-    let project = Project::with_csv("kernel,device,backend,A,time_ms\nk,X,Vulkan,1,5\nk,X,Vulkan,2,6\nk,X,DX12,2,1\nk,X,DX12,1,3");
-    assert_eq!(project.lookup("k --device X --backend vulkan"), "device: A=1");
-    assert_eq!(project.lookup("k --device X --backend D3D12"), "device: A=2");
-    assert_eq!(project.json("lookup k --device X --backend Metal")["backend"], "DX12");
+    let project = Project::with_csv(
+        "kernel,device,backend,A,time_ms\nk,X,Vulkan,1,5\nk,X,Vulkan,2,6\nk,X,DX12,2,1\nk,X,DX12,1,3",
+    );
+    assert_eq!(
+        project.lookup("k --device X --backend vulkan"),
+        "device: A=1"
+    );
+    assert_eq!(
+        project.lookup("k --device X --backend D3D12"),
+        "device: A=2"
+    );
+    assert_eq!(
+        project.json("lookup k --device X --backend Metal")["backend"],
+        "DX12"
+    );
 }
 
 #[test]
@@ -77,7 +116,10 @@ fn one_vendors_parameter_never_reaches_another() {
         k,Radeon Y,4096,5,2,1
         k,GeForce Z,8,3,,1",
     );
-    assert_eq!(project.lookup("k --vendor AMD --size m=8"), "vendor: A=1 waves=2");
+    assert_eq!(
+        project.lookup("k --vendor AMD --size m=8"),
+        "vendor: A=1 waves=2"
+    );
     for query in ["--vendor Intel --size m=8", "--vendor NVIDIA --size m=4096"] {
         assert_eq!(project.candidates(&format!("k {query}")), ["A=3"]);
     }

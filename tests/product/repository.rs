@@ -15,20 +15,33 @@ fn generated_is_fresh_and_data_is_clean() {
 fn every_command_has_an_example_in_its_help() {
     let project = Project::bare();
     let help = project.ok("--help");
-    let commands = help.split("Commands:\n").nth(1).unwrap().lines().map_while(|line| line.split_whitespace().next());
+    let commands = help
+        .split("Commands:\n")
+        .nth(1)
+        .unwrap()
+        .lines()
+        .map_while(|line| line.split_whitespace().next());
     let commands: Vec<&str> = commands.filter(|command| *command != "help").collect();
     assert!(commands.len() >= 18);
     for command in commands {
-        assert_has(&project.ok(&format!("{command} --help")), &[&format!("Example:\n  tunedb {command}")]);
+        assert_has(
+            &project.ok(&format!("{command} --help")),
+            &[&format!("Example:\n  tunedb {command}")],
+        );
     }
-    assert_has(&project.ok("completions zsh"), &["#compdef tunedb", "--fail-on-regression"]);
+    assert_has(
+        &project.ok("completions zsh"),
+        &["#compdef tunedb", "--fail-on-regression"],
+    );
 }
 
 /// Whether `actual` is `expected`, in which a line of `...` stands for any lines.
 fn matches(expected: &[&str], actual: &[&str]) -> bool {
     match expected.split_first() {
         None => actual.is_empty(),
-        Some((line, rest)) if line.trim() == "..." => (0..=actual.len()).any(|skipped| matches(rest, &actual[skipped..])),
+        Some((line, rest)) if line.trim() == "..." => {
+            (0..=actual.len()).any(|skipped| matches(rest, &actual[skipped..]))
+        }
         Some((line, rest)) => actual.first() == Some(line) && matches(rest, &actual[1..]),
     }
 }
@@ -42,14 +55,31 @@ fn run_transcripts(document: &str) -> Project {
     project.run("remove --device 'NVIDIA H200'");
     project.ok("generate");
     project.commit();
-    let text = fs::read_to_string(repo(document)).unwrap().replace("\r\n", "\n");
-    let blocks = text.split("```console").skip(1).map(|block| block.split("```").next().unwrap());
-    let steps: Vec<&str> = blocks.flat_map(|block| block.split("\n$ ").skip(1)).collect();
+    let text = fs::read_to_string(repo(document))
+        .unwrap()
+        .replace("\r\n", "\n");
+    let blocks = text
+        .split("```console")
+        .skip(1)
+        .map(|block| block.split("```").next().unwrap());
+    let steps: Vec<&str> = blocks
+        .flat_map(|block| block.split("\n$ ").skip(1))
+        .collect();
     assert!(!steps.is_empty(), "{document}");
     for step in steps {
         let lines: Vec<&str> = step.trim_end().lines().collect();
-        let output = project.run(lines[0].trim_start_matches("cargo run --release -- ").trim_start_matches("tunedb "));
-        assert!(output.status < 2 && matches(&lines[1..], &output.out.lines().collect::<Vec<_>>()), "{document}: {}\n{}{}", lines[0], output.out, output.err);
+        let output = project.run(
+            lines[0]
+                .trim_start_matches("cargo run --release -- ")
+                .trim_start_matches("tunedb "),
+        );
+        assert!(
+            output.status < 2 && matches(&lines[1..], &output.out.lines().collect::<Vec<_>>()),
+            "{document}: {}\n{}{}",
+            lines[0],
+            output.out,
+            output.err
+        );
     }
     project
 }
@@ -58,7 +88,10 @@ fn run_transcripts(document: &str) -> Project {
 fn the_readme_shows_what_really_happens() {
     let project = run_transcripts("README.md");
     let readme = fs::read_to_string(repo("README.md")).unwrap();
-    let rows: Vec<&str> = readme.lines().filter(|line| line.contains("(At::")).collect();
+    let rows: Vec<&str> = readme
+        .lines()
+        .filter(|line| line.contains("(At::"))
+        .collect();
     assert!(!rows.is_empty());
     assert_has(&project.read("generated/xdot.rs"), &rows);
 }

@@ -10,11 +10,28 @@ fn a_bad_file_stops_the_whole_import() {
     let good = tuner_json("k", "K", "X", &[("A=1", 1.0)]);
     project.write("in/good.json", &good);
     project.write("in/cut.json", &good[..good.len() - 20]);
-    project.write("in/contradiction.json", good.replace("\"PRECISION\": 32", "\"PRECISION\": 64"));
+    project.write(
+        "in/contradiction.json",
+        good.replace("\"PRECISION\": 32", "\"PRECISION\": 64"),
+    );
     project.write("in/README.md", "Results from Tuesday.");
-    assert_has(&project.fails(2, "import in"), &["cut.json: line", "cut off", "contradiction.json: line", "help:"]);
-    assert_has(&project.fails(2, "import in/README.md"), &["not recognised"]);
-    assert_has(&project.ok("import in --skip-bad --dry-run"), &["would add 1 run"]);
+    assert_has(
+        &project.fails(2, "import in"),
+        &[
+            "cut.json: line",
+            "cut off",
+            "contradiction.json: line",
+            "help:",
+        ],
+    );
+    assert_has(
+        &project.fails(2, "import in/README.md"),
+        &["not recognised"],
+    );
+    assert_has(
+        &project.ok("import in --skip-bad --dry-run"),
+        &["would add 1 run"],
+    );
     assert_eq!(project.snapshot("data"), before);
 
     let summary = project.json("import in --skip-bad");
@@ -25,7 +42,10 @@ fn a_bad_file_stops_the_whole_import() {
 fn an_import_that_would_change_a_type_prints_the_edit() {
     let project = Project::with_csv(THREE);
     project.write("new.csv", "kernel,device,A,time_ms\nk,X,0.5,1\n");
-    assert_has(&project.fails(2, "import new.csv"), &["A = \"float\"", "k.toml"]);
+    assert_has(
+        &project.fails(2, "import new.csv"),
+        &["A = \"float\"", "k.toml"],
+    );
 }
 
 #[test]
@@ -33,7 +53,10 @@ fn a_newer_format_is_refused_by_name() {
     let project = Project::new();
     project.write("data/tunedb.toml", "format = 2\nsomething_new = true\n");
     for command in ["table", "check", "generate"] {
-        assert_has(&project.fails(2, command), &["format version 2", "upgrade tunedb"]);
+        assert_has(
+            &project.fails(2, command),
+            &["format version 2", "upgrade tunedb"],
+        );
     }
 }
 
@@ -47,8 +70,14 @@ fn a_database_of_format_1_opens_whole() {
     assert_eq!(project.snapshot("data"), before);
     for database in ["data", "exported"] {
         let lookup = |query: &str| project.lookup(&format!("{query} --db {database}"));
-        assert_eq!(lookup("blur --device 'Other Name' --backend Vulkan --size w=64 --key edge=wrap"), "device: ACC==half FAST=true GAIN=0.5 TILE=8 UNROLL=1");
-        assert_eq!(lookup("blur --device 'Radeon X' --size w=64 --key edge=wrap"), "device: ACC=a,b FAST=false GAIN=2.0 TILE=4 UNROLL=1 WAVES=2");
+        assert_eq!(
+            lookup("blur --device 'Other Name' --backend Vulkan --size w=64 --key edge=wrap"),
+            "device: ACC==half FAST=true GAIN=0.5 TILE=8 UNROLL=1"
+        );
+        assert_eq!(
+            lookup("blur --device 'Radeon X' --size w=64 --key edge=wrap"),
+            "device: ACC=a,b FAST=false GAIN=2.0 TILE=4 UNROLL=1 WAVES=2"
+        );
         assert_eq!(lookup("k --vendor NVIDIA"), "vendor: A=3");
         assert_eq!(lookup("k --vendor Apple"), "vendor: A=5");
     }
@@ -61,7 +90,11 @@ fn a_file_cut_anywhere_is_reported_and_never_read_as_less() {
         let path = device_file(&project, "x-", name);
         let whole = project.read(&path);
         // Losing only the last line feed loses nothing.
-        for length in (0..whole.len() - 1).step_by(3).chain(whole.match_indices('\n').map(|(at, _)| at + 1)).filter(|&length| length < whole.len()) {
+        for length in (0..whole.len() - 1)
+            .step_by(3)
+            .chain(whole.match_indices('\n').map(|(at, _)| at + 1))
+            .filter(|&length| length < whole.len())
+        {
             project.write(&path, &whole[..length]);
             assert_has(&project.fails(2, "table"), &[name, "line"]);
         }
@@ -81,7 +114,10 @@ fn a_checkout_with_crlf_reads_the_same() {
     let table = project.ok("table");
     for folder in ["data", "generated"] {
         for (name, bytes) in project.snapshot(folder) {
-            project.write(&format!("{folder}/{name}"), String::from_utf8(bytes).unwrap().replace('\n', "\r\n"));
+            project.write(
+                &format!("{folder}/{name}"),
+                String::from_utf8(bytes).unwrap().replace('\n', "\r\n"),
+            );
         }
     }
     assert_eq!(project.ok("table"), table);
@@ -92,30 +128,60 @@ fn a_checkout_with_crlf_reads_the_same() {
 #[test]
 fn hand_edited_toml_may_be_saved_in_any_way_and_gets_suggestions() {
     let project = Project::with_csv(THREE);
-    let text = format!("\u{feff}constraints = [\"A != 2\"]\r\n{}", project.read("data/kernels/k.toml"));
-    for bytes in [text.clone().into_bytes(), text.encode_utf16().flat_map(u16::to_le_bytes).collect()] {
+    let text = format!(
+        "\u{feff}constraints = [\"A != 2\"]\r\n{}",
+        project.read("data/kernels/k.toml")
+    );
+    for bytes in [
+        text.clone().into_bytes(),
+        text.encode_utf16().flat_map(u16::to_le_bytes).collect(),
+    ] {
         project.write("data/kernels/k.toml", bytes);
         assert_eq!(project.lookup("k"), "global: A=1");
     }
-    project.write("data/kernels/k.toml", text.replace("constraints = [\"A !", "constrains = [\"A !"));
-    assert_has(&project.fails(2, "table"), &["k.toml: line 1", "did you mean `constraints`"]);
+    project.write(
+        "data/kernels/k.toml",
+        text.replace("constraints = [\"A !", "constrains = [\"A !"),
+    );
+    assert_has(
+        &project.fails(2, "table"),
+        &["k.toml: line 1", "did you mean `constraints`"],
+    );
 }
 
 #[test]
 fn file_names_are_safe_on_every_system() {
-    let project = Project::with_csv("kernel,device,A,time_ms\ncon,../..,1,1\n../up,NUL,1,1\nruns,card,1,1\nruns,CARD,1,2\n行列,a:b*?,1,1");
+    let project = Project::with_csv(
+        "kernel,device,A,time_ms\ncon,../..,1,1\n../up,NUL,1,1\nruns,card,1,1\nruns,CARD,1,2\n行列,a:b*?,1,1",
+    );
     project.ok("generate");
     let paths: Vec<String> = project.snapshot("").into_keys().collect();
-    let lower: std::collections::BTreeSet<String> = paths.iter().map(|path| path.to_lowercase()).collect();
+    let lower: std::collections::BTreeSet<String> =
+        paths.iter().map(|path| path.to_lowercase()).collect();
     assert_eq!(lower.len(), paths.len());
     for path in paths.iter().filter(|path| *path != "input.csv") {
-        assert!(path.starts_with("data/") || path.starts_with("generated/"), "{path}");
-        assert!(path.bytes().all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte)), "{path}");
-        assert!(!path.split(['/', '.']).any(|piece| ["con", "nul"].contains(&piece)), "{path}");
+        assert!(
+            path.starts_with("data/") || path.starts_with("generated/"),
+            "{path}"
+        );
+        assert!(
+            path.bytes()
+                .all(|byte| byte.is_ascii_alphanumeric() || b"/._-".contains(&byte)),
+            "{path}"
+        );
+        assert!(
+            !path
+                .split(['/', '.'])
+                .any(|piece| ["con", "nul"].contains(&piece)),
+            "{path}"
+        );
     }
     assert_eq!(project.lookup("con --device ../.."), "device: A=1");
     project.write("twin.csv", "kernel,device,A,time_ms\nRuns,X,1,1\n");
-    assert_has(&project.fails(2, "import twin.csv"), &["would share its file", "--kernel"]);
+    assert_has(
+        &project.fails(2, "import twin.csv"),
+        &["would share its file", "--kernel"],
+    );
 }
 
 #[test]
@@ -123,9 +189,26 @@ fn the_database_is_found_by_flag_variable_or_nearness() {
     let project = Project::with_csv(THREE);
     project.ok("--db other init");
     project.write("deep/down/file", "");
-    assert_has(&succeed(project.command("list kernels").current_dir(project.path("deep/down"))), &["f32"]);
-    assert_eq!(succeed(project.command("list kernels").env("TUNEDB_DIR", "other")), "");
-    assert_has(&succeed(project.command("list kernels --db data").env("TUNEDB_DIR", "other")), &["f32"]);
+    assert_has(
+        &succeed(
+            project
+                .command("list kernels")
+                .current_dir(project.path("deep/down")),
+        ),
+        &["f32"],
+    );
+    assert_eq!(
+        succeed(project.command("list kernels").env("TUNEDB_DIR", "other")),
+        ""
+    );
+    assert_has(
+        &succeed(
+            project
+                .command("list kernels --db data")
+                .env("TUNEDB_DIR", "other"),
+        ),
+        &["f32"],
+    );
     assert_has(&project.fails(2, "init"), &["already"]);
 }
 
@@ -137,13 +220,21 @@ fn an_export_generates_the_same_bytes() {
     project.ok("export small");
     for template in ["rust", "markdown", "clblast"] {
         project.ok(&format!("generate --template {template} --out whole"));
-        project.ok(&format!("generate --template {template} --out from-export --db small"));
+        project.ok(&format!(
+            "generate --template {template} --out from-export --db small"
+        ));
     }
     assert_eq!(project.snapshot("whole"), project.snapshot("from-export"));
     assert_has(&project.fails(2, "export data"), &["holds measurements"]);
-    assert_has(&project.fails(2, "remove --kernel xdot --db small"), &["was exported"]);
+    assert_has(
+        &project.fails(2, "remove --kernel xdot --db small"),
+        &["was exported"],
+    );
 
     let rows = project.read("small/table/xdot.csv");
     project.write("small/table/xdot.csv", rows.strip_suffix("end\n").unwrap());
-    assert_has(&project.fails(2, "table --db small"), &["xdot.csv: line", "cut off"]);
+    assert_has(
+        &project.fails(2, "table --db small"),
+        &["xdot.csv: line", "cut off"],
+    );
 }

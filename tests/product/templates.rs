@@ -12,7 +12,10 @@ fn a_copy_of_a_built_in_set_generates_the_same() {
         project.ok(&format!("generate --template mine/{name} --out copied"));
     }
     assert_eq!(project.snapshot("built-in"), project.snapshot("copied"));
-    assert_has(&project.fails(2, "templates mine/rust"), &["exists already"]);
+    assert_has(
+        &project.fails(2, "templates mine/rust"),
+        &["exists already"],
+    );
 }
 
 #[test]
@@ -20,17 +23,25 @@ fn one_generate_writes_every_listed_output() {
     let project = Project::with_csv(THREE);
     project.copy_from(repo("examples/templates"), "templates");
     let outputs = "[[output]]\ntemplate = \"../templates/c-header\"\nout = \"../include\"\n[[output]]\ntemplate = \"markdown\"\nout = \"../generated\"\n";
-    project.write("data/tunedb.toml", project.read("data/tunedb.toml") + outputs);
+    project.write(
+        "data/tunedb.toml",
+        project.read("data/tunedb.toml") + outputs,
+    );
     project.ok("generate");
     assert_has(&project.read("include/k.h"), &["#define K_F32_A 2\n"]);
-    assert_has(&project.read("generated/devices.md"), &["| NVIDIA | GPU | SM6.1 | GeForce GTX 1080 | f32 | all |"]);
+    assert_has(
+        &project.read("generated/devices.md"),
+        &["| NVIDIA | GPU | SM6.1 | GeForce GTX 1080 | f32 | all |"],
+    );
     assert!(project.path("generated/k.rs").exists());
     project.ok("generate --check");
 }
 
 #[test]
 fn filters_make_literals_and_change_case() {
-    let project = Project::with_csv("kernel,device,GAIN,ON,time_ms\nfastCopy 2d,\"a\"\"b\\c??/é\",2.5,true,1");
+    let project = Project::with_csv(
+        "kernel,device,GAIN,ON,time_ms\nfastCopy 2d,\"a\"\"b\\c??/é\",2.5,true,1",
+    );
     let template = "{{ version }}{% for row in rows %}{% if row.device %}
 {{ row.device | rust_literal }} {{ row.device | c_literal }} {{ row.device | json_literal }}
 {{ row.values.ON | c_literal }} {{ row.values.GAIN | rust_literal }} {{ row.values | json_literal }}
@@ -53,17 +64,32 @@ fn files_without_a_banner_are_still_known() {
     project.ok("remove --kernel b");
     project.import_csv("kernel,device,A,time_ms\na,X,2,0.5");
     project.ok("generate --template json --out out");
-    assert_eq!(project.snapshot("out").into_keys().collect::<Vec<_>>(), [".tunedb-json", "a.json", "c.json"]);
-    assert_eq!(serde_json::from_str::<serde_json::Value>(&project.read("out/a.json")).unwrap()[0]["values"]["A"], 2);
+    assert_eq!(
+        project.snapshot("out").into_keys().collect::<Vec<_>>(),
+        [".tunedb-json", "a.json", "c.json"]
+    );
+    assert_eq!(
+        serde_json::from_str::<serde_json::Value>(&project.read("out/a.json")).unwrap()[0]["values"]
+            ["A"],
+        2
+    );
 }
 
 #[test]
 fn a_templates_error_gives_file_and_line() {
     let project = Project::with_csv(THREE);
-    for fault in ["{{ kernels | }}", "{{ kernelz }}", "{{ policy | no_such_filter }}", "{{ kernels | c_literal }}"] {
+    for fault in [
+        "{{ kernels | }}",
+        "{{ kernelz }}",
+        "{{ policy | no_such_filter }}",
+        "{{ kernels | c_literal }}",
+    ] {
         project.write("mine/out.txt.tera", format!("one\ntwo\n{fault}\n"));
         let message = project.fails(2, "generate --template mine --out out");
-        assert!(message.contains("out.txt.tera: line 3") || message.contains("out.txt.tera:3"), "{message}");
+        assert!(
+            message.contains("out.txt.tera: line 3") || message.contains("out.txt.tera:3"),
+            "{message}"
+        );
     }
     assert!(!project.path("out").exists());
 }
