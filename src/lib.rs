@@ -56,6 +56,9 @@ mod text;
 
 #[cfg(feature = "cli")]
 mod cli;
+#[cfg(fuzzing)]
+#[doc(hidden)]
+pub mod fuzzing;
 #[cfg(feature = "cli")]
 mod import;
 #[cfg(feature = "cli")]

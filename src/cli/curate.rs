@@ -51,8 +51,9 @@ impl Edit {
             .kernels
             .values()
             .filter(|kernel| self.kernel.as_ref().is_none_or(|name| *name == kernel.name));
-        let (selection, errors) =
+        let (selection, mut errors) =
             select::select_leniently(&database, &kernels.collect::<Vec<_>>())?;
+        errors.extend(selection.table.require_answers().err());
         Ok((
             State {
                 database,

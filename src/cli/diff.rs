@@ -13,8 +13,7 @@ use crate::model::Database;
 use crate::review::State;
 use crate::review::diff::{Change, Diff, Verdict, diff};
 use crate::select;
-use crate::store::git::Revision;
-use crate::store::{SETTINGS, Wanted};
+use crate::store::{SETTINGS, Wanted, git};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum Format {
@@ -63,8 +62,8 @@ fn side(found: &(dyn Fn() -> Result<Workspace> + Sync), name: Option<&str>) -> R
     {
         return Workspace { root }.state(Wanted::All);
     }
-    let revision = Revision::open(&found()?.root, name)?;
-    if revision.predates_database() {
+    let revision = git::read(&found()?.root, name)?;
+    if revision.is_no_database() {
         let database = Database::default();
         return Ok(State {
             selection: select::select(&database, &[])?,

@@ -5,7 +5,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::error::{Error, Result};
-use crate::model::{Kernel, Type, Value, precision};
+use crate::model::{Type, Value, precision};
 use crate::runtime::{self, CUT_NAME, Level, NOWHERE};
 use crate::table::{Directory, KernelTable, Table};
 use crate::{escape, naming};
@@ -13,9 +13,14 @@ use crate::{escape, naming};
 const SLOTS: usize = 16;
 const DEFAULT: &str = "default";
 
+/// Each architecture's rows: a device's name, and its slots.
+type Architectures = BTreeMap<String, BTreeMap<String, String>>;
+
 #[derive(Serialize)]
 pub struct Family {
     symbol: String,
+    /// The name of each slot that is in use.
+    parameters: Vec<String>,
     /// All five, since CLBlast links against each.
     precisions: Vec<Precision>,
     /// This file's precision, as in `kSingle`.
@@ -52,38 +57,49 @@ struct Row {
     params: String,
 }
 
-/// Refuses a kernel that CLBlast's tables cannot hold.
-pub fn check(kernel: &Kernel) -> Result<()> {
-    let odd = kernel
-        .parameters
-        .iter()
-        .find(|parameter| parameter.optional || !matches!(parameter.kind, Type::Integer(_)));
-    let cause = match odd {
-        _ if kernel.parameters.len() > SLOTS => format!(
+/// The indexes of the parameters that get a slot: all but the optional ones that no row sets.
+pub fn columns(table: &KernelTable) -> Result<Vec<usize>> {
+    let kernel = &table.kernel;
+    let rows = || {
+        table
+            .sheets
+            .iter()
+            .flat_map(|sheet| sheet.rows.iter().map(|row| sheet.chosen(row)))
+    };
+    let is_set = |index: &usize| rows().any(|config| !config[*index].is_absent());
+    let columns: Vec<usize> = (0..kernel.parameters.len()).filter(is_set).collect();
+    let odd = |test: &dyn Fn(usize) -> bool| {
+        columns
+            .iter()
+            .find(|&&index| test(index))
+            .map(|&index| &kernel.parameters[index])
+    };
+    let cause = if columns.len() > SLOTS {
+        format!(
             "has {} parameters, and CLBlast's tables hold {SLOTS}",
-            kernel.parameters.len()
-        ),
-        Some(odd) if odd.optional => format!(
-            "has the optional parameter `{}`, and CLBlast's tables have none",
-            odd.name
-        ),
-        Some(odd) => format!(
+            columns.len()
+        )
+    } else if let Some(odd) =
+        odd(&|index| !matches!(kernel.parameters[index].kind, Type::Integer(_)))
+    {
+        format!(
             "has the {} parameter `{}`, and CLBlast's tables hold only integers",
             odd.kind.name(),
             odd.name
-        ),
-        None if !kernel.axes.is_empty() || !kernel.keys.is_empty() => {
-            "has sizes or keys, and CLBlast's tables have none".to_owned()
-        }
-        None => return Ok(()),
+        )
+    } else if let Some(odd) = odd(&|index| rows().any(|config| config[index] < Value::Int(0))) {
+        format!(
+            "has rows in which `{}` is absent or negative, which CLBlast's tables cannot say",
+            odd.name
+        )
+    } else if !kernel.axes.is_empty() || !kernel.keys.is_empty() {
+        "has sizes or keys, and CLBlast's tables have none".to_owned()
+    } else {
+        return Ok(columns);
     };
-    Err(refusal(kernel, &cause))
-}
-
-fn refusal(kernel: &Kernel, cause: &str) -> Error {
-    Error::new(format!("kernel `{}` {cause}", kernel.name))
+    Err(Error::new(format!("kernel `{}` {cause}", kernel.name))
         .in_file(&kernel.file)
-        .remedy("name the other kernels with --kernel")
+        .remedy("name the other kernels with --kernel"))
 }
 
 /// The spellings under which CLBlast, which compares exactly, will ask for the place of `level` that holds `place`.
@@ -118,18 +134,12 @@ fn spellings(directory: &Directory, place: u16, level: Level) -> BTreeSet<String
     place.spellings.iter().map(spell).collect()
 }
 
-fn slots(kernel: &Kernel, config: &[Value]) -> Result<String> {
-    if let Some(negative) = config.iter().find(|value| **value < Value::Int(0)) {
-        return Err(refusal(
-            kernel,
-            &format!("has the value {negative}, and CLBlast's tables hold no negative one"),
-        ));
-    }
-    let values = config
+fn slots(columns: &[usize], config: &[Value]) -> String {
+    let values = columns
         .iter()
-        .map(Value::to_string)
+        .map(|&index| config[index].to_string())
         .chain(std::iter::repeat("0".to_owned()));
-    Ok(values.take(SLOTS).collect::<Vec<_>>().join(", "))
+    values.take(SLOTS).collect::<Vec<_>>().join(", ")
 }
 
 fn name_cell(name: &str) -> String {
@@ -142,9 +152,8 @@ fn name_cell(name: &str) -> String {
 }
 
 pub fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> Result<Family> {
-    let directory = &table.directory;
-    let mut tree: BTreeMap<(String, &str), BTreeMap<String, BTreeMap<String, String>>> =
-        BTreeMap::new();
+    let (directory, columns) = (&table.directory, columns(kernel)?);
+    let mut tree: BTreeMap<(String, &str), Architectures> = BTreeMap::new();
     if let Some((sheets, from)) = precision.and_then(|precision| kernel.route(precision)) {
         for row in &sheets[0].rows {
             let place = directory.get(row.place);
@@ -160,7 +169,7 @@ pub fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> R
             {
                 continue;
             }
-            let params = slots(&kernel.kernel, sheets[0].chosen(row))?;
+            let params = slots(&columns, sheets[0].chosen(row));
             for vendor in spellings(directory, row.place, Level::Vendor) {
                 let architectures = tree.entry((vendor, kind)).or_default();
                 for architecture in spellings(directory, row.place, Level::Architecture) {
@@ -187,6 +196,10 @@ pub fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> R
     precisions.sort_by_key(|precision| precision.number);
     Ok(Family {
         symbol: naming::pascal_case(&naming::kernel_stem(&kernel.kernel.name)),
+        parameters: columns
+            .iter()
+            .map(|&index| kernel.kernel.parameters[index].name.clone())
+            .collect(),
         precisions,
         word: five()
             .find(|standard| Some(standard.0) == precision)
@@ -198,11 +211,7 @@ pub fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> R
     })
 }
 
-fn vendor(
-    name: String,
-    kind: &str,
-    architectures: BTreeMap<String, BTreeMap<String, String>>,
-) -> Vendor {
+fn vendor(name: String, kind: &str, architectures: Architectures) -> Vendor {
     let rows = |rows: BTreeMap<String, String>| {
         rows.into_iter()
             .map(|(name, params)| Row {

@@ -106,7 +106,7 @@ impl<'a> Shared<'a> {
             Error::check_all(
                 kernels
                     .iter()
-                    .filter_map(|table| clblast::check(&table.kernel).err())
+                    .filter_map(|table| clblast::columns(table).err())
                     .collect(),
             )?;
         }

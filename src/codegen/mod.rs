@@ -47,6 +47,7 @@ pub fn render(
     templates: &Templates,
     inline: bool,
 ) -> Result<BTreeMap<String, String>> {
+    table.require_answers()?;
     let tera = templates.compile()?;
     let kernels: Vec<&KernelTable> = table
         .kernels

@@ -21,6 +21,8 @@ mod wisdom;
 
 pub use clblast::database::sections as clblast_sections;
 pub use draft::{Draft, Input, Options};
-pub use formats::{FORMATS, Format, read as read_text, unrecognised};
+#[cfg(fuzzing)]
+pub use formats::read as read_text;
+pub use formats::{FORMATS, Format, unrecognised};
 pub use json::error as json_error;
 pub use sources::{Batch, read_paths};

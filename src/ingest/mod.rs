@@ -9,6 +9,7 @@ use crate::error::{Error, Result};
 use crate::import::Draft;
 use crate::model::{Database, DeviceRuns, Reported};
 use crate::parallel;
+use crate::store::write::Edit;
 use crate::store::{self, Transaction};
 
 /// What has to be written to make the folder equal to the database in memory.
@@ -20,20 +21,48 @@ pub struct Changes {
 }
 
 impl Changes {
+    fn kernel_files(&self, database: &Database) -> Vec<Edit> {
+        let file = |name: &String| {
+            (
+                store::kernel_path(name),
+                database.kernels.get(name).map(|kernel| kernel.text.clone()),
+            )
+        };
+        self.kernels.iter().map(file).collect()
+    }
+
+    fn device_files(&self, entry: &DeviceRuns) -> Vec<Edit> {
+        self.devices
+            .get(&entry.device)
+            .map(|changed| store::write::device_files(entry, changed))
+            .unwrap_or_default()
+    }
+
     pub fn save(&self, database: &Database, transaction: &Transaction) -> Result<()> {
-        for name in &self.kernels {
-            let path = store::kernel_path(name);
-            match database.kernels.get(name) {
-                Some(kernel) => transaction.put(&path, kernel.text.as_bytes())?,
-                None => transaction.delete(&path),
+        let stage = |(path, text): Edit| match text {
+            Some(text) => transaction.put(&path, text.as_bytes()),
+            None => {
+                transaction.delete(&path);
+                Ok(())
             }
-        }
+        };
+        self.kernel_files(database)
+            .into_iter()
+            .try_for_each(stage)?;
+        // A device at a time, so that the text of a large import is never all in memory.
         parallel::try_map(&database.devices, |entry| {
-            self.devices.get(&entry.device).map_or(Ok(()), |changed| {
-                store::write::save_device(transaction, entry, changed)
-            })
+            self.device_files(entry).into_iter().try_for_each(stage)
         })?;
         transaction.commit()
+    }
+
+    #[cfg(fuzzing)]
+    pub fn files(&self, database: &Database) -> Vec<Edit> {
+        let devices = database
+            .devices
+            .iter()
+            .flat_map(|entry| self.device_files(entry));
+        devices.chain(self.kernel_files(database)).collect()
     }
 }
 

@@ -27,7 +27,7 @@ pub fn build(
         parallel::try_map(&usable, |own| sheet(context, &usable, own, &own.precision))?;
 
     let mut stand_ins = Vec::new();
-    let mut again = Vec::new();
+    let (mut again, mut unanswered) = (Vec::new(), Vec::new());
     for wanted in precisions
         .iter()
         .filter(|wanted| !usable.iter().any(|evidence| evidence.precision == **wanted))
@@ -47,11 +47,15 @@ pub fn build(
             own = own || !carries_over(context, sheet, wanted)?;
         }
         if own {
-            for evidence in usable
+            let sources = usable
                 .iter()
-                .filter(|evidence| evidence.precision == source)
+                .filter(|evidence| evidence.precision == source);
+            match sources
+                .map(|evidence| sheet(context, &usable, evidence, wanted))
+                .collect::<Result<Vec<_>>>()
             {
-                again.push(sheet(context, &usable, evidence, wanted)?);
+                Ok(found) => again.extend(found),
+                Err(error) => unanswered.push((wanted.clone(), error)),
             }
         } else {
             let from = StandIn::narrowest(context.policy, source, wanted);
@@ -79,6 +83,7 @@ pub fn build(
         sheets,
         stand_ins,
         untuned,
+        unanswered,
     })
 }
 

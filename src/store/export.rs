@@ -270,6 +270,7 @@ fn read_kernel(files: &dyn Files, kernel: &Kernel, root: u16) -> Result<KernelTa
         stand_ins: Vec::new(),
         strings,
         untuned: Vec::new(),
+        unanswered: Vec::new(),
     };
     let path = rows_path(kernel);
     read_lines(files, &path, |cells| {

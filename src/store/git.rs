@@ -1,19 +1,13 @@
 //! A database as it was at a git revision, read without touching the work tree or the index.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::io::Write;
 use std::ops::Range;
 use std::path::Path;
 use std::process::{Command, Stdio};
 
-use super::Files;
+use super::Memory;
 use crate::error::{Error, Result};
-
-pub struct Revision {
-    name: String,
-    blobs: Vec<u8>,
-    files: BTreeMap<String, Range<usize>>,
-}
 
 fn git(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     let failed = |error: std::io::Error| {
@@ -40,76 +34,67 @@ fn git(folder: &Path, arguments: &[&str], input: &[u8]) -> Result<Vec<u8>> {
     }
 }
 
-impl Revision {
-    /// The files that `revision` has where the database folder `root` is now.
-    pub fn open(root: &Path, revision: &str) -> Result<Self> {
-        let unknown =
-            |error: Error| {
-                Error::new(format!(
-                    "`{revision}` is neither a database folder nor a git revision ({})",
-                    error.cause()
-                ))
-                .remedy(error.advice().unwrap_or(
-                    "check the name; a shallow clone may have to fetch the revision first",
-                ))
-            };
-        let commit = git(
-            root,
-            &[
-                "rev-parse",
-                "--verify",
-                "--end-of-options",
-                &format!("{revision}^{{commit}}"),
-            ],
-            b"",
-        );
-        let commit = String::from_utf8_lossy(&commit.map_err(unknown)?)
-            .trim()
-            .to_owned();
-        if !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
-            return Err(unknown(Error::new("it names no single commit")));
-        }
-        let listing = String::from_utf8_lossy(&git(root, &["ls-tree", "-r", "-z", &commit], b"")?)
-            .into_owned();
-        let entries: Vec<(&str, &str)> = listing
-            .split('\0')
-            .filter_map(|entry| {
-                let (fields, path) = entry.split_once('\t')?;
-                Some((fields.split_once(" blob ")?.1, path))
-            })
-            .collect();
-        let ids: String = entries.iter().flat_map(|(id, _)| [id, "\n"]).collect();
-        let blobs = git(
-            root,
-            &["cat-file", "--batch=%(objectsize)", "--buffer"],
-            ids.as_bytes(),
-        )?;
-
-        let mut files = BTreeMap::new();
-        let mut at = 0;
-        for (_, path) in entries {
-            let range = next_blob(&blobs, at).ok_or_else(|| {
-                Error::new("git does not have this file's content")
-                    .in_file(format!("{revision}:{path}"))
-                    .remedy("fetch the revision")
-            })?;
-            at = range.end + 1;
-            files.insert(path.to_owned(), range);
-        }
-        Ok(Self {
-            name: revision.to_owned(),
-            blobs,
-            files,
+/// The files that `revision` has where the database folder `root` is now.
+pub fn read(root: &Path, revision: &str) -> Result<Memory> {
+    let unknown = |error: Error| {
+        Error::new(format!(
+            "`{revision}` is neither a database folder nor a git revision ({})",
+            error.cause()
+        ))
+        .remedy(
+            error
+                .advice()
+                .unwrap_or("check the name; a shallow clone may have to fetch the revision first"),
+        )
+    };
+    let commit = git(
+        root,
+        &[
+            "rev-parse",
+            "--verify",
+            "--end-of-options",
+            &format!("{revision}^{{commit}}"),
+        ],
+        b"",
+    );
+    let commit = String::from_utf8_lossy(&commit.map_err(unknown)?)
+        .trim()
+        .to_owned();
+    if !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
+        return Err(unknown(Error::new("it names no single commit")));
+    }
+    let listing =
+        String::from_utf8_lossy(&git(root, &["ls-tree", "-r", "-z", &commit], b"")?).into_owned();
+    let entries: Vec<(&str, &str)> = listing
+        .split('\0')
+        .filter_map(|entry| {
+            let (fields, path) = entry.split_once('\t')?;
+            Some((fields.split_once(" blob ")?.1, path))
         })
-    }
+        .collect();
+    let ids: String = entries.iter().flat_map(|(id, _)| [id, "\n"]).collect();
+    let blobs = git(
+        root,
+        &["cat-file", "--batch=%(objectsize)", "--buffer"],
+        ids.as_bytes(),
+    )?;
 
-    /// Whether the revision has none of a database's files.
-    pub fn predates_database(&self) -> bool {
-        !self
-            .files
-            .keys()
-            .any(|path| path == super::SETTINGS || path.ends_with(super::RUNS))
+    let mut files = BTreeMap::new();
+    let mut at = 0;
+    for (_, path) in entries {
+        let range = next_blob(&blobs, at).ok_or_else(|| {
+            Error::new("git does not have this file's content")
+                .in_file(format!("{revision}:{path}"))
+                .remedy("fetch the revision")
+        })?;
+        at = range.end + 1;
+        files.insert(path.to_owned(), range);
     }
+    Ok(Memory {
+        name: revision.to_owned(),
+        blobs,
+        files,
+    })
 }
 
 /// Each blob follows a line with its size.
@@ -118,30 +103,4 @@ fn next_blob(blobs: &[u8], at: usize) -> Option<Range<usize>> {
     let start = at + line.len() + 1;
     let end = start + str::from_utf8(line).ok()?.parse::<usize>().ok()?;
     (end <= blobs.len()).then_some(start..end)
-}
-
-impl Files for Revision {
-    fn read(&self, path: &str) -> Result<Option<Vec<u8>>> {
-        Ok(self
-            .files
-            .get(path)
-            .map(|range| self.blobs[range.clone()].to_vec()))
-    }
-
-    fn list(&self, folder: &str) -> Result<BTreeSet<String>> {
-        let prefix = format!("{folder}/");
-        let below = self
-            .files
-            .range(prefix.clone()..)
-            .map_while(|(path, _)| path.strip_prefix(&prefix));
-        let names = below.filter_map(|path| path.split('/').next());
-        Ok(names
-            .filter(|name| !name.starts_with('.'))
-            .map(str::to_owned)
-            .collect())
-    }
-
-    fn show(&self, path: &str) -> String {
-        format!("{}:{path}", self.name)
-    }
 }

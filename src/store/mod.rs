@@ -9,6 +9,8 @@ pub mod git;
 pub mod kernel_file;
 mod load;
 mod measurements_file;
+#[cfg(feature = "cli")]
+mod memory;
 pub mod overrides_file;
 mod records;
 mod runs_file;
@@ -21,6 +23,8 @@ pub mod write;
 
 pub use files::{Files, Folder};
 pub use load::{Wanted, load, load_leniently};
+#[cfg(feature = "cli")]
+pub use memory::Memory;
 #[cfg(feature = "cli")]
 pub use transaction::Transaction;
 

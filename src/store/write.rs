@@ -63,29 +63,21 @@ pub fn folder_for(device: &Reported) -> String {
     )
 }
 
-/// Stages a device's list of runs, and its measurements of the `changed` kernels.
-pub fn save_device(
-    transaction: &Transaction,
-    entry: &DeviceRuns,
-    changed: &BTreeSet<String>,
-) -> Result<()> {
-    let path = |name: &str| format!("{}/{name}", entry.folder);
-    for kernel in changed {
-        let file = path(&measurements_name(kernel));
-        match entry
+/// A file's path, and its new text or none to delete it.
+pub type Edit = (String, Option<String>);
+
+/// A device's list of runs, and its measurements of the `changed` kernels.
+pub fn device_files(entry: &DeviceRuns, changed: &BTreeSet<String>) -> Vec<Edit> {
+    let measurements = |kernel: &String| {
+        let runs = entry
             .runs
             .chunk_by(|a, b| a.kernel == b.kernel)
-            .find(|runs| runs[0].kernel == *kernel)
-        {
-            Some(runs) => transaction.put(&file, measurements_file::write(runs).as_bytes())?,
-            None => transaction.delete(&file),
-        }
-    }
-    if entry.runs.is_empty() {
-        transaction.delete(&path(RUNS));
-        transaction.delete(&path(DEVICE));
-        return Ok(());
-    }
+            .find(|runs| runs[0].kernel == *kernel);
+        (
+            measurements_name(kernel),
+            runs.map(measurements_file::write),
+        )
+    };
     let Reported {
         name,
         vendor,
@@ -96,12 +88,22 @@ pub fn save_device(
         [name, vendor, kind, architecture].map(|field| toml_string(field));
     let device =
         format!("vendor = {vendor}\ntype = {kind}\narchitecture = {architecture}\nname = {name}\n");
-    transaction.put(&path(DEVICE), device.as_bytes())?;
-    transaction.put(&path(RUNS), runs_file::write(&entry.runs).as_bytes())
+    let own = [(DEVICE, device), (RUNS, runs_file::write(&entry.runs))];
+    let own = own.map(|(name, text)| {
+        (
+            name.to_owned(),
+            Some(text).filter(|_| !entry.runs.is_empty()),
+        )
+    });
+    let files = changed.iter().map(measurements).chain(own);
+    files
+        .map(|(name, text)| (format!("{}/{name}", entry.folder), text))
+        .collect()
 }
 
 /// Writes `table` as a database of its own, and returns its size. Only an earlier export is replaced.
 pub fn export(table: &Table, root: &Path) -> Result<usize> {
+    table.require_answers()?;
     let settings = settings_file::exported(&table.settings);
     if !root.join(SETTINGS).exists() {
         let mut names = fs::read_dir(root)

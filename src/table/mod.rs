@@ -31,6 +31,8 @@ pub struct KernelTable {
     pub strings: Vec<BTreeSet<String>>,
     /// The parts that nobody has tuned. Their parameters are absent from every row.
     pub untuned: Vec<String>,
+    /// Precisions without data that no other's configurations suit. Lookups in the rest still work.
+    pub unanswered: Vec<(String, Error)>,
 }
 
 /// A precision that is answered from another's sheets.
@@ -187,6 +189,15 @@ impl KernelTable {
 }
 
 impl Table {
+    /// Generated code answers in every precision, so it needs them all.
+    pub fn require_answers(&self) -> Result<()> {
+        let firsts = self
+            .kernels
+            .iter()
+            .filter_map(|kernel| kernel.unanswered.first());
+        Error::check_all(firsts.map(|(_, error)| error.clone()).collect())
+    }
+
     /// Whether the row comes from a device's own runs.
     pub fn is_tuned(&self, row: &Row) -> bool {
         self.directory.get(row.place).level == Level::Device && row.origin != Origin::Substitute

@@ -135,6 +135,9 @@ impl Table {
         let size: Vec<u64> = kernel.axes.iter().map(|axis| scope.sizes[axis]).collect();
 
         let asked = precision::canonical(&scope.precision);
+        if let Some((_, error)) = table.unanswered.iter().find(|(name, _)| *name == asked) {
+            return Err(error.clone());
+        }
         let (sheets, from) = self.route(table, &asked).ok_or_else(|| {
             Error::new(table.gap().unwrap_or_default())
                 .remedy("import a run in which some configuration worked")

@@ -62,12 +62,11 @@ fn every_tuner_file_imports() {
 fn the_lc0_log_gives_its_last_row() {
     let db = Db::new();
     db.import_path(seed("000"), &[]);
-    let mut winner = db.winner(
+    let winner = db.winner(
         "xgemm_batched",
         "GeForce GTX TITAN",
         &["--precision", "f32"],
     );
-    winner.as_object_mut().unwrap().remove("TCE");
     let expected = "KWG=16 KWI=8 MDIMA=8 MDIMC=8 MWG=32 NDIMB=8 NDIMC=8 NWG=16 SA=1 SB=1 STRM=0 STRN=0 VWM=4 VWN=2";
     assert_eq!(winner, params(expected));
     let records = db.records("xgemm_batched.csv");

@@ -45,9 +45,6 @@ const ARGUMENTS: [(&str, &str); 12] = [
     ("-num_kernels", "arg_num_kernels"),
 ];
 
-/// Far less than the last printed digit.
-const TIE_BREAK_MS: f64 = 1e-6;
-
 pub type Settings<'a> = Vec<(&'a str, Value)>;
 
 #[derive(Default)]
@@ -58,7 +55,7 @@ pub struct Printed<'a> {
     /// Sizes that the options do not show.
     pub arguments: Vec<(&'static str, i64)>,
     pub rows: Vec<(Settings<'a>, Outcome)>,
-    /// The tuner's choice, made from times that it had not rounded.
+    /// The tuner's choice. Only its `PRECISION` is needed.
     pub best: Settings<'a>,
     /// `xgemm_1_32`, from the name of the file that the tuner wrote.
     pub file_stem: &'a str,
@@ -118,27 +115,10 @@ impl Printed<'_> {
             })
     }
 
-    /// Rounding makes fast kernels tie. The tuner knew better, so its choice is put just ahead.
-    fn break_tie(&mut self) {
-        let is_best = |row: &(Settings<'_>, Outcome)| row.0.iter().all(|s| self.best.contains(s));
-        let Some(best) = self.rows.iter().position(is_best) else {
-            return;
-        };
-        let outcome = self.rows[best].1;
-        let ties = self.rows.iter().filter(|row| row.1 == outcome).count();
-        if let Outcome::Time(ms) = outcome
-            && ties > 1
-            && ms > TIE_BREAK_MS
-        {
-            self.rows[best].1 = Outcome::Time(((ms - TIE_BREAK_MS) * 1e6).round() / 1e6);
-        }
-    }
-
-    pub fn draft(mut self, input: &Input<'_>) -> Result<Option<Draft>> {
+    pub fn draft(self, input: &Input<'_>) -> Result<Option<Draft>> {
         if self.rows.is_empty() {
             return Ok(None);
         }
-        self.break_tie();
         let (family, kernel) = self.tuner();
         let (family, stage) = split_stage(&family, kernel);
         let device = self.device.clone();

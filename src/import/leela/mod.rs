@@ -5,7 +5,7 @@ pub mod log;
 pub mod tuning;
 
 use super::{Draft, rows};
-use crate::model::{Measurements, Parameter, Reported, Value};
+use crate::model::{Measurements, Reported, Value};
 
 /// Every version has these.
 const PARAMETERS: [&str; 14] = [
@@ -22,9 +22,6 @@ fn draft(device: Reported, precision: &str) -> Draft {
     let mut draft = Draft::new("leela", "xgemm_batched", device, Measurements::default());
     precision.clone_into(&mut draft.run.precision);
     // Only later versions of Leela Zero can use tensor cores.
-    draft.shape.declared.push(Parameter {
-        default: Value::Int(0),
-        ..rows::optional("TCE", "")
-    });
+    draft.shape.declared.push(rows::optional("TCE", ""));
     draft
 }

@@ -94,6 +94,15 @@ pub fn check(files: &dyn Files) -> Result<Findings> {
     let (selection, errors) =
         select::select_leniently(&database, &database.kernels.values().collect::<Vec<_>>())?;
     findings.add_errors("no-row", errors);
+    findings.add_errors(
+        "no-row",
+        selection
+            .table
+            .require_answers()
+            .err()
+            .into_iter()
+            .collect(),
+    );
     let state = State {
         database,
         selection,

@@ -1,0 +1,169 @@
+#!/usr/bin/env python3
+"""Measures tunedb at CLBlast's size, as ratios within one run. For Linux."""
+
+import argparse
+import shutil
+import subprocess
+import sys
+from pathlib import Path
+
+import corpus
+from measure import Cost, best, megabytes_on_disk, report, run
+
+ROOT = Path(__file__).resolve().parent.parent
+WORK = ROOT / "target" / "bench"
+TUNEDB = ROOT / "target" / "release" / "tunedb"
+DEVICES = 173
+PARSE = "import glob, json, sys\nfor p in glob.glob(sys.argv[1] + '/*'): json.load(open(p))"
+
+
+def inputs(name: str, devices: range, times: int = 1) -> Path:
+    folder = WORK / "inputs" / name
+    if not folder.exists():
+        draft = folder.with_suffix(".draft")
+        corpus.write(draft, devices, times)
+        draft.rename(folder)
+    return folder
+
+
+def fresh(name: str) -> Path:
+    project = WORK / name
+    shutil.rmtree(project, ignore_errors=True)
+    project.mkdir(parents=True)
+    run(project, TUNEDB, "init")
+    return project
+
+
+def import_and_generate(name: str, files: Path) -> Cost:
+    project = fresh(name)
+    return run(project, TUNEDB, "import", files).then(run(project, TUNEDB, "generate"))
+
+
+def commands(files: Path) -> Cost:
+    WORK.mkdir(exist_ok=True)
+    parse = best(lambda: run(WORK, sys.executable, "-c", PARSE, files))
+    report("Python parses the files", f"{parse.seconds:.2f} s")
+
+    def versus_parse(what: str, cost: Cost) -> None:
+        ratio = cost.seconds / parse.seconds
+        report(what, f"{ratio:.3f} x  {cost.seconds:.2f} s  {cost.megabytes:.0f} MB")
+
+    versus_parse("update", best(lambda: run(fresh("base"), TUNEDB, "update", files)))
+    whole = best(lambda: import_and_generate("base", files))
+    versus_parse("import, then generate", whole)
+    project = WORK / "base"
+    report("the database on disk", f"{megabytes_on_disk(project / 'data'):.0f} MB")
+
+    def command(*words: str) -> Cost:
+        return best(lambda: run(project, TUNEDB, *words))
+
+    versus_parse("generate", command("generate"))
+    versus_parse("lookup xgemm", command("lookup", "xgemm", "--precision", "f32"))
+    versus_parse("explain xgemm", command("explain", "xgemm", "--precision", "f32"))
+    git = ["git", "-c", "user.name=bench", "-c", "user.email=bench@example.invalid"]
+    for words in [["init"], ["add", "data"], ["commit", "-m", "base"]]:
+        run(project, *git, *words)
+    run(project, TUNEDB, "import", inputs("one", range(DEVICES, DEVICES + 1)))
+    versus_parse("diff HEAD, after one new device", command("diff", "HEAD"))
+    return whole
+
+
+def build_script() -> None:
+    """Times the example's unoptimised build script, on every kernel of an export."""
+    project = WORK / "base"
+    run(project, TUNEDB, "export", "exported")
+    report("its export on disk", f"{megabytes_on_disk(project / 'exported'):.1f} MB")
+    crate = WORK / "consumer"
+    (crate / "src").mkdir(parents=True, exist_ok=True)
+    (crate / "Cargo.toml").write_text(
+        '[package]\nname = "consumer"\nedition = "2024"\n[workspace]\n[dependencies]\n'
+        'tunedb = { path = "../../..", default-features = false }\n'
+    )
+    shutil.copy(ROOT / "Cargo.lock", crate)
+    (crate / "src" / "main.rs").write_text(
+        'fn main() { tunedb::Builder::new("exported").generate().unwrap() }'
+    )
+    run(crate, "cargo", "build", "--target-dir", "target")
+    script = crate / "target" / "debug" / "consumer"
+    cost = best(lambda: run(project, "env", "OUT_DIR=out", script))
+    report("an unoptimised build script, on the export", f"{cost.seconds:.2f} s")
+
+
+def scaling(base: Cost) -> None:
+    for what, name, devices, times in [
+        ("ten times the devices", "devices", 10 * DEVICES, 1),
+        ("ten times the configurations, sampled", "sampled", DEVICES, 10),
+    ]:
+        files = inputs(name, range(devices), times)
+        cost = best(lambda: import_and_generate(name, files), 2)  # noqa: B023
+        time, memory = cost.seconds / base.seconds, cost.megabytes / base.megabytes
+        report(what, f"{time:.1f} x the time, {memory:.1f} x the memory")
+        shutil.rmtree(WORK / name)
+
+
+def generated_code(clblast: Path) -> None:
+    project = fresh("tables")
+    run(project, TUNEDB, "update", clblast / "src" / "database" / "kernels")
+    shutil.copytree(ROOT / "benches", project / "benches")
+    modules = [path.stem for path in (project / "data" / "kernels").iterdir()]
+    head = '#[path = "generated/mod.rs"] mod tuning; use tuning::*;'
+    uses = [
+        f"#[unsafe(no_mangle)] pub fn {name}(d: &str, p: usize) -> u64 {{"
+        f" let (d, p) = (Query::new(d).identify(), Precision::ALL[p]);"
+        f" core::hint::black_box({name}::lookup(d, p));"
+        f" {name}::candidates(d, p).count() as u64 }}"
+        for name in sorted(modules)
+    ]
+    rustc = ["rustc", "-O", "--edition", "2024"]
+    library = [*rustc, "--crate-type", "lib", "--emit", "obj"]
+    for what, used in [("every kernel used", uses), ("only copy used", uses[:1])]:
+        (project / "all.rs").write_text("\n".join(["#![no_std]", head, *used]))
+        cost = best(lambda: run(project, *library, "all.rs"))
+        size = (project / "all.o").stat().st_size / 1000
+        figure = f"{cost.cpu_seconds:.2f} s of CPU, {size:.0f} KB"
+        report(f"CLBlast's rows compiled, {what}", figure)
+    run(project, *rustc, "benches/lookup.rs")
+    listing = [str(TUNEDB), "table", "xgemm", "--precision", "f32", "--format", "csv"]
+    rows = subprocess.run(listing, cwd=project, check=True, capture_output=True).stdout
+    subprocess.run([project / "lookup"], input=rows, check=True)
+
+
+def script(clblast: Path, files: Path, base: Cost) -> None:
+    def on_a_copy(*command: str | Path) -> Cost:
+        root = WORK / "clblast"
+        shutil.rmtree(root, ignore_errors=True)
+        for folder in ["include", "scripts", "src"]:
+            shutil.copytree(clblast / folder, root / folder)
+        (root / "scripts/database/database.json").write_text('{"sections": []}')
+        return run(root, *command, files, root)
+
+    theirs = on_a_copy(sys.executable, "scripts/database/database.py")
+    ours = on_a_copy(TUNEDB, "clblast")
+    report("database.py", f"{theirs.seconds:.0f} s  {theirs.megabytes:.0f} MB")
+    for what, cost in [("import, then generate", base), ("tunedb clblast", ours)]:
+        faster = theirs.seconds / cost.seconds
+        report(what, f"{faster:.0f} times faster  {cost.megabytes:.0f} MB")
+
+
+def main() -> None:
+    parser = argparse.ArgumentParser(description=__doc__)
+    parser.add_argument("--scale", action="store_true", help="also ten times the data")
+    parser.add_argument("--clblast", type=Path, help="a copy of CLBlast, for its tables")
+    parser.add_argument("--script", action="store_true", help="also run its script")
+    args = parser.parse_args()
+    if args.script and not args.clblast:
+        parser.error("--script needs --clblast")
+    subprocess.run(["cargo", "build", "--release", "--quiet"], cwd=ROOT, check=True)
+    files = inputs("base", range(DEVICES))
+    base = commands(files)
+    build_script()
+    if args.clblast:
+        generated_code(args.clblast.resolve())
+    if args.scale:
+        scaling(base)
+    if args.script:
+        script(args.clblast.resolve(), files, base)
+
+
+if __name__ == "__main__":
+    main()
