@@ -65,7 +65,7 @@ pub fn check(kernel: &Kernel, draft: &Draft, is_new: bool) -> Result<()> {
     }
     for (column, parameter) in run.measurements.columns().iter().enumerate() {
         let parameter = &kernel.parameters[kernel.find_parameter(parameter)?];
-        let values = || run.measurements.values(column);
+        let values = || run.measurements.extremes(column);
         if let Some(value) = values().find(|value| !parameter.kind.holds(value)) {
             let wider = Parameter {
                 kind: values().fold(parameter.kind, |kind, value| kind.widened(&value)),

@@ -129,7 +129,7 @@ fn parameters(drafts: &[Draft]) -> Vec<Parameter> {
                 has_gaps |= *path == drafts[0].path;
                 continue;
             };
-            for value in run.measurements.values(column) {
+            for value in run.measurements.extremes(column) {
                 if value.is_absent() {
                     has_gaps = true;
                 } else {

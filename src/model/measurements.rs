@@ -113,6 +113,20 @@ impl Measurements {
         }
     }
 
+    /// `packed` holds a value below 2^31 for each column of each outcome.
+    pub fn of_small_numbers(
+        columns: Vec<String>,
+        packed: Vec<u32>,
+        outcomes: Vec<Outcome>,
+    ) -> Self {
+        Self {
+            columns,
+            packed,
+            cells: Cells::default(),
+            outcomes,
+        }
+    }
+
     /// Adds a measurement with one value a column.
     pub fn push(&mut self, values: &[Value], outcome: Outcome) {
         self.push_in_order(values.iter(), outcome);
@@ -202,6 +216,19 @@ impl Measurements {
             .filter(|value| !matches!(value, Value::Int(0..0x8000_0000)))
     }
 
+    /// Values that stand for a whole column in matters of type: its largest small number, and all the others.
+    pub fn extremes(&self, column: usize) -> impl Iterator<Item = Value> + '_ {
+        let cells = self.packed.iter().skip(column).step_by(self.columns.len());
+        let largest = cells
+            .copied()
+            .filter(|&cell| cell < Cells::FIRST_OTHER)
+            .max();
+        largest
+            .map(|cell| Value::Int(cell.into()))
+            .into_iter()
+            .chain(self.unusual(column))
+    }
+
     /// Keeps the columns for which `keep` holds.
     pub fn retain_columns(&mut self, keep: impl Fn(&str) -> bool) {
         self.rearrange(
@@ -237,6 +264,11 @@ impl Measurements {
 
     /// Sorts the columns by name, and drops those that are empty throughout.
     pub fn tidy_columns(&mut self) {
+        self.packed.shrink_to_fit();
+        self.outcomes.shrink_to_fit();
+        if self.cells.others.is_empty() && !self.is_empty() && self.columns.is_sorted() {
+            return;
+        }
         let used = |column: &usize| self.values(*column).any(|value| !value.is_absent());
         let mut columns: Vec<String> = (0..self.columns.len())
             .filter(used)
@@ -244,8 +276,6 @@ impl Measurements {
             .collect();
         columns.sort();
         self.rearrange(columns);
-        self.packed.shrink_to_fit();
-        self.outcomes.shrink_to_fit();
     }
 
     /// The one order in which the store holds these measurements, whatever order a file had.

@@ -15,4 +15,4 @@ pub use measurements::{Cells, Measurements, Outcome, Unit};
 pub use overrides::{Ban, Overrides, Pin, Scope};
 pub use run::{ALL_STAGES, CUT_OFF, Keys, Reported, Run, Sizes, key_value, pairs};
 pub use types::{Type, Typed};
-pub use value::{Value, is_small_number};
+pub use value::Value;

@@ -91,7 +91,7 @@ impl Value {
 }
 
 /// Up to nine digits, without a leading zero.
-pub fn is_small_number(text: &[u8]) -> bool {
+fn is_small_number(text: &[u8]) -> bool {
     matches!(text, [b'0'] | [b'1'..=b'9', ..])
         && text.len() < 10
         && text.iter().all(u8::is_ascii_digit)

@@ -3,25 +3,27 @@
 use super::*;
 
 /// The candidates, best first, without repeats or banned ones.
-pub struct Candidates<'a, S> {
-    sheet: &'a S,
+pub struct Candidates<'a> {
+    sheet: &'a dyn Sheet,
     device: Device,
-    rows: [Option<(usize, Level)>; STEPS],
+    /// For each step, its row and that row's number of ranks, which is 0 if there is none.
+    rows: [(usize, usize); STEPS],
     step: usize,
     rank: usize,
 }
 
-pub fn candidates<'a, S: Sheet>(
-    sheet: &'a S,
+#[inline(never)]
+pub fn candidates<'a>(
+    sheet: &'a dyn Sheet,
     device: Device,
     from: Level,
     size: &[u64],
-) -> Candidates<'a, S> {
+) -> Candidates<'a> {
     let (step, _) = find(sheet, device, from, size);
-    let mut rows = [None; STEPS];
-    for (index, (first, last, level)) in steps(device).into_iter().enumerate() {
-        if index >= step && level >= from {
-            rows[index] = row_among(sheet, first, last, size).map(|row| (row, level));
+    let mut rows = [(0, 0); STEPS];
+    for (slot, &(first, last, level)) in rows.iter_mut().zip(&steps(device)).skip(step) {
+        if let Some(row) = row_among(sheet, first, last, size).filter(|_| level >= from) {
+            *slot = (row, sheet.ranks(row));
         }
     }
     Candidates {
@@ -33,45 +35,43 @@ pub fn candidates<'a, S: Sheet>(
     }
 }
 
-impl<S: Sheet> Candidates<'_, S> {
-    fn listed(&self, step: usize) -> impl Iterator<Item = S::Config> + '_ {
-        let row = self.rows[step].map(|(row, _)| row);
-        (0..usize::MAX).map_while(move |rank| self.sheet.config(row?, rank))
+impl Candidates<'_> {
+    fn is_repeat(&self, spot: Spot) -> bool {
+        let mut rows = self.rows.iter().enumerate().take(self.step + 1);
+        rows.any(|(step, &(row, ranks))| {
+            let earlier = if step == self.step { spot.1 } else { ranks };
+            (0..earlier).any(|rank| self.sheet.is_same((row, rank), spot))
+        })
     }
 
-    fn is_repeat(&self, config: S::Config, rank: usize) -> bool {
-        let earlier = (0..self.step).flat_map(|step| self.listed(step));
-        let mut all = earlier.chain(self.listed(self.step).take(rank));
-        all.any(|seen| seen == config)
-    }
-
-    fn is_banned(&self, config: S::Config) -> bool {
-        let mut places = steps(self.device).into_iter().map(|step| step.0);
-        self.sheet.has_bans() && places.any(|place| self.sheet.is_banned(place, config))
+    fn is_banned(&self, spot: Spot) -> bool {
+        let banned = |step: &(u16, u16, Level)| self.sheet.is_banned(step.0, spot);
+        steps(self.device).iter().any(banned)
     }
 }
 
-impl<S: Sheet> Iterator for Candidates<'_, S> {
+impl Iterator for Candidates<'_> {
     type Item = Hit;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<Hit> {
-        while self.step < STEPS {
-            let (rank, found) = (self.rank, self.rows[self.step]);
-            let config = found.and_then(|(row, _)| self.sheet.config(row, rank));
-            let (Some((row, level)), Some(config)) = (found, config) else {
+        loop {
+            let (&(row, ranks), rank) = (self.rows.get(self.step)?, self.rank);
+            if rank >= ranks {
                 (self.step, self.rank) = (self.step + 1, 0);
                 continue;
-            };
+            }
             self.rank += 1;
-            if self.is_repeat(config, rank) || self.is_banned(config) {
+            if self.is_repeat((row, rank)) || self.is_banned((row, rank)) {
                 continue;
             }
+            let level = steps(self.device)[self.step].2;
             // Whatever ranks below the least demanding configuration can never be needed.
-            if self.sheet.has_floor() && self.listed(STEPS - 1).last() == Some(config) {
+            let (global, ranks) = self.rows[STEPS - 1];
+            if self.sheet.has_floor() && self.sheet.is_same((global, ranks - 1), (row, rank)) {
                 self.step = STEPS;
             }
             return Some(Hit { row, rank, level });
         }
-        None
     }
 }

@@ -134,20 +134,27 @@ pub fn partition(count: usize, before: impl Fn(usize) -> bool) -> usize {
     base + usize::from(count > 0 && before(base))
 }
 
-/// The places of `level` that go by `key`.
-pub fn places_named<'a>(
-    directory: &'a impl Directory,
-    level: Level,
-    key: &'a [u8],
-) -> impl Iterator<Item = u16> + Clone + 'a {
+/// The entries of `key`.
+#[inline(never)]
+fn entries_of(directory: &impl Directory, key: &[u8]) -> core::ops::Range<usize> {
     let count = directory.entries();
     let first = partition(count, |index| directory.entry(index).0 < key);
-    let entries = (first..count).map(|index| directory.entry(index));
-    let places = entries.map_while(move |entry| (entry.0 == key).then_some(entry.1));
+    let end = (first..count).find(|&index| directory.entry(index).0 != key);
+    first..end.unwrap_or(count)
+}
+
+/// The places of `level` that go by `key`.
+fn places_named<'a, D: Directory>(
+    directory: &'a D,
+    level: Level,
+    key: &[u8],
+) -> impl Iterator<Item = u16> + use<'a, D> {
+    let places = entries_of(directory, key).map(|index| directory.entry(index).1);
     places.filter(move |&place| directory.place(place).1 == level)
 }
 
 /// The place of `level` that holds `place`.
+#[inline(never)]
 pub fn enclosing(directory: &impl Directory, mut place: u16, level: Level) -> u16 {
     while place != NOWHERE {
         let (parent, found, _) = directory.place(place);

@@ -10,6 +10,7 @@ pub struct Key {
     end: usize,
 }
 
+// These have many callers; inlining them would double the time that users wait for the compiler.
 impl Key {
     pub const EMPTY: Self = Self {
         bytes: [0; KEY_BYTES],
@@ -18,6 +19,7 @@ impl Key {
     };
 
     /// The letters and digits of `text`, in lower case.
+    #[inline(never)]
     pub fn squash(text: &str) -> Self {
         let mut key = Self::EMPTY;
         key.add_letters(text);
@@ -25,12 +27,14 @@ impl Key {
     }
 
     /// `text` as it is.
+    #[inline(never)]
     pub fn verbatim(text: &str) -> Self {
         let mut key = Self::EMPTY;
         text.bytes().for_each(|byte| key.push(byte));
         key
     }
 
+    #[inline(never)]
     pub fn add_letters(&mut self, text: &str) {
         for c in text.chars() {
             if c.is_ascii_alphanumeric() {
@@ -66,10 +70,12 @@ impl Key {
         self.start == self.end
     }
 
+    #[inline(never)]
     pub fn is_one_of(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.bytes() == word.as_bytes())
     }
 
+    #[inline(never)]
     pub fn starts_with(&self, word: &str) -> bool {
         self.bytes().starts_with(word.as_bytes())
     }
@@ -81,6 +87,7 @@ impl Key {
     }
 
     /// Drops the first of `words` that starts the key, unless nothing would be left.
+    #[inline(never)]
     pub fn drop_start(&mut self, words: &[&str]) -> bool {
         let length = self.bytes().len();
         let mut shorter = words.iter().filter(|word| word.len() < length);
@@ -90,6 +97,7 @@ impl Key {
     }
 
     /// Drops the first of `words` that ends the key, unless nothing would be left.
+    #[inline(never)]
     pub fn drop_end(&mut self, words: &[&str]) {
         let bytes = self.bytes();
         let mut shorter = words.iter().filter(|word| word.len() < bytes.len());

@@ -7,18 +7,23 @@ pub const NEAR_ENOUGH: u64 = 4;
 
 /// One kernel's rows for one precision and one set of keys, sorted by place, then size.
 /// The last row is a global one.
+///
+/// All but the plain lookup goes through `dyn Sheet`, so that it is compiled once and not for each kernel.
 pub trait Sheet {
-    type Config: Copy + PartialEq;
     fn rows(&self) -> usize;
     fn place(&self, row: usize) -> u16;
     fn size(&self, row: usize) -> &[u64];
-    /// Rank 0 is the row itself; its runners-up follow.
-    fn config(&self, row: usize, rank: usize) -> Option<Self::Config>;
+    /// How many configurations the row has: its own, and its runners-up.
+    fn ranks(&self, row: usize) -> usize;
+    fn is_same(&self, a: Spot, b: Spot) -> bool;
     fn has_bans(&self) -> bool;
-    fn is_banned(&self, place: u16, config: Self::Config) -> bool;
+    fn is_banned(&self, place: u16, spot: Spot) -> bool;
     /// Whether each global row ends in a configuration that fits wherever any other does.
     fn has_floor(&self) -> bool;
 }
+
+/// A row, and the rank of one of its configurations.
+pub type Spot = (usize, usize);
 
 /// One configuration of one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -46,35 +51,28 @@ pub fn steps(device: Device) -> [(u16, u16, Level); STEPS] {
 }
 
 /// The row of the places `first..=last` whose size is nearest.
-#[inline]
-pub fn row_among(sheet: &impl Sheet, first: u16, last: u16, size: &[u64]) -> Option<usize> {
+#[inline(never)]
+pub fn row_among(sheet: &dyn Sheet, first: u16, last: u16, size: &[u64]) -> Option<usize> {
     if first == NOWHERE {
         return None;
     }
     let start = partition(sheet.rows(), |row| sheet.place(row) < first);
     let mut rows = (start..sheet.rows()).take_while(|&row| sheet.place(row) <= last);
     let mut best = rows.next()?;
-    if !size.is_empty() {
-        for row in rows {
-            if is_nearer(sheet.size(row), sheet.size(best), size) {
-                best = row;
-            }
+    for row in rows {
+        if is_nearer(sheet.size(row), sheet.size(best), size) {
+            best = row;
         }
     }
     Some(best)
 }
 
 /// The step that answers, and its row. Levels narrower than `from` are passed over.
-#[inline]
-pub fn find(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> (usize, Hit) {
+pub fn find(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> (usize, Hit) {
     let mut best: Option<(usize, Hit)> = None;
-    for (step, (first, last, level)) in steps(device).into_iter().enumerate() {
-        let row = match level {
-            _ if level < from => None,
-            Level::Global if size.is_empty() => sheet.rows().checked_sub(1),
-            _ => row_among(sheet, first, last, size),
-        };
-        let Some(row) = row else { continue };
+    for (step, &(first, last, level)) in steps(device).iter().enumerate() {
+        let found = row_among(sheet, first, last, size).filter(|_| level >= from);
+        let Some(row) = found else { continue };
         let nearer = |(_, hit): (usize, Hit)| is_nearer(sheet.size(row), sheet.size(hit.row), size);
         if best.is_none_or(nearer) {
             best = Some((
@@ -101,14 +99,36 @@ pub fn find(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> (u
     ))
 }
 
-/// Always the first of [`candidates`].
+/// Always the first of [`candidates`]. Without sizes or bans, that is the first row on the way.
 #[inline]
 pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
-    let (_, hit) = find(sheet, device, from, size);
-    if sheet.has_bans() {
-        return candidates(sheet, device, from, size).next().unwrap_or(hit);
+    if !size.is_empty() || sheet.has_bans() {
+        return first_candidate(sheet, device, from, size);
     }
-    hit
+    let global = sheet.rows().saturating_sub(1);
+    for &(first, last, level) in &steps(device)[..STEPS - 1] {
+        if first != NOWHERE && level >= from {
+            let row = partition(global, |row| sheet.place(row) < first);
+            if sheet.place(row) <= last {
+                return Hit {
+                    row,
+                    rank: 0,
+                    level,
+                };
+            }
+        }
+    }
+    Hit {
+        row: global,
+        rank: 0,
+        level: Level::Global,
+    }
+}
+
+#[inline(never)]
+fn first_candidate(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
+    let first = candidates(sheet, device, from, size).next();
+    first.unwrap_or_else(|| find(sheet, device, from, size).1)
 }
 
 /// The ratio of two sizes on a log(1 + x) scale, as larger and smaller. Integers keep ties exact.
@@ -118,6 +138,7 @@ fn ratio(a: u64, b: u64) -> (u128, u128) {
 }
 
 /// Whether `a` is nearer to `target` than `b` is, axis by axis.
+#[inline(never)]
 pub fn is_nearer(a: &[u64], b: &[u64], target: &[u64]) -> bool {
     for ((&a, &b), &target) in a.iter().zip(b).zip(target) {
         let (a, b) = (ratio(a, target), ratio(b, target));

@@ -96,6 +96,7 @@ pub fn cut_name(name: &str) -> &str {
     name[..end.unwrap_or(0)].trim_end()
 }
 
+#[inline(never)]
 pub fn starts_like(text: &str, start: &str) -> bool {
     let head = text.as_bytes().get(..start.len());
     head.is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes()))

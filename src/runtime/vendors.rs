@@ -41,7 +41,7 @@ pub fn fold_vendor(text: &str) -> Key {
     }
     let mut key = without_marks(text);
     key.drop_end(&["corporation", "corp", "limited", "ltd", "inc"]);
-    for (vendor, _, spellings) in VENDORS {
+    for (vendor, _, spellings) in &VENDORS {
         if spellings.iter().any(|start| key.starts_with(start)) {
             return Key::verbatim(vendor);
         }
@@ -73,7 +73,7 @@ pub fn vendor_of_name(name: &str) -> Key {
     for word in name.split(|c: char| !c.is_ascii_alphanumeric()) {
         let is = |brand: &&str| word.eq_ignore_ascii_case(brand);
         let starts = |brand: &&str| starts_like(word, brand);
-        for (vendor, words, starts_of_words) in BRANDS {
+        for (vendor, words, starts_of_words) in &BRANDS {
             if words.iter().any(is) || starts_of_words.iter().any(starts) {
                 return Key::verbatim(vendor);
             }

@@ -11,12 +11,81 @@ use rustc_hash::FxHashMap;
 use super::records::{self, Writer, damaged};
 use super::{RUNS, kernel_file};
 use crate::error::{Error, Result};
-use crate::model::{
-    Cells, Kernel, Measurements, Outcome, Parameter, Run, Type, Unit, Value, is_small_number,
-};
+use crate::model::{Cells, Kernel, Measurements, Outcome, Parameter, Run, Type, Unit, Value};
 
 /// Fills in `runs`, each of which comes with the number of measurements that it should have.
 pub fn parse(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)]) -> Result<()> {
+    if parse_plain(bytes, kernel, runs).is_none() {
+        parse_any(bytes, file, kernel, runs)?;
+    }
+    check_runs(bytes, file, kernel, runs)
+}
+
+/// Most files hold only small whole numbers, as they were written. This reads those several times faster than the
+/// CSV reader, and leaves anything else to it, every error included.
+fn parse_plain(bytes: &[u8], kernel: &Kernel, runs: &mut [(Run, usize)]) -> Option<()> {
+    let (first, mut rest) = str::from_utf8(bytes).ok()?.split_once('\n')?;
+    let columns = header(&first.trim_end().split(',').collect(), kernel).ok()?;
+    if !columns
+        .iter()
+        .all(|parameter| parameter.kind.holds(&Value::Int(u32::MAX.into())))
+    {
+        return None;
+    }
+    let names: Vec<String> = columns
+        .iter()
+        .map(|parameter| parameter.name.clone())
+        .collect();
+    for (run, count) in runs {
+        let count = (*count).min(rest.len() / (names.len() + 1));
+        let (mut packed, mut outcomes) = (
+            Vec::with_capacity(count * names.len()),
+            Vec::with_capacity(count),
+        );
+        for _ in 0..count {
+            let line = rest.strip_prefix(run.id.as_str())?.strip_prefix(',')?;
+            let mut at = 0;
+            for _ in 0..names.len() {
+                let (start, mut number) = (at, 0u32);
+                while let digit @ b'0'..=b'9' = *line.as_bytes().get(at)? {
+                    (number, at) = (
+                        number.wrapping_mul(10).wrapping_add((digit - b'0').into()),
+                        at + 1,
+                    );
+                }
+                let canonical = at == start + 1
+                    || (at > start && at < start + 10 && line.as_bytes()[start] != b'0');
+                (canonical && line.as_bytes()[at] == b',').then(|| packed.push(number))?;
+                at += 1;
+            }
+            let comma = at + line.bytes().skip(at).position(|byte| byte == b',')?;
+            let end = comma + line.bytes().skip(comma).position(|byte| byte == b'\n')?;
+            outcomes.push(
+                outcome(
+                    &line[at..comma],
+                    line[comma + 1..end].trim_end_matches('\r').as_bytes(),
+                )
+                .ok()?,
+            );
+            rest = &line[end + 1..];
+        }
+        run.measurements = Measurements::of_small_numbers(names.clone(), packed, outcomes);
+    }
+    rest.is_empty().then_some(())
+}
+
+fn outcome(time: &str, status: &[u8]) -> Result<Outcome> {
+    match status {
+        b"ok" => Ok(Outcome::timed(records::number(time)?, Unit::Milliseconds)),
+        b"failed" => Ok(Outcome::Failed),
+        b"winner" => Ok(Outcome::Winner),
+        _ => Err(damaged(
+            "the status is not ok, failed or winner; the line may be cut off",
+        )),
+    }
+}
+
+fn parse_any(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)]) -> Result<()> {
     let ids: FxHashMap<Vec<u8>, usize> = runs
         .iter()
         .enumerate()
@@ -51,22 +120,16 @@ pub fn parse(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)
         for (parameter, cell) in columns.iter().zip(record.iter().skip(1)) {
             values.push(value(cell, parameter, kernel)?);
         }
-        let outcome = match (
-            &record[columns.len() + 2],
+        let outcome = outcome(
             records::text(&record[columns.len() + 1])?,
-        ) {
-            (b"ok", time) => Outcome::timed(records::number(time)?, Unit::Milliseconds),
-            (b"failed", _) => Outcome::Failed,
-            (b"winner", _) => Outcome::Winner,
-            _ => {
-                return Err(damaged(
-                    "the status is not ok, failed or winner; the line may be cut off",
-                ));
-            }
-        };
+            &record[columns.len() + 2],
+        )?;
         runs[current].0.measurements.push(&values, outcome);
         Ok(())
-    })?;
+    })
+}
+
+fn check_runs(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)]) -> Result<()> {
     for (run, expected) in runs {
         let found = run.measurements.len();
         if found != *expected {
@@ -113,14 +176,7 @@ fn header<'a>(record: &ByteRecord, kernel: &'a Kernel) -> Result<Vec<&'a Paramet
 }
 
 fn value(cell: &[u8], parameter: &Parameter, kernel: &Kernel) -> Result<Value> {
-    let value = if is_small_number(cell) {
-        Value::Int(
-            cell.iter()
-                .fold(0, |number, digit| number * 10 + i64::from(digit - b'0')),
-        )
-    } else {
-        Value::from_text(records::text(cell)?)
-    };
+    let value = Value::from_text(records::text(cell)?);
     if parameter.kind.holds(&value) {
         return Ok(value);
     }

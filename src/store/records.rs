@@ -86,7 +86,10 @@ impl Writer {
     }
 
     pub fn small(&mut self, number: u32) {
-        self.digits(number);
+        match number {
+            0..10 => self.0.push(char::from(b'0' + number as u8)),
+            _ => self.digits(number),
+        }
         self.0.push(',');
     }
 

@@ -10,7 +10,7 @@ pub use request::{Answer, Candidate, Request, closest_sheet};
 
 use crate::error::{Error, Result};
 use crate::model::{Kernel, Policy, Settings, Value, precision};
-use crate::runtime::{self, Level};
+use crate::runtime::{self, Level, Spot};
 use crate::text;
 
 pub struct Table {
@@ -133,8 +133,6 @@ impl Sheet {
 }
 
 impl runtime::Sheet for Sheet {
-    type Config = u32;
-
     fn rows(&self) -> usize {
         self.rows.len()
     }
@@ -147,16 +145,21 @@ impl runtime::Sheet for Sheet {
         &self.rows[row].size
     }
 
-    fn config(&self, row: usize, rank: usize) -> Option<u32> {
-        self.rows[row].candidates.get(rank).copied()
+    fn ranks(&self, row: usize) -> usize {
+        self.rows[row].candidates.len()
+    }
+
+    fn is_same(&self, a: Spot, b: Spot) -> bool {
+        self.rows[a.0].candidates[a.1] == self.rows[b.0].candidates[b.1]
     }
 
     fn has_bans(&self) -> bool {
         !self.banned.is_empty()
     }
 
-    fn is_banned(&self, place: u16, config: u32) -> bool {
-        self.banned.contains(&(place, config))
+    fn is_banned(&self, place: u16, (row, rank): Spot) -> bool {
+        self.banned
+            .contains(&(place, self.rows[row].candidates[rank]))
     }
 
     fn has_floor(&self) -> bool {

@@ -17,7 +17,7 @@ x------x-------x----------------x----------------x--------------x--------x------
 |    2 |     6 |    1   16    1 |   OK     90 ms |      0.02 ms |      - | L2 error 3.10e+01 | <-- skipping
 |    3 |     6 |    1   32    1 |   OK     90 ms |  error -54   |      - |   invalid config. | <-- skipping
 |    4 |     6 |    1   64    1 |  compilation error:   -11     |      - |                 - | <-- skipping
-|    5 |     6 |    216384    4 |   OK     90 ms |      0.20 ms |   51.0 |     results match |
+|    5 |     6 |    216384    4 |   OK     90 ms |      0.19 ms |   51.0 |     results match |
 |    6 |     6 |    4  128    1 |   OK     90 ms |      0.90 ms |   11.0 |     results match |
 x------x-------x----------------x----------------x--------------x--------x-------------------x
 
@@ -31,7 +31,7 @@ pub const DEVICE: [&str; 2] = ["--device", "Card"];
 const F64: [&str; 2] = ["--precision", "f64"];
 
 #[test]
-fn the_tuners_choice_wins_a_tie_and_a_wrong_result_never_wins() {
+fn the_fastest_row_wins_and_a_wrong_result_never_wins() {
     let db = Db::with("a.log", LOG, &DEVICE);
     assert_eq!(
         db.winner("xger", "Card", &F64),

@@ -217,7 +217,7 @@ fn places(table: &Table, names: &Names) -> String {
         );
         _ = writeln!(
             tree,
-            "    (At::{parent}, Level::{:?}, {}), // {name}",
+            "    (At::{parent}, Level::{:?}, text({})), // {name}",
             place.level,
             byte_string(tag)
         );
@@ -225,17 +225,24 @@ fn places(table: &Table, names: &Names) -> String {
     for (key, place) in &directory.index {
         _ = writeln!(
             keys,
-            "    ({}, At::{}),",
+            "    (text({}), At::{}),",
             byte_string(key),
             names.places[usize::from(*place)]
         );
     }
+    let tag_width = directory.tags.iter().map(Vec::len).max().unwrap_or(0);
+    let key_width = directory
+        .index
+        .iter()
+        .map(|(key, _)| key.len())
+        .max()
+        .unwrap_or(0);
     format!(
         "/// Whether device names must match to the letter.\npub const EXACT: bool = {};\n\n\
          /// Every place that a row can belong to.\n#[rustfmt::skip]\n#[derive(Clone, Copy)]\n#[repr(u16)]\npub enum At {{\n{variants}}}\n\n\
          /// Each place's parent, its level, and its device type or backend.\n#[rustfmt::skip]\n\
-         pub static TREE: &[(At, Level, &[u8])] = &[\n{tree}];\n\n\
-         /// The folded names, sorted.\n#[rustfmt::skip]\npub static KEYS: &[(&[u8], At)] = &[\n{keys}];",
+         pub static TREE: &[(At, Level, Text<{tag_width}>)] = &[\n{tree}];\n\n\
+         /// The folded names, sorted.\n#[rustfmt::skip]\npub static KEYS: &[(Text<{key_width}>, At)] = &[\n{keys}];",
         directory.exact
     )
 }

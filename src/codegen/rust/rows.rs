@@ -20,17 +20,15 @@ pub fn cell_type(source: &KernelTable) -> Option<&'static str> {
         .parameters
         .iter()
         .all(|parameter| parameter.kind == Type::INTEGER && !parameter.optional);
-    let mut values = source
+    let values = source
         .sheets
         .iter()
         .flat_map(|sheet| &sheet.configs)
         .flatten();
-    plain.then(|| {
-        if values.all(|value| matches!(value, Value::Int(..=0xffff))) {
-            "u16"
-        } else {
-            "u32"
-        }
+    plain.then(|| match values.max() {
+        Some(Value::Int(..=0xff)) => "u8",
+        Some(Value::Int(..=0xffff)) => "u16",
+        _ => "u32",
     })
 }
 
@@ -167,7 +165,7 @@ impl Printer<'_> {
     }
 
     /// Starts an array, with the names above their columns.
-    fn open(&mut self, name: &str) {
+    fn open(&mut self, name: &str, lines: usize) {
         let columns = |names: Vec<(&String, usize)>| {
             let padded = names
                 .into_iter()
@@ -199,7 +197,7 @@ impl Printer<'_> {
         );
         _ = writeln!(
             self.out,
-            "#[rustfmt::skip]\nstatic {name}: &[Row] = &[\n    //{margin}{axes}{bracket}{fields}"
+            "#[rustfmt::skip]\nstatic {name}: [Row; {lines}] = [\n    //{margin}{axes}{bracket}{fields}"
         );
     }
 
@@ -229,7 +227,7 @@ impl Printer<'_> {
             );
         }
         _ = writeln!(self.out, "// Precision {}", escape::comment(&title));
-        self.open(&format!("ROWS_{name}"));
+        self.open(&format!("ROWS_{name}"), sheet.rows.len());
         let directory = &self.table.directory;
         let mut group = None;
         for row in &sheet.rows {
@@ -255,20 +253,23 @@ impl Printer<'_> {
     }
 
     fn runners_up(&mut self, sheet: &Sheet, name: &str, cells: &[String]) {
-        self.out
-            .push_str("// What `candidates` offers after each row, best first.\n");
-        self.open(&format!("RUNNERS_UP_{name}"));
-        for row in &sheet.rows {
-            for &config in &row.candidates[1..] {
-                self.line(row, &cells[config as usize]);
-                self.out.push('\n');
+        if runners_up(sheet) > 0 {
+            self.out
+                .push_str("// What `candidates` offers after each row, best first.\n");
+            self.open(&format!("RUNNERS_UP_{name}"), runners_up(sheet));
+            for row in &sheet.rows {
+                for &config in &row.candidates[1..] {
+                    self.line(row, &cells[config as usize]);
+                    self.out.push('\n');
+                }
             }
+            self.out.push_str("];\n\n");
         }
-        self.out.push_str("];\n\n");
         if !sheet.banned.is_empty() {
             _ = writeln!(
                 self.out,
-                "#[rustfmt::skip]\nstatic BANNED_{name}: &[(At, Cells)] = &["
+                "#[rustfmt::skip]\nstatic BANNED_{name}: [(At, Cells); {}] = [",
+                sheet.banned.len()
             );
             for &(place, config) in &sheet.banned {
                 _ = writeln!(
@@ -283,52 +284,59 @@ impl Printer<'_> {
     }
 
     fn routes(&mut self, named: &[(&Sheet, String)]) {
-        let constant = |precision: &str| self.names.precision(self.table, precision);
-        for sheets in named.chunk_by(|a, b| a.0.precision == b.0.precision) {
-            let precision = constant(&sheets[0].0.precision);
-            _ = writeln!(
-                self.out,
-                "#[rustfmt::skip]\nstatic TABLES_{precision}: [Table<Row>; {}] = [",
-                sheets.len()
-            );
-            for (sheet, name) in sheets {
-                let keys: Vec<String> = sheet
-                    .keys
-                    .iter()
-                    .map(|key| escape::rust_string(key))
-                    .collect();
-                let banned = if sheet.banned.is_empty() {
+        _ = writeln!(
+            self.out,
+            "#[rustfmt::skip]\nstatic TABLES: [Table<Row>; {}] = [",
+            named.len()
+        );
+        for (sheet, name) in named {
+            let keys: Vec<String> = sheet
+                .keys
+                .iter()
+                .map(|key| escape::rust_string(key))
+                .collect();
+            let array = |kind: &str, lines: usize| {
+                if lines == 0 {
                     "&[]".to_owned()
                 } else {
-                    format!("BANNED_{name}")
-                };
-                _ = writeln!(
-                    self.out,
-                    "    Table {{ measured: Precision::{}, keys: &[{}], rows: ROWS_{name}, runners_up: RUNNERS_UP_{name}, banned: {banned}, has_floor: {} }},",
-                    constant(&sheet.measured),
-                    keys.join(", "),
-                    sheet.has_floor
-                );
-            }
-            self.out.push_str("];\n\n");
+                    format!("&{kind}_{name}")
+                }
+            };
+            _ = writeln!(
+                self.out,
+                "    Table {{ measured: Precision::{}, keys: &[{}], rows: &ROWS_{name}, runners_up: {}, banned: {}, has_floor: {} }},",
+                self.names.precision(self.table, &sheet.measured),
+                keys.join(", "),
+                array("RUNNERS_UP", runners_up(sheet)),
+                array("BANNED", sheet.banned.len()),
+                sheet.has_floor
+            );
         }
         let count = self.table.precisions.len();
         _ = writeln!(
             self.out,
-            "// Where each precision looks.\n#[rustfmt::skip]\nstatic ROUTES: [Route<Row>; {count}] = ["
+            "];\n\n// The tables in which each precision looks.\n#[rustfmt::skip]\nstatic ROUTES: [Route; {count}] = ["
         );
         for precision in &self.table.precisions {
             let (sheets, from) = self
                 .source
                 .route(precision)
                 .unwrap_or((&self.source.sheets, Level::Global));
+            let first = named
+                .iter()
+                .position(|(sheet, _)| sheet.precision == sheets[0].precision)
+                .unwrap_or(0);
             _ = writeln!(
                 self.out,
-                "    (&TABLES_{}, Level::{from:?}), // {}",
-                constant(&sheets[0].precision),
+                "    ({first}, {}, Level::{from:?}), // {}",
+                first + sheets.len(),
                 escape::comment(precision)
             );
         }
         self.out.push_str("];\n\n");
     }
+}
+
+fn runners_up(sheet: &Sheet) -> usize {
+    sheet.rows.iter().map(|row| row.candidates.len() - 1).sum()
 }
