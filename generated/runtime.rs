@@ -13,6 +13,7 @@ pub struct Key {
     end: usize,
 }
 
+// These have many callers; inlining them would double the time that users wait for the compiler.
 impl Key {
     pub const EMPTY: Self = Self {
         bytes: [0; KEY_BYTES],
@@ -21,6 +22,7 @@ impl Key {
     };
 
     /// The letters and digits of `text`, in lower case.
+    #[inline(never)]
     pub fn squash(text: &str) -> Self {
         let mut key = Self::EMPTY;
         key.add_letters(text);
@@ -28,12 +30,14 @@ impl Key {
     }
 
     /// `text` as it is.
+    #[inline(never)]
     pub fn verbatim(text: &str) -> Self {
         let mut key = Self::EMPTY;
         text.bytes().for_each(|byte| key.push(byte));
         key
     }
 
+    #[inline(never)]
     pub fn add_letters(&mut self, text: &str) {
         for c in text.chars() {
             if c.is_ascii_alphanumeric() {
@@ -69,10 +73,12 @@ impl Key {
         self.start == self.end
     }
 
+    #[inline(never)]
     pub fn is_one_of(&self, words: &[&str]) -> bool {
         words.iter().any(|word| self.bytes() == word.as_bytes())
     }
 
+    #[inline(never)]
     pub fn starts_with(&self, word: &str) -> bool {
         self.bytes().starts_with(word.as_bytes())
     }
@@ -84,6 +90,7 @@ impl Key {
     }
 
     /// Drops the first of `words` that starts the key, unless nothing would be left.
+    #[inline(never)]
     pub fn drop_start(&mut self, words: &[&str]) -> bool {
         let length = self.bytes().len();
         let mut shorter = words.iter().filter(|word| word.len() < length);
@@ -93,6 +100,7 @@ impl Key {
     }
 
     /// Drops the first of `words` that ends the key, unless nothing would be left.
+    #[inline(never)]
     pub fn drop_end(&mut self, words: &[&str]) {
         let bytes = self.bytes();
         let mut shorter = words.iter().filter(|word| word.len() < bytes.len());
@@ -142,7 +150,7 @@ pub fn fold_vendor(text: &str) -> Key {
     }
     let mut key = without_marks(text);
     key.drop_end(&["corporation", "corp", "limited", "ltd", "inc"]);
-    for (vendor, _, spellings) in VENDORS {
+    for (vendor, _, spellings) in &VENDORS {
         if spellings.iter().any(|start| key.starts_with(start)) {
             return Key::verbatim(vendor);
         }
@@ -174,7 +182,7 @@ pub fn vendor_of_name(name: &str) -> Key {
     for word in name.split(|c: char| !c.is_ascii_alphanumeric()) {
         let is = |brand: &&str| word.eq_ignore_ascii_case(brand);
         let starts = |brand: &&str| starts_like(word, brand);
-        for (vendor, words, starts_of_words) in BRANDS {
+        for (vendor, words, starts_of_words) in &BRANDS {
             if words.iter().any(is) || starts_of_words.iter().any(starts) {
                 return Key::verbatim(vendor);
             }
@@ -347,6 +355,7 @@ pub fn cut_name(name: &str) -> &str {
     name[..end.unwrap_or(0)].trim_end()
 }
 
+#[inline(never)]
 pub fn starts_like(text: &str, start: &str) -> bool {
     let head = text.as_bytes().get(..start.len());
     head.is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes()))
@@ -541,20 +550,27 @@ pub fn partition(count: usize, before: impl Fn(usize) -> bool) -> usize {
     base + usize::from(count > 0 && before(base))
 }
 
-/// The places of `level` that go by `key`.
-pub fn places_named<'a>(
-    directory: &'a impl Directory,
-    level: Level,
-    key: &'a [u8],
-) -> impl Iterator<Item = u16> + Clone + 'a {
+/// The entries of `key`.
+#[inline(never)]
+fn entries_of(directory: &impl Directory, key: &[u8]) -> core::ops::Range<usize> {
     let count = directory.entries();
     let first = partition(count, |index| directory.entry(index).0 < key);
-    let entries = (first..count).map(|index| directory.entry(index));
-    let places = entries.map_while(move |entry| (entry.0 == key).then_some(entry.1));
+    let end = (first..count).find(|&index| directory.entry(index).0 != key);
+    first..end.unwrap_or(count)
+}
+
+/// The places of `level` that go by `key`.
+fn places_named<'a, D: Directory>(
+    directory: &'a D,
+    level: Level,
+    key: &[u8],
+) -> impl Iterator<Item = u16> + use<'a, D> {
+    let places = entries_of(directory, key).map(|index| directory.entry(index).1);
     places.filter(move |&place| directory.place(place).1 == level)
 }
 
 /// The place of `level` that holds `place`.
+#[inline(never)]
 pub fn enclosing(directory: &impl Directory, mut place: u16, level: Level) -> u16 {
     while place != NOWHERE {
         let (parent, found, _) = directory.place(place);
@@ -717,18 +733,23 @@ pub const NEAR_ENOUGH: u64 = 4;
 
 /// One kernel's rows for one precision and one set of keys, sorted by place, then size.
 /// The last row is a global one.
+///
+/// All but the plain lookup goes through `dyn Sheet`, so that it is compiled once and not for each kernel.
 pub trait Sheet {
-    type Config: Copy + PartialEq;
     fn rows(&self) -> usize;
     fn place(&self, row: usize) -> u16;
     fn size(&self, row: usize) -> &[u64];
-    /// Rank 0 is the row itself; its runners-up follow.
-    fn config(&self, row: usize, rank: usize) -> Option<Self::Config>;
+    /// How many configurations the row has: its own, and its runners-up.
+    fn ranks(&self, row: usize) -> usize;
+    fn is_same(&self, a: Spot, b: Spot) -> bool;
     fn has_bans(&self) -> bool;
-    fn is_banned(&self, place: u16, config: Self::Config) -> bool;
+    fn is_banned(&self, place: u16, spot: Spot) -> bool;
     /// Whether each global row ends in a configuration that fits wherever any other does.
     fn has_floor(&self) -> bool;
 }
+
+/// A row, and the rank of one of its configurations.
+pub type Spot = (usize, usize);
 
 /// One configuration of one row.
 #[derive(Clone, Copy, Debug, PartialEq, Eq)]
@@ -756,35 +777,28 @@ pub fn steps(device: Device) -> [(u16, u16, Level); STEPS] {
 }
 
 /// The row of the places `first..=last` whose size is nearest.
-#[inline]
-pub fn row_among(sheet: &impl Sheet, first: u16, last: u16, size: &[u64]) -> Option<usize> {
+#[inline(never)]
+pub fn row_among(sheet: &dyn Sheet, first: u16, last: u16, size: &[u64]) -> Option<usize> {
     if first == NOWHERE {
         return None;
     }
     let start = partition(sheet.rows(), |row| sheet.place(row) < first);
     let mut rows = (start..sheet.rows()).take_while(|&row| sheet.place(row) <= last);
     let mut best = rows.next()?;
-    if !size.is_empty() {
-        for row in rows {
-            if is_nearer(sheet.size(row), sheet.size(best), size) {
-                best = row;
-            }
+    for row in rows {
+        if is_nearer(sheet.size(row), sheet.size(best), size) {
+            best = row;
         }
     }
     Some(best)
 }
 
 /// The step that answers, and its row. Levels narrower than `from` are passed over.
-#[inline]
-pub fn find(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> (usize, Hit) {
+pub fn find(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> (usize, Hit) {
     let mut best: Option<(usize, Hit)> = None;
-    for (step, (first, last, level)) in steps(device).into_iter().enumerate() {
-        let row = match level {
-            _ if level < from => None,
-            Level::Global if size.is_empty() => sheet.rows().checked_sub(1),
-            _ => row_among(sheet, first, last, size),
-        };
-        let Some(row) = row else { continue };
+    for (step, &(first, last, level)) in steps(device).iter().enumerate() {
+        let found = row_among(sheet, first, last, size).filter(|_| level >= from);
+        let Some(row) = found else { continue };
         let nearer = |(_, hit): (usize, Hit)| is_nearer(sheet.size(row), sheet.size(hit.row), size);
         if best.is_none_or(nearer) {
             best = Some((
@@ -811,14 +825,45 @@ pub fn find(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> (u
     ))
 }
 
-/// Always the first of [`candidates`].
+/// Always the first of [`candidates`]. Without sizes or bans, that is the first row on the way.
 #[inline]
 pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
-    let (_, hit) = find(sheet, device, from, size);
-    if sheet.has_bans() {
-        return candidates(sheet, device, from, size).next().unwrap_or(hit);
+    if !size.is_empty() || sheet.has_bans() {
+        return first_candidate(sheet, device, from, size);
     }
-    hit
+    for &(first, last, level) in &steps(device)[..STEPS - 1] {
+        let row = if first != NOWHERE && level >= from {
+            row_from(sheet, first)
+        } else {
+            continue;
+        };
+        if sheet.place(row) <= last {
+            return Hit {
+                row,
+                rank: 0,
+                level,
+            };
+        }
+    }
+    Hit {
+        row: sheet.rows().saturating_sub(1),
+        rank: 0,
+        level: Level::Global,
+    }
+}
+
+/// The first row at or after `place`. The global row is after every other.
+#[inline(never)]
+fn row_from(sheet: &impl Sheet, place: u16) -> usize {
+    partition(sheet.rows().saturating_sub(1), |row| {
+        sheet.place(row) < place
+    })
+}
+
+#[inline(never)]
+fn first_candidate(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
+    let first = candidates(sheet, device, from, size).next();
+    first.unwrap_or_else(|| find(sheet, device, from, size).1)
 }
 
 /// The ratio of two sizes on a log(1 + x) scale, as larger and smaller. Integers keep ties exact.
@@ -828,6 +873,7 @@ fn ratio(a: u64, b: u64) -> (u128, u128) {
 }
 
 /// Whether `a` is nearer to `target` than `b` is, axis by axis.
+#[inline(never)]
 pub fn is_nearer(a: &[u64], b: &[u64], target: &[u64]) -> bool {
     for ((&a, &b), &target) in a.iter().zip(b).zip(target) {
         let (a, b) = (ratio(a, target), ratio(b, target));
@@ -852,25 +898,27 @@ pub fn closest_keys(count: usize, differences: impl Fn(usize) -> usize) -> (usiz
 // Walks the ranked candidates of a device, through the wider levels.
 
 /// The candidates, best first, without repeats or banned ones.
-pub struct Candidates<'a, S> {
-    sheet: &'a S,
+pub struct Candidates<'a> {
+    sheet: &'a dyn Sheet,
     device: Device,
-    rows: [Option<(usize, Level)>; STEPS],
+    /// For each step, its row and that row's number of ranks, which is 0 if there is none.
+    rows: [(usize, usize); STEPS],
     step: usize,
     rank: usize,
 }
 
-pub fn candidates<'a, S: Sheet>(
-    sheet: &'a S,
+#[inline(never)]
+pub fn candidates<'a>(
+    sheet: &'a dyn Sheet,
     device: Device,
     from: Level,
     size: &[u64],
-) -> Candidates<'a, S> {
+) -> Candidates<'a> {
     let (step, _) = find(sheet, device, from, size);
-    let mut rows = [None; STEPS];
-    for (index, (first, last, level)) in steps(device).into_iter().enumerate() {
-        if index >= step && level >= from {
-            rows[index] = row_among(sheet, first, last, size).map(|row| (row, level));
+    let mut rows = [(0, 0); STEPS];
+    for (slot, &(first, last, level)) in rows.iter_mut().zip(&steps(device)).skip(step) {
+        if let Some(row) = row_among(sheet, first, last, size).filter(|_| level >= from) {
+            *slot = (row, sheet.ranks(row));
         }
     }
     Candidates {
@@ -882,46 +930,44 @@ pub fn candidates<'a, S: Sheet>(
     }
 }
 
-impl<S: Sheet> Candidates<'_, S> {
-    fn listed(&self, step: usize) -> impl Iterator<Item = S::Config> + '_ {
-        let row = self.rows[step].map(|(row, _)| row);
-        (0..usize::MAX).map_while(move |rank| self.sheet.config(row?, rank))
+impl Candidates<'_> {
+    fn is_repeat(&self, spot: Spot) -> bool {
+        let mut rows = self.rows.iter().enumerate().take(self.step + 1);
+        rows.any(|(step, &(row, ranks))| {
+            let earlier = if step == self.step { spot.1 } else { ranks };
+            (0..earlier).any(|rank| self.sheet.is_same((row, rank), spot))
+        })
     }
 
-    fn is_repeat(&self, config: S::Config, rank: usize) -> bool {
-        let earlier = (0..self.step).flat_map(|step| self.listed(step));
-        let mut all = earlier.chain(self.listed(self.step).take(rank));
-        all.any(|seen| seen == config)
-    }
-
-    fn is_banned(&self, config: S::Config) -> bool {
-        let mut places = steps(self.device).into_iter().map(|step| step.0);
-        self.sheet.has_bans() && places.any(|place| self.sheet.is_banned(place, config))
+    fn is_banned(&self, spot: Spot) -> bool {
+        let banned = |step: &(u16, u16, Level)| self.sheet.is_banned(step.0, spot);
+        steps(self.device).iter().any(banned)
     }
 }
 
-impl<S: Sheet> Iterator for Candidates<'_, S> {
+impl Iterator for Candidates<'_> {
     type Item = Hit;
 
+    #[inline(never)]
     fn next(&mut self) -> Option<Hit> {
-        while self.step < STEPS {
-            let (rank, found) = (self.rank, self.rows[self.step]);
-            let config = found.and_then(|(row, _)| self.sheet.config(row, rank));
-            let (Some((row, level)), Some(config)) = (found, config) else {
+        loop {
+            let (&(row, ranks), rank) = (self.rows.get(self.step)?, self.rank);
+            if rank >= ranks {
                 (self.step, self.rank) = (self.step + 1, 0);
                 continue;
-            };
+            }
             self.rank += 1;
-            if self.is_repeat(config, rank) || self.is_banned(config) {
+            if self.is_repeat((row, rank)) || self.is_banned((row, rank)) {
                 continue;
             }
+            let level = steps(self.device)[self.step].2;
             // Whatever ranks below the least demanding configuration can never be needed.
-            if self.sheet.has_floor() && self.listed(STEPS - 1).last() == Some(config) {
+            let (global, ranks) = self.rows[STEPS - 1];
+            if self.sheet.has_floor() && self.sheet.is_same((global, ranks - 1), (row, rank)) {
                 self.step = STEPS;
             }
             return Some(Hit { row, rank, level });
         }
-        None
     }
 }
 
@@ -929,6 +975,24 @@ impl<S: Sheet> Iterator for Candidates<'_, S> {
 
 #[rustfmt::skip]
 use super::places::{At, Precision, EXACT, KEYS, TREE};
+
+/// Text without a pointer, which would cost more than the text itself in an object file.
+pub struct Text<const WIDTH: usize>(u8, [u8; WIDTH]);
+
+pub const fn text<const WIDTH: usize>(bytes: &[u8]) -> Text<WIDTH> {
+    let mut text = Text(0, [0; WIDTH]);
+    while (text.0 as usize) < bytes.len() {
+        text.1[text.0 as usize] = bytes[text.0 as usize];
+        text.0 += 1;
+    }
+    text
+}
+
+impl<const WIDTH: usize> Text<WIDTH> {
+    fn bytes(&self) -> &[u8] {
+        self.1.get(..usize::from(self.0)).unwrap_or_default()
+    }
+}
 
 struct Places;
 
@@ -942,14 +1006,14 @@ impl Directory for Places {
     }
 
     fn place(&self, place: u16) -> (u16, Level, &[u8]) {
-        match TREE[usize::from(place)] {
-            (_, Level::Global, tag) => (NOWHERE, Level::Global, tag),
-            (parent, level, tag) => (parent as u16, level, tag),
+        match &TREE[usize::from(place)] {
+            (_, Level::Global, tag) => (NOWHERE, Level::Global, tag.bytes()),
+            (parent, level, tag) => (*parent as u16, *level, tag.bytes()),
         }
     }
 
     fn entry(&self, index: usize) -> (&[u8], u16) {
-        (KEYS[index].0, KEYS[index].1 as u16)
+        (KEYS[index].0.bytes(), KEYS[index].1 as u16)
     }
 
     fn entries(&self) -> usize {
@@ -1016,8 +1080,6 @@ pub struct Table<L: Line> {
 }
 
 impl<L: Line> Sheet for Table<L> {
-    type Config = &'static L::Cells;
-
     fn rows(&self) -> usize {
         self.rows.len()
     }
@@ -1030,24 +1092,21 @@ impl<L: Line> Sheet for Table<L> {
         self.rows[row].size()
     }
 
-    fn config(&self, row: usize, rank: usize) -> Option<Self::Config> {
-        let (row, others) = (self.rows.get(row)?, self.runners_up);
-        let Some(skipped) = rank.checked_sub(1) else {
-            return Some(row.cells());
-        };
-        let spot = (row.place(), row.size());
-        let first = others.partition_point(|line| (line.place(), line.size()) < spot);
-        let line = others.get(first + skipped)?;
-        ((line.place(), line.size()) == spot).then_some(line.cells())
+    fn ranks(&self, row: usize) -> usize {
+        1 + self.behind(row).len()
+    }
+
+    fn is_same(&self, a: Spot, b: Spot) -> bool {
+        self.cells(a) == self.cells(b)
     }
 
     fn has_bans(&self) -> bool {
         !self.banned.is_empty()
     }
 
-    fn is_banned(&self, place: u16, config: Self::Config) -> bool {
+    fn is_banned(&self, place: u16, spot: Spot) -> bool {
         let mut banned = self.banned.iter();
-        banned.any(|(at, cells)| *at as u16 == place && cells == config)
+        banned.any(|(at, cells)| *at as u16 == place && cells == self.cells(spot))
     }
 
     fn has_floor(&self) -> bool {
@@ -1055,8 +1114,8 @@ impl<L: Line> Sheet for Table<L> {
     }
 }
 
-/// The tables that answer for a precision, and the narrowest level that counts.
-pub type Route<L> = (&'static [Table<L>], Level);
+/// Which of a kernel's tables answer for a precision, and the narrowest level that counts.
+pub type Route = (usize, usize, Level);
 
 /// A configuration, and where it was found.
 pub struct Found<L: Line> {
@@ -1068,6 +1127,33 @@ pub struct Found<L: Line> {
 }
 
 impl<L: Line> Table<L> {
+    /// A row's runners-up.
+    #[inline(never)]
+    fn behind(&self, row: usize) -> &'static [L] {
+        let (row, lines) = (&self.rows[row], self.runners_up);
+        let first = partition(lines.len(), |index| lines[index].place() < row.place());
+        let mut range = first..first;
+        // A place's lines are sorted by size, so those of one size are together.
+        while let Some(line) = lines.get(range.end) {
+            if line.place() == row.place() && line.size() == row.size() {
+                range.end += 1;
+            } else if line.place() == row.place() && range.is_empty() {
+                range = range.end + 1..range.end + 1;
+            } else {
+                break;
+            }
+        }
+        &lines[range]
+    }
+
+    #[inline]
+    fn cells(&self, (row, rank): Spot) -> &'static L::Cells {
+        match rank.checked_sub(1) {
+            None => self.rows[row].cells(),
+            Some(index) => self.behind(row)[index].cells(),
+        }
+    }
+
     #[inline]
     fn among(tables: &'static [Self], keys: &[&str]) -> (&'static Self, bool) {
         if keys.is_empty() {
@@ -1083,7 +1169,7 @@ impl<L: Line> Table<L> {
     fn found(&'static self, hit: Hit, keys_match: bool) -> Found<L> {
         let row = &self.rows[hit.row];
         Found {
-            cells: self.config(hit.row, hit.rank).unwrap_or(row.cells()),
+            cells: self.cells((hit.row, hit.rank)),
             level: hit.level,
             size: row.size(),
             table: self,
@@ -1093,19 +1179,25 @@ impl<L: Line> Table<L> {
 }
 
 #[inline]
-pub fn best<L: Line>(route: Route<L>, device: Device, size: &[u64], keys: &[&str]) -> Found<L> {
-    let (table, keys_match) = Table::among(route.0, keys);
-    table.found(lookup(table, device, route.1, size), keys_match)
+pub fn best<L: Line>(
+    tables: &'static [Table<L>],
+    (first, end, from): Route,
+    device: Device,
+    (size, keys): (&[u64], &[&str]),
+) -> Found<L> {
+    let (table, keys_match) = Table::among(&tables[first..end], keys);
+    table.found(lookup(table, device, from, size), keys_match)
 }
 
+#[inline]
 pub fn ranked<L: Line>(
-    route: Route<L>,
+    tables: &'static [Table<L>],
+    (first, end, from): Route,
     device: Device,
-    size: &[u64],
-    keys: &[&str],
+    (size, keys): (&[u64], &[&str]),
 ) -> impl Iterator<Item = Found<L>> + use<L> {
-    let (table, keys_match) = Table::among(route.0, keys);
-    let hits = candidates(table, device, route.1, size);
+    let (table, keys_match) = Table::among(&tables[first..end], keys);
+    let hits = candidates(table, device, from, size);
     hits.map(move |hit| table.found(hit, keys_match))
 }
 

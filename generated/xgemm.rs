@@ -6,7 +6,7 @@ use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Tab
 
 // Precision f32
 #[rustfmt::skip]
-static ROWS_F32: &[Row] = &[
+static ROWS_F32: [Row; 4] = [
     //                                                 GEMMK  KREG   KWG   KWI  MDIMA  MDIMC   MWG  NDIMB  NDIMC   NWG    SA    SB  STRM  STRN   VWM   VWN
     // NVIDIA GPUs
     (At::NVIDIA_H100_80GB_HBM3,                       [    0,    1,   32,    2,    16,    16,   64,    16,    16,   64,    1,    1,    0,    0,    4,    4]),
@@ -18,7 +18,7 @@ static ROWS_F32: &[Row] = &[
 
 // Precision f64
 #[rustfmt::skip]
-static ROWS_F64: &[Row] = &[
+static ROWS_F64: [Row; 4] = [
     //                                                 GEMMK  KREG   KWG   KWI  MDIMA  MDIMC   MWG  NDIMB  NDIMC   NWG    SA    SB  STRM  STRN   VWM   VWN
     // NVIDIA GPUs
     (At::NVIDIA_H100_80GB_HBM3,                       [    0,    1,   32,    2,    32,    16,  128,    32,     8,   32,    1,    1,    1,    1,    1,    1]),
@@ -30,7 +30,7 @@ static ROWS_F64: &[Row] = &[
 
 // What `candidates` offers after each row, best first.
 #[rustfmt::skip]
-static RUNNERS_UP_F32: &[Row] = &[
+static RUNNERS_UP_F32: [Row; 29] = [
     //                                                 GEMMK  KREG   KWG   KWI  MDIMA  MDIMC   MWG  NDIMB  NDIMC   NWG    SA    SB  STRM  STRN   VWM   VWN
     (At::NVIDIA_H100_80GB_HBM3,                       [    0,    1,   32,    2,     8,     8,   32,    16,    16,   64,    1,    1,    0,    0,    4,    4]),
     (At::NVIDIA_H100_80GB_HBM3,                       [    0,    1,   32,    2,    16,    16,   64,     8,     8,   32,    1,    1,    0,    0,    4,    2]),
@@ -65,7 +65,7 @@ static RUNNERS_UP_F32: &[Row] = &[
 
 // What `candidates` offers after each row, best first.
 #[rustfmt::skip]
-static RUNNERS_UP_F64: &[Row] = &[
+static RUNNERS_UP_F64: [Row; 31] = [
     //                                                 GEMMK  KREG   KWG   KWI  MDIMA  MDIMC   MWG  NDIMB  NDIMC   NWG    SA    SB  STRM  STRN   VWM   VWN
     (At::NVIDIA_H100_80GB_HBM3,                       [    0,    1,   32,    2,    32,    32,   64,     8,     8,   64,    1,    1,    0,    0,    2,    2]),
     (At::NVIDIA_H100_80GB_HBM3,                       [    0,    1,   32,    2,    16,     8,   32,     8,    32,  128,    1,    1,    1,    1,    1,    4]),
@@ -101,28 +101,24 @@ static RUNNERS_UP_F64: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-static TABLES_F32: [Table<Row>; 1] = [
-    Table { measured: Precision::F32, keys: &[], rows: ROWS_F32, runners_up: RUNNERS_UP_F32, banned: &[], has_floor: true },
+static TABLES: [Table<Row>; 2] = [
+    Table { measured: Precision::F32, keys: &[], rows: &ROWS_F32, runners_up: &RUNNERS_UP_F32, banned: &[], has_floor: true },
+    Table { measured: Precision::F64, keys: &[], rows: &ROWS_F64, runners_up: &RUNNERS_UP_F64, banned: &[], has_floor: true },
 ];
 
+// The tables in which each precision looks.
 #[rustfmt::skip]
-static TABLES_F64: [Table<Row>; 1] = [
-    Table { measured: Precision::F64, keys: &[], rows: ROWS_F64, runners_up: RUNNERS_UP_F64, banned: &[], has_floor: true },
+static ROUTES: [Route; 7] = [
+    (0, 1, Level::Architecture), // f16
+    (0, 1, Level::Architecture), // bf16
+    (0, 1, Level::Device), // f32
+    (1, 2, Level::Device), // f64
+    (1, 2, Level::Architecture), // c32
+    (1, 2, Level::Architecture), // c64
+    (0, 1, Level::Device), // any
 ];
 
-// Where each precision looks.
-#[rustfmt::skip]
-static ROUTES: [Route<Row>; 7] = [
-    (&TABLES_F32, Level::Architecture), // f16
-    (&TABLES_F32, Level::Architecture), // bf16
-    (&TABLES_F32, Level::Device), // f32
-    (&TABLES_F64, Level::Device), // f64
-    (&TABLES_F64, Level::Architecture), // c32
-    (&TABLES_F64, Level::Architecture), // c64
-    (&TABLES_F32, Level::Device), // any
-];
-
-type Cells = [u16; 16];
+type Cells = [u8; 16];
 type Row = (At, Cells);
 
 /// The best configuration for a device. There always is one; its `level` says how closely it fits.
@@ -130,14 +126,15 @@ type Row = (At, Cells);
 #[inline]
 #[must_use]
 pub fn lookup(device: Device, precision: Precision) -> Choice {
-    let found = runtime::best(ROUTES[precision.index()], device, &[], &[]);
+    let found = runtime::best(&TABLES, ROUTES[precision.index()], device, (&[], &[]));
     Choice::new(&found, precision)
 }
 
 /// What `lookup` gives, then its runners-up and the wider levels', down to the least demanding one.
 #[rustfmt::skip]
+#[inline]
 pub fn candidates(device: Device, precision: Precision) -> impl Iterator<Item = Choice> + use<> {
-    let ranked = runtime::ranked(ROUTES[precision.index()], device, &[], &[]);
+    let ranked = runtime::ranked(&TABLES, ROUTES[precision.index()], device, (&[], &[]));
     ranked.map(move |found| Choice::new(&found, precision))
 }
 
@@ -187,6 +184,7 @@ impl Params {
     /// The value of a parameter; none if it is unknown, or optional and absent.
     #[rustfmt::skip]
     #[allow(clippy::cast_possible_wrap)]
+    #[inline]
     #[must_use]
     pub fn get(&self, name: &str) -> Option<Value> {
         match name {
@@ -221,12 +219,14 @@ impl Parameters for Params {
     #[rustfmt::skip]
     const NAMES: &'static [&'static str] = &["GEMMK", "KREG", "KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "VWM", "VWN"];
 
+    #[inline]
     fn get(&self, name: &str) -> Option<Value> {
         Self::get(self, name)
     }
 }
 
 impl core::fmt::Debug for Params {
+    #[inline]
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         write!(f, "Params({})", self.defines())
     }

@@ -6,43 +6,43 @@ use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Tab
 
 // Precision f32
 #[rustfmt::skip]
-static ROWS_F32: &[Row] = &[
+static ROWS_F32: [Row; 3] = [
     //                                                       KWG   KWI  MDIMA  MDIMC   MWG  NDIMB  NDIMC   NWG    SA    SB  STRM  STRN       TCE   VWM   VWN
     // NVIDIA GPUs
-    (At::NVIDIA_GEFORCE_GTX_TITAN,                    Cells(  16,    8,     8,     8,   32,     8,     8,   16,    1,    1,    0,    0,  Some(0),    4,    2)),
-    (At::NVIDIA_GPU_DEFAULT,                          Cells(  16,    8,     8,     8,   32,     8,     8,   16,    1,    1,    0,    0,  Some(0),    4,    2)),
+    (At::NVIDIA_GEFORCE_GTX_TITAN,                    Cells(  16,    8,     8,     8,   32,     8,     8,   16,    1,    1,    0,    0,     None,    4,    2)),
+    (At::NVIDIA_GPU_DEFAULT,                          Cells(  16,    8,     8,     8,   32,     8,     8,   16,    1,    1,    0,    0,     None,    4,    2)),
     // All other devices
-    (At::DEFAULT,                                     Cells(  16,    8,     8,     8,   32,     8,     8,   16,    1,    1,    0,    0,  Some(0),    4,    2)),
+    (At::DEFAULT,                                     Cells(  16,    8,     8,     8,   32,     8,     8,   16,    1,    1,    0,    0,     None,    4,    2)),
 ];
 
 // What `candidates` offers after each row, best first.
 #[rustfmt::skip]
-static RUNNERS_UP_F32: &[Row] = &[
+static RUNNERS_UP_F32: [Row; 7] = [
     //                                                       KWG   KWI  MDIMA  MDIMC   MWG  NDIMB  NDIMC   NWG    SA    SB  STRM  STRN       TCE   VWM   VWN
-    (At::NVIDIA_GEFORCE_GTX_TITAN,                    Cells(  16,    8,     8,     8,   32,     8,     8,   16,    0,    1,    0,    0,  Some(0),    4,    2)),
-    (At::NVIDIA_GEFORCE_GTX_TITAN,                    Cells(  16,    8,    16,     8,   32,     8,     8,   16,    1,    0,    0,    0,  Some(0),    2,    2)),
-    (At::NVIDIA_GPU_DEFAULT,                          Cells(  16,    8,     8,     8,   32,     8,     8,   16,    0,    1,    0,    0,  Some(0),    4,    2)),
-    (At::NVIDIA_GPU_DEFAULT,                          Cells(  16,    8,    16,     8,   32,     8,     8,   16,    1,    0,    0,    0,  Some(0),    2,    2)),
-    (At::DEFAULT,                                     Cells(  16,    8,     8,     8,   32,     8,     8,   16,    0,    1,    0,    0,  Some(0),    4,    2)),
-    (At::DEFAULT,                                     Cells(  16,    8,    16,     8,   32,     8,     8,   16,    1,    0,    0,    0,  Some(0),    2,    2)),
-    (At::DEFAULT,                                     Cells(  16,    2,     8,     8,   16,     8,     8,   64,    0,    0,    0,    0,  Some(0),    1,    1)),
+    (At::NVIDIA_GEFORCE_GTX_TITAN,                    Cells(  16,    8,     8,     8,   32,     8,     8,   16,    0,    1,    0,    0,     None,    4,    2)),
+    (At::NVIDIA_GEFORCE_GTX_TITAN,                    Cells(  16,    8,    16,     8,   32,     8,     8,   16,    1,    0,    0,    0,     None,    2,    2)),
+    (At::NVIDIA_GPU_DEFAULT,                          Cells(  16,    8,     8,     8,   32,     8,     8,   16,    0,    1,    0,    0,     None,    4,    2)),
+    (At::NVIDIA_GPU_DEFAULT,                          Cells(  16,    8,    16,     8,   32,     8,     8,   16,    1,    0,    0,    0,     None,    2,    2)),
+    (At::DEFAULT,                                     Cells(  16,    8,     8,     8,   32,     8,     8,   16,    0,    1,    0,    0,     None,    4,    2)),
+    (At::DEFAULT,                                     Cells(  16,    8,    16,     8,   32,     8,     8,   16,    1,    0,    0,    0,     None,    2,    2)),
+    (At::DEFAULT,                                     Cells(  16,    2,     8,     8,   16,     8,     8,   64,    0,    0,    0,    0,     None,    1,    1)),
 ];
 
 #[rustfmt::skip]
-static TABLES_F32: [Table<Row>; 1] = [
-    Table { measured: Precision::F32, keys: &[], rows: ROWS_F32, runners_up: RUNNERS_UP_F32, banned: &[], has_floor: false },
+static TABLES: [Table<Row>; 1] = [
+    Table { measured: Precision::F32, keys: &[], rows: &ROWS_F32, runners_up: &RUNNERS_UP_F32, banned: &[], has_floor: false },
 ];
 
-// Where each precision looks.
+// The tables in which each precision looks.
 #[rustfmt::skip]
-static ROUTES: [Route<Row>; 7] = [
-    (&TABLES_F32, Level::Architecture), // f16
-    (&TABLES_F32, Level::Architecture), // bf16
-    (&TABLES_F32, Level::Device), // f32
-    (&TABLES_F32, Level::Architecture), // f64
-    (&TABLES_F32, Level::Architecture), // c32
-    (&TABLES_F32, Level::Architecture), // c64
-    (&TABLES_F32, Level::Device), // any
+static ROUTES: [Route; 7] = [
+    (0, 1, Level::Architecture), // f16
+    (0, 1, Level::Architecture), // bf16
+    (0, 1, Level::Device), // f32
+    (0, 1, Level::Architecture), // f64
+    (0, 1, Level::Architecture), // c32
+    (0, 1, Level::Architecture), // c64
+    (0, 1, Level::Device), // any
 ];
 
 #[rustfmt::skip]
@@ -56,14 +56,15 @@ type Row = (At, Cells);
 #[inline]
 #[must_use]
 pub fn lookup(device: Device, precision: Precision) -> Choice {
-    let found = runtime::best(ROUTES[precision.index()], device, &[], &[]);
+    let found = runtime::best(&TABLES, ROUTES[precision.index()], device, (&[], &[]));
     Choice::new(&found, precision)
 }
 
 /// What `lookup` gives, then its runners-up and the wider levels', down to the least demanding one.
 #[rustfmt::skip]
+#[inline]
 pub fn candidates(device: Device, precision: Precision) -> impl Iterator<Item = Choice> + use<> {
-    let ranked = runtime::ranked(ROUTES[precision.index()], device, &[], &[]);
+    let ranked = runtime::ranked(&TABLES, ROUTES[precision.index()], device, (&[], &[]));
     ranked.map(move |found| Choice::new(&found, precision))
 }
 
@@ -111,6 +112,7 @@ impl Params {
     /// The value of a parameter; none if it is unknown, or optional and absent.
     #[rustfmt::skip]
     #[allow(clippy::cast_possible_wrap)]
+    #[inline]
     #[must_use]
     pub fn get(&self, name: &str) -> Option<Value> {
         match name {
@@ -144,12 +146,14 @@ impl Parameters for Params {
     #[rustfmt::skip]
     const NAMES: &'static [&'static str] = &["KWG", "KWI", "MDIMA", "MDIMC", "MWG", "NDIMB", "NDIMC", "NWG", "SA", "SB", "STRM", "STRN", "TCE", "VWM", "VWN"];
 
+    #[inline]
     fn get(&self, name: &str) -> Option<Value> {
         Self::get(self, name)
     }
 }
 
 impl core::fmt::Debug for Params {
+    #[inline]
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         write!(f, "Params({})", self.defines())
     }

@@ -6,7 +6,7 @@ use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Tab
 
 // Precision f32
 #[rustfmt::skip]
-static ROWS_F32: &[Row] = &[
+static ROWS_F32: [Row; 4] = [
     //                                                 WGS1  WPT1
     // NVIDIA GPUs
     (At::NVIDIA_H100_80GB_HBM3,                       [  32,    1]),
@@ -18,7 +18,7 @@ static ROWS_F32: &[Row] = &[
 
 // Precision f64
 #[rustfmt::skip]
-static ROWS_F64: &[Row] = &[
+static ROWS_F64: [Row; 4] = [
     //                                                 WGS1  WPT1
     // NVIDIA GPUs
     (At::NVIDIA_H100_80GB_HBM3,                       [  32,    1]),
@@ -30,7 +30,7 @@ static ROWS_F64: &[Row] = &[
 
 // Precision c32
 #[rustfmt::skip]
-static ROWS_C32: &[Row] = &[
+static ROWS_C32: [Row; 4] = [
     //                                                 WGS1  WPT1
     // NVIDIA GPUs
     (At::NVIDIA_H100_80GB_HBM3,                       [  32,    1]),
@@ -42,7 +42,7 @@ static ROWS_C32: &[Row] = &[
 
 // Precision c64
 #[rustfmt::skip]
-static ROWS_C64: &[Row] = &[
+static ROWS_C64: [Row; 4] = [
     //                                                 WGS1  WPT1
     // NVIDIA GPUs
     (At::NVIDIA_H100_80GB_HBM3,                       [  32,    1]),
@@ -54,7 +54,7 @@ static ROWS_C64: &[Row] = &[
 
 // What `candidates` offers after each row, best first.
 #[rustfmt::skip]
-static RUNNERS_UP_F32: &[Row] = &[
+static RUNNERS_UP_F32: [Row; 6] = [
     //                                                 WGS1  WPT1
     (At::NVIDIA_H100_80GB_HBM3,                       [ 256,    1]),
     (At::NVIDIA_H100_80GB_HBM3,                       [ 128,    1]),
@@ -66,7 +66,7 @@ static RUNNERS_UP_F32: &[Row] = &[
 
 // What `candidates` offers after each row, best first.
 #[rustfmt::skip]
-static RUNNERS_UP_F64: &[Row] = &[
+static RUNNERS_UP_F64: [Row; 6] = [
     //                                                 WGS1  WPT1
     (At::NVIDIA_H100_80GB_HBM3,                       [  32,    2]),
     (At::NVIDIA_H100_80GB_HBM3,                       [  64,    1]),
@@ -78,7 +78,7 @@ static RUNNERS_UP_F64: &[Row] = &[
 
 // What `candidates` offers after each row, best first.
 #[rustfmt::skip]
-static RUNNERS_UP_C32: &[Row] = &[
+static RUNNERS_UP_C32: [Row; 6] = [
     //                                                 WGS1  WPT1
     (At::NVIDIA_H100_80GB_HBM3,                       [  32,    2]),
     (At::NVIDIA_H100_80GB_HBM3,                       [  64,    1]),
@@ -90,7 +90,7 @@ static RUNNERS_UP_C32: &[Row] = &[
 
 // What `candidates` offers after each row, best first.
 #[rustfmt::skip]
-static RUNNERS_UP_C64: &[Row] = &[
+static RUNNERS_UP_C64: [Row; 6] = [
     //                                                 WGS1  WPT1
     (At::NVIDIA_H100_80GB_HBM3,                       [ 128,    1]),
     (At::NVIDIA_H100_80GB_HBM3,                       [ 256,    1]),
@@ -101,35 +101,23 @@ static RUNNERS_UP_C64: &[Row] = &[
 ];
 
 #[rustfmt::skip]
-static TABLES_F32: [Table<Row>; 1] = [
-    Table { measured: Precision::F32, keys: &[], rows: ROWS_F32, runners_up: RUNNERS_UP_F32, banned: &[], has_floor: true },
+static TABLES: [Table<Row>; 4] = [
+    Table { measured: Precision::F32, keys: &[], rows: &ROWS_F32, runners_up: &RUNNERS_UP_F32, banned: &[], has_floor: true },
+    Table { measured: Precision::F64, keys: &[], rows: &ROWS_F64, runners_up: &RUNNERS_UP_F64, banned: &[], has_floor: true },
+    Table { measured: Precision::C32, keys: &[], rows: &ROWS_C32, runners_up: &RUNNERS_UP_C32, banned: &[], has_floor: true },
+    Table { measured: Precision::C64, keys: &[], rows: &ROWS_C64, runners_up: &RUNNERS_UP_C64, banned: &[], has_floor: true },
 ];
 
+// The tables in which each precision looks.
 #[rustfmt::skip]
-static TABLES_F64: [Table<Row>; 1] = [
-    Table { measured: Precision::F64, keys: &[], rows: ROWS_F64, runners_up: RUNNERS_UP_F64, banned: &[], has_floor: true },
-];
-
-#[rustfmt::skip]
-static TABLES_C32: [Table<Row>; 1] = [
-    Table { measured: Precision::C32, keys: &[], rows: ROWS_C32, runners_up: RUNNERS_UP_C32, banned: &[], has_floor: true },
-];
-
-#[rustfmt::skip]
-static TABLES_C64: [Table<Row>; 1] = [
-    Table { measured: Precision::C64, keys: &[], rows: ROWS_C64, runners_up: RUNNERS_UP_C64, banned: &[], has_floor: true },
-];
-
-// Where each precision looks.
-#[rustfmt::skip]
-static ROUTES: [Route<Row>; 7] = [
-    (&TABLES_F32, Level::Architecture), // f16
-    (&TABLES_F32, Level::Architecture), // bf16
-    (&TABLES_F32, Level::Device), // f32
-    (&TABLES_F64, Level::Device), // f64
-    (&TABLES_C32, Level::Device), // c32
-    (&TABLES_C64, Level::Device), // c64
-    (&TABLES_F32, Level::Device), // any
+static ROUTES: [Route; 7] = [
+    (0, 1, Level::Architecture), // f16
+    (0, 1, Level::Architecture), // bf16
+    (0, 1, Level::Device), // f32
+    (1, 2, Level::Device), // f64
+    (2, 3, Level::Device), // c32
+    (3, 4, Level::Device), // c64
+    (0, 1, Level::Device), // any
 ];
 
 type Cells = [u16; 2];
@@ -140,14 +128,15 @@ type Row = (At, Cells);
 #[inline]
 #[must_use]
 pub fn lookup(device: Device, precision: Precision) -> Choice {
-    let found = runtime::best(ROUTES[precision.index()], device, &[], &[]);
+    let found = runtime::best(&TABLES, ROUTES[precision.index()], device, (&[], &[]));
     Choice::new(&found, precision)
 }
 
 /// What `lookup` gives, then its runners-up and the wider levels', down to the least demanding one.
 #[rustfmt::skip]
+#[inline]
 pub fn candidates(device: Device, precision: Precision) -> impl Iterator<Item = Choice> + use<> {
-    let ranked = runtime::ranked(ROUTES[precision.index()], device, &[], &[]);
+    let ranked = runtime::ranked(&TABLES, ROUTES[precision.index()], device, (&[], &[]));
     ranked.map(move |found| Choice::new(&found, precision))
 }
 
@@ -169,6 +158,7 @@ impl Params {
     /// The value of a parameter; none if it is unknown, or optional and absent.
     #[rustfmt::skip]
     #[allow(clippy::cast_possible_wrap)]
+    #[inline]
     #[must_use]
     pub fn get(&self, name: &str) -> Option<Value> {
         match name {
@@ -189,12 +179,14 @@ impl Parameters for Params {
     #[rustfmt::skip]
     const NAMES: &'static [&'static str] = &["WGS1", "WPT1"];
 
+    #[inline]
     fn get(&self, name: &str) -> Option<Value> {
         Self::get(self, name)
     }
 }
 
 impl core::fmt::Debug for Params {
+    #[inline]
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         write!(f, "Params({})", self.defines())
     }

@@ -14,6 +14,8 @@ const MARKDOWN_BYTES: usize = 55_000;
 /// A longer cell is cut, so that no name can crowd the other rows out.
 const CELL_CHARS: usize = 300;
 
+const UNKNOWN: &str = "unknown: no device timed both";
+
 /// Each line, to be shown as it is.
 fn summary(diff: &Diff) -> Vec<String> {
     let Summary {
@@ -99,7 +101,10 @@ fn effect(change: &Change) -> String {
     let effect = &change.effect;
     let (percent, devices) = (
         effect.time_change_percent.unwrap_or(0.0),
-        count(effect.measured.len(), "device"),
+        match &effect.measured[..] {
+            [only] => only.device.clone(),
+            all => count(all.len(), "device"),
+        },
     );
     let worst = effect
         .measured
@@ -117,7 +122,8 @@ fn effect(change: &Change) -> String {
         Verdict::Faster => format!("faster: time {percent:+.1}% on {devices}{loser}"),
         Verdict::WithinNoise => format!("within noise: time {percent:+.1}% on {devices}{loser}"),
         Verdict::Fixes => "the old one failed on a device".to_owned(),
-        Verdict::Unknown => "unknown: no device timed both".to_owned(),
+        Verdict::Unknown if change.old.is_none() => String::new(),
+        Verdict::Unknown => UNKNOWN.to_owned(),
         Verdict::Same => "same as the fallback".to_owned(),
         Verdict::NoCounterpart => String::new(),
     }
@@ -131,7 +137,11 @@ fn who(change: &Change) -> String {
     };
     match &change.affected[..] {
         [] => format!("{}{pinned}", change.spot.title),
-        known => format!("{}{pinned}, with {}", change.spot.title, some_of(known, 3)),
+        known => format!(
+            "{}{pinned}, including {}",
+            change.spot.title,
+            some_of(known, 3)
+        ),
     }
 }
 
@@ -219,7 +229,11 @@ pub fn gate_text(gate: &Gate<'_>) -> String {
         vec![
             change.spot.table(),
             change.spot.title.clone(),
-            painted_effect(change),
+            if change.effect.verdict == Verdict::Unknown {
+                paint(YELLOW, UNKNOWN)
+            } else {
+                painted_effect(change)
+            },
         ]
     });
     format!(

@@ -10,7 +10,7 @@ use crate::codegen::output::Plan;
 use crate::codegen::{self, Templates};
 use crate::error::{Error, Result};
 use crate::review::{State, report};
-use crate::store::Wanted;
+use crate::store::{Files, SETTINGS, Wanted};
 use crate::table::Table;
 use crate::{atomic, open, text};
 
@@ -88,7 +88,7 @@ pub fn plan(
     };
     let listed = &table.settings.outputs;
     let outputs: Vec<(Templates, PathBuf)> = match (template, out) {
-        (None, None) if listed.is_empty() => {
+        (None, None) if table.settings.exported => {
             vec![(load("rust")?, workspace.resolve("../generated"))]
         }
         (None, None) => listed
@@ -141,6 +141,10 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<Passed> {
         args.template.as_deref(),
         args.out.as_deref(),
     )?;
+    if plans.is_empty() {
+        let error = Error::new("no output is listed").in_file(files.show(SETTINGS));
+        return Err(error.remedy("add an [[output]] entry, or pass --out"));
+    }
     let outcome = Outcome::of(&plans);
     if args.check && !plans.iter().all(Plan::is_empty) {
         let stale = outcome

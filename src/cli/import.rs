@@ -195,7 +195,7 @@ pub fn run(workspace: &Workspace, args: &Args, update: bool) -> Result<()> {
             &new,
         ));
         plans = generate::plan(workspace, &new.selection.table, None, None)?;
-        summary.generated = Some(generate::Outcome::of(&plans));
+        summary.generated = (!plans.is_empty()).then(|| generate::Outcome::of(&plans));
         new.database
     } else {
         summary.warnings = suspicions(&database, &ingested)?;

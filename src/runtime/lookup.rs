@@ -105,24 +105,33 @@ pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> 
     if !size.is_empty() || sheet.has_bans() {
         return first_candidate(sheet, device, from, size);
     }
-    let global = sheet.rows().saturating_sub(1);
     for &(first, last, level) in &steps(device)[..STEPS - 1] {
-        if first != NOWHERE && level >= from {
-            let row = partition(global, |row| sheet.place(row) < first);
-            if sheet.place(row) <= last {
-                return Hit {
-                    row,
-                    rank: 0,
-                    level,
-                };
-            }
+        let row = if first != NOWHERE && level >= from {
+            row_from(sheet, first)
+        } else {
+            continue;
+        };
+        if sheet.place(row) <= last {
+            return Hit {
+                row,
+                rank: 0,
+                level,
+            };
         }
     }
     Hit {
-        row: global,
+        row: sheet.rows().saturating_sub(1),
         rank: 0,
         level: Level::Global,
     }
+}
+
+/// The first row at or after `place`. The global row is after every other.
+#[inline(never)]
+fn row_from(sheet: &impl Sheet, place: u16) -> usize {
+    partition(sheet.rows().saturating_sub(1), |row| {
+        sheet.place(row) < place
+    })
 }
 
 #[inline(never)]

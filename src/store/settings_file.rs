@@ -86,7 +86,7 @@ format = {FORMAT}
 policy = "{}"
 
 # What `tunedb generate` writes. A template is "rust", "clblast", "markdown" or a folder.
-# Paths start at this folder. Repeat the entry for more outputs.
+# Paths start at this folder. Repeat the entry for more outputs; delete it if a build script generates.
 [[output]]
 template = "rust"
 out = "../generated"

@@ -57,7 +57,7 @@ fn a_diff_lists_new_rows_and_moved_fallbacks_and_nothing_else() {
         &[
             "1 fallback moved, 2 rows added",
             "A 2 -> 4",
-            "with Apple M1",
+            "including Apple M1",
         ],
     );
     assert_eq!(project.ok("diff HEAD HEAD"), "No changes\n");

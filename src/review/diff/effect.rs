@@ -59,7 +59,7 @@ fn percent(ratio: f64) -> f64 {
     ((ratio - 1.0) * 10_000.0).round() / 100.0
 }
 
-/// `rows` are the changed row on each side that has it; the first that knows a device speaks for it.
+/// `rows` are the changed row on each side that has it; the first with measurements of both decides.
 pub(super) fn judge<'a>(
     rows: impl Iterator<Item = &'a Resolved<'a>>,
     pair: Option<(Resolved<'_>, Resolved<'_>)>,
@@ -75,12 +75,10 @@ pub(super) fn judge<'a>(
     if old.same_as(&new) {
         return unmeasured(Verdict::Same);
     }
-    let mut measured: Vec<Measured> = Vec::new();
-    for row in rows {
-        let mut found = compare(row, &old, &new);
-        found.retain(|found| measured.iter().all(|known| known.device != found.device));
-        measured.extend(found);
-    }
+    let mut witnesses = rows.map(|row| compare(row, &old, &new));
+    let measured = witnesses
+        .find(|measured| !measured.is_empty())
+        .unwrap_or_default();
     let timed: Vec<&Measured> = measured
         .iter()
         .filter(|found| found.old_time_ms.is_finite() && found.new_time_ms.is_finite())
