@@ -5,6 +5,7 @@
 set -euo pipefail
 
 tunedb=$(realpath "${1:?give the path of the tunedb binary}")
+checks=$PWD/.ci/fastest.py
 work=$(mktemp -d)
 trap 'rm -rf "$work"' EXIT
 
@@ -46,16 +47,7 @@ fi
 cargo run --quiet --locked -- $size | tee after.txt
 expect_line '^level: *device$' after.txt
 
-python3 - <<'PYTHON'
-import csv, re, sys
-
-rows = list(csv.DictReader(open("results.csv")))
-line = next(line for line in open("after.txt") if line.startswith("chosen:"))
-chosen = dict(re.findall(r"-D(\w+)=(\d+)", line))
-[row] = [row for row in rows if chosen.items() <= row.items()]
-if float(row["time_ms"]) != min(float(row["time_ms"]) for row in rows):
-    sys.exit(f"error: {chosen} is not a fastest row of results.csv")
-PYTHON
+python3 "$checks" matmul
 
 echo "== clblast_tuner_xdot: tune, update and look up"
 mkdir -p "$work/clblast/results"
@@ -65,20 +57,4 @@ cd ..
 "$tunedb" init
 "$tunedb" update results
 
-python3 - "$tunedb" <<'PYTHON'
-import json, subprocess, sys
-
-# Each file tunes one of the two parameters.
-runs = {f"WGS{part}": json.load(open(f"results/clblast_xdot_{part}_32.json")) for part in (1, 2)}
-device = runs["WGS1"]["device"]
-lookup = [sys.argv[1], "lookup", "xdot", "--precision", "f32", "--device", device]
-answer = json.loads(subprocess.check_output(lookup))
-print(device, answer)
-if answer["level"] != "device":
-    sys.exit(f"error: {device} got level {answer['level']}")
-for name, run in runs.items():
-    best = min(row["time"] for row in run["results"])
-    fastest = [row["parameters"][name] for row in run["results"] if row["time"] == best]
-    if answer["params"][name] not in fastest:
-        sys.exit(f"error: {name} is {answer['params'][name]}, but the tuner's fastest are {fastest}")
-PYTHON
+python3 "$checks" xdot "$tunedb"

@@ -37,9 +37,15 @@ fn main() {
     let map: HashMap<u32, _> = (0..).zip(devices.iter().map(lookup)).collect();
     let keys: Vec<u32> = (0..).take(devices.len()).collect();
 
-    let (ours, theirs) = (time(&devices, lookup), time(&keys, |key| map.get(key).copied()));
+    let (ours, theirs) = (
+        time(&devices, lookup),
+        time(&keys, |key| map.get(key).copied()),
+    );
     let ratio = ours / theirs;
-    println!("{:52}{ratio:.2} x  {ours:.1} ns", "a lookup, against a HashMap get");
+    println!(
+        "{:52}{ratio:.2} x  {ours:.1} ns",
+        "a lookup, against a HashMap get"
+    );
     let identify = time(&queries, |query| query.identify());
     println!("{:52}{identify:.0} ns", "identify");
 }

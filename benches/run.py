@@ -14,7 +14,9 @@ ROOT = Path(__file__).resolve().parent.parent
 WORK = ROOT / "target" / "bench"
 TUNEDB = ROOT / "target" / "release" / "tunedb"
 DEVICES = 173
-PARSE = "import glob, json, sys\nfor p in glob.glob(sys.argv[1] + '/*'): json.load(open(p))"
+PARSE = (
+    "import glob, json, sys\nfor p in glob.glob(sys.argv[1] + '/*'): json.load(open(p))"
+)
 
 
 def inputs(name: str, devices: range, times: int = 1) -> Path:
@@ -148,7 +150,9 @@ def script(clblast: Path, files: Path, base: Cost) -> None:
 def main() -> None:
     parser = argparse.ArgumentParser(description=__doc__)
     parser.add_argument("--scale", action="store_true", help="also ten times the data")
-    parser.add_argument("--clblast", type=Path, help="a copy of CLBlast, for its tables")
+    parser.add_argument(
+        "--clblast", type=Path, help="a copy of CLBlast, for its tables"
+    )
     parser.add_argument("--script", action="store_true", help="also run its script")
     args = parser.parse_args()
     if args.script and not args.clblast:

@@ -18,15 +18,21 @@
 //!
 //! In the program, where `xdot` is a kernel of the database:
 //!
-//! ```text
+//! ```standalone_crate
+//! # #[cfg(any())]
 //! mod tuning {
 //!     include!(concat!(env!("OUT_DIR"), "/tunedb.rs"));
 //! }
-//! use tuning::{Precision, Query};
+//! # #[path = "../generated/mod.rs"]
+//! # mod tuning;
+//! use tuning::{Level, Precision, Query};
 //!
-//! let device = Query::new("NVIDIA GeForce GTX 1080").identify();
-//! let choice = tuning::xdot::lookup(device, Precision::F64);
-//! let options = choice.params.defines().to_string(); // "-DWGS1=128 -DWGS2=128"
+//! fn main() {
+//!     let device = Query::new("NVIDIA GeForce GTX 1080").identify();
+//!     let choice = tuning::xdot::lookup(device, Precision::F64);
+//!     assert_eq!((choice.params.wgs1, choice.level), (128, Level::Device));
+//!     assert_eq!(choice.params.defines().to_string(), "-DWGS1=128 -DWGS2=128");
+//! }
 //! ```
 //!
 //! The generated code is `no_std`, never allocates, and depends on nothing, not even on this crate. A device that

@@ -36,32 +36,31 @@ pub fn closest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Opt
         .map(|(_, name)| name)
 }
 
-/// The same for devices, whose names share long starts, and differ in ways that folding drops.
+/// The same for devices. Other digits mean another product, not a slip of the hand.
 pub fn closest_device<'a>(
     wrong: &str,
     known: impl IntoIterator<Item = &'a str>,
 ) -> Option<&'a str> {
     let fold =
         |name: &str| String::from_utf8_lossy(crate::runtime::fold_name(name).bytes()).into_owned();
+    let digits = |name: &str| {
+        let mut digits: Vec<u8> = name.bytes().filter(u8::is_ascii_digit).collect();
+        digits.sort_unstable();
+        digits
+    };
     let wrong = fold(wrong);
-    let scored = known
+    let distance = |name: &'a str| {
+        let (folded, slips) = (fold(name), wrong.len().min(9) / 4);
+        let distance = strsim::damerau_levenshtein(&wrong, &folded);
+        let shortened = wrong.len() > 2 && folded.contains(&wrong);
+        (shortened || (distance <= slips && digits(&wrong) == digits(&folded)))
+            .then_some((distance, name))
+    };
+    known
         .into_iter()
         .filter(|name| !name.is_empty())
-        .map(|name| {
-            let folded = fold(name);
-            let shortened = wrong.len() > 2 && folded.contains(&wrong);
-            (
-                strsim::normalized_damerau_levenshtein(&wrong, &folded).max(if shortened {
-                    0.75
-                } else {
-                    0.0
-                }),
-                name,
-            )
-        });
-    scored
-        .filter(|(score, _)| *score >= 0.7)
-        .min_by(|a, b| b.0.total_cmp(&a.0))
+        .filter_map(distance)
+        .min()
         .map(|(_, name)| name)
 }
 

@@ -129,20 +129,26 @@ fn effect(change: &Change) -> String {
     }
 }
 
+fn place(change: &Change) -> String {
+    let pinned = change.origin == "pinned" && change.new.is_some();
+    format!(
+        "{}{}",
+        change.spot.title,
+        if pinned { " (pinned)" } else { "" }
+    )
+}
+
+/// The known devices that ride on the row.
+fn riders(change: &Change) -> Option<String> {
+    (!change.affected.is_empty()).then(|| format!("including {}", some_of(&change.affected, 3)))
+}
+
 fn who(change: &Change) -> String {
-    let pinned = if change.origin == "pinned" && change.new.is_some() {
-        " (pinned)"
-    } else {
-        ""
-    };
-    match &change.affected[..] {
-        [] => format!("{}{pinned}", change.spot.title),
-        known => format!(
-            "{}{pinned}, including {}",
-            change.spot.title,
-            some_of(known, 3)
-        ),
-    }
+    [place(change)]
+        .into_iter()
+        .chain(riders(change))
+        .collect::<Vec<_>>()
+        .join(", ")
 }
 
 fn painted_effect(change: &Change) -> String {
@@ -176,16 +182,19 @@ pub fn text(diff: &Diff, most: usize) -> String {
         let shown = &changes[..changes.len().min(most)];
         if shown[0].old.is_some() {
             for change in shown {
+                out += &format!(
+                    "  {}, {}: {}\n",
+                    change.spot.table(),
+                    place(change),
+                    values(change)
+                );
                 let details = [painted_effect(change), paint(DIM, &change.cause)]
                     .into_iter()
                     .filter(|detail| !detail.is_empty());
-                out += &format!(
-                    "  {}, {}: {}\n      {}\n",
-                    change.spot.table(),
-                    who(change),
-                    values(change),
-                    details.collect::<Vec<_>>().join("; ")
-                );
+                let lines = [details.collect::<Vec<_>>().join("; ")]
+                    .into_iter()
+                    .chain(riders(change).map(|riders| paint(DIM, riders)));
+                out.extend(lines.map(|line| format!("      {line}\n")));
             }
         } else {
             let mut by_cause: Vec<&Change> = shown.to_vec();

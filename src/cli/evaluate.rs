@@ -147,7 +147,7 @@ fn for_people(scores: &[Score], leave_out: Level) -> String {
         "worst device",
     ];
     format!(
-        "{}\nMean efficiency of the row that a device gets when its {leave_out} is left out; a failure counts as 0.\n\
+        "{}\nMean efficiency of the row that a device gets with one {leave_out} left out at a time; a failure counts as 0.\n\
          coverage: the rows that the device measured. strict: the mean with unmeasured rows as 0.\n\
          top 3: the best of the first three candidates, likewise. resolved: the narrowest level that is left.\n",
         print::columns("", &headings, rows)

@@ -13,7 +13,6 @@ use crate::table::{KernelTable, Row, Sheet};
 use crate::text;
 
 const TEMPLATE: &str = include_str!("../../templates/report.html.tera");
-const GAPS: usize = 25;
 /// The plot of a run's times ends at this many times its best.
 const WIDEST_SPREAD: f64 = 100.0;
 
@@ -79,17 +78,17 @@ struct Spread {
 
 #[derive(Serialize)]
 struct Gap<'a> {
-    device: String,
     kernel: &'a str,
-    state: String,
     loss: Option<f64>,
+    /// Each with the precisions that it lacks, if it has others.
+    devices: Vec<String>,
 }
 
 fn tenths(value: f64) -> f64 {
     (value * 10.0).round() / 10.0
 }
 
-pub fn html(state: &State) -> Result<String> {
+pub fn html<'a>(state: &'a State) -> Result<String> {
     let directory = &state.selection.table.directory;
     let kernels: Vec<KernelSection<'_>> = state
         .kernels()
@@ -119,13 +118,18 @@ pub fn html(state: &State) -> Result<String> {
                 .or_default() |= run.is_timed()
         });
     }
-    let (mut devices, mut gaps) = (Vec::new(), Vec::new());
+    let gap = |section: &KernelSection<'a>| Gap {
+        kernel: section.name,
+        loss: section.loss,
+        devices: Vec::new(),
+    };
+    let (mut devices, mut gaps) = (Vec::new(), kernels.iter().map(gap).collect::<Vec<_>>());
     for (&card, has) in &tuned {
         let (place, none) = (directory.get(card), BTreeMap::new());
         let supported: BTreeSet<&str> = has.values().flat_map(BTreeMap::keys).copied().collect();
         let mut cells = Vec::new();
-        for (section, (table, _)) in kernels.iter().zip(state.kernels()) {
-            let own = has.get(section.name).unwrap_or(&none);
+        for (gap, (table, _)) in gaps.iter_mut().zip(state.kernels()) {
+            let own = has.get(gap.kernel).unwrap_or(&none);
             let class = if own.is_empty() {
                 "none"
             } else if own.values().any(|timed| *timed) {
@@ -142,21 +146,11 @@ pub fn html(state: &State) -> Result<String> {
                 !own.contains_key(precision) && table.sheets_of(precision).is_some()
             };
             let missing: Vec<&str> = supported.iter().copied().filter(lacks).collect();
-            if own.is_empty() || !missing.is_empty() {
-                let state = if own.is_empty() {
-                    "not tuned".to_owned()
-                } else {
-                    format!("not tuned in {}", missing.join(", "))
-                };
-                gaps.push((
-                    own.is_empty(),
-                    Gap {
-                        device: place.title(),
-                        kernel: section.name,
-                        state,
-                        loss: section.loss,
-                    },
-                ));
+            if own.is_empty() {
+                gap.devices.push(place.title());
+            } else if !missing.is_empty() {
+                gap.devices
+                    .push(format!("{} in {}", place.title(), missing.join(" ")));
             }
         }
         let Reported {
@@ -171,12 +165,9 @@ pub fn html(state: &State) -> Result<String> {
             cells,
         });
     }
-    gaps.sort_by(|a, b| {
-        b.1.loss
-            .unwrap_or(0.0)
-            .total_cmp(&a.1.loss.unwrap_or(0.0))
-            .then(b.0.cmp(&a.0))
-    });
+    gaps.retain(|gap| !gap.devices.is_empty());
+    let worth = |gap: &Gap<'_>| gap.loss.unwrap_or(0.0) * gap.devices.len() as f64;
+    gaps.sort_by(|a, b| worth(b).total_cmp(&worth(a)));
 
     let runs = || state.database.runs().map(|(_, run)| run);
     let counts = [
@@ -197,7 +188,7 @@ pub fn html(state: &State) -> Result<String> {
     );
     let page = Page {
         summary,
-        gaps: gaps.into_iter().take(GAPS).map(|(_, gap)| gap).collect(),
+        gaps,
         kernels,
         devices,
     };

@@ -96,17 +96,19 @@ impl<'a> Election<'a> {
             return clblast::fallback(&self.members(group), context.kernel.score, allowed);
         };
         let members = self.indexes(group);
-        let mut wider = context
-            .directory
+        // A group may lean on the next level's devices, but a CPU is no guide for a GPU.
+        let directory = context.directory;
+        let kind = &directory.get(group).label.kind;
+        let wider = directory
             .lineage(group)
-            .map(|place| self.indexes(place));
-        let wider = wider
-            .find(|wider| wider.len() > members.len())
-            .unwrap_or_default();
+            .nth(1)
+            .map_or(&[][..], |parent| self.indexes(parent));
+        let alike = |&index: &usize| directory.get(self.voters[index].place).label.kind == *kind;
+        let wider: Vec<usize> = wider.iter().copied().filter(alike).collect();
         Verdict::Shared(if members.is_empty() {
             Vec::new()
         } else {
-            ranker.rank(members, wider, allowed)
+            ranker.rank(members, &wider, allowed)
         })
     }
 

@@ -60,22 +60,26 @@ impl Change {
         self.old.is_some() && self.new.is_some()
     }
 
-    /// Losses first, the largest leading; then moved rows, the widest leading; then removed rows; then new ones.
+    /// Losses first, the largest leading. Then rows that existed before new ones, and among those: the unknown, what
+    /// costs some device most, and the widest.
     fn risk(&self) -> impl Ord + use<> {
-        let loss = match self.effect.verdict {
+        let hundredths = |percent: f64| (percent.max(0.0) * 100.0) as i64;
+        let effect = &self.effect;
+        let loss = match effect.verdict {
             Verdict::Fails => i64::MAX,
-            Verdict::Slower => (self.effect.time_change_percent.unwrap_or(0.0) * 100.0) as i64,
+            Verdict::Slower => hundredths(effect.time_change_percent.unwrap_or(0.0)),
             _ => 0,
         };
-        let unknown = self.effect.verdict == Verdict::Unknown;
-        std::cmp::Reverse((
-            loss,
-            self.is_moved(),
-            self.old.is_some(),
-            (self.level != Level::Device) == self.old.is_some(),
-            unknown && self.old.is_some(),
-            self.level,
-        ))
+        let beyond_noise = effect.measured.iter().filter(|device| !device.within_noise);
+        let worst = beyond_noise
+            .map(|device| hundredths(device.time_change_percent))
+            .max()
+            .unwrap_or(0);
+        let existing =
+            self.old
+                .is_some()
+                .then_some((effect.verdict == Verdict::Unknown, worst, self.level));
+        std::cmp::Reverse((loss, existing, self.level == Level::Device))
     }
 }
 
