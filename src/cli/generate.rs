@@ -22,7 +22,7 @@ pub struct Args {
     /// rust, clblast, markdown, or a folder of templates
     #[arg(long, value_name = "NAME|DIR")]
     template: Option<PathBuf>,
-    /// Only this kernel; may be repeated
+    /// Only this kernel, leaving the others' files as they are; may be repeated
     #[arg(long)]
     kernel: Vec<String>,
     /// Write nothing, and exit with 1 if a file is out of date
@@ -81,6 +81,7 @@ pub fn plan(
     table: &Table,
     template: Option<&Path>,
     out: Option<&Path>,
+    prune: bool,
 ) -> Result<Vec<Plan>> {
     let load = |name: &str| match Templates::BUILT_IN.contains(&name) {
         true => Templates::load(Path::new(name), Path::new("")),
@@ -118,7 +119,7 @@ pub fn plan(
                 out,
                 templates,
                 codegen::render(table, templates, false)?,
-                true,
+                prune,
             )
         })
         .collect()
@@ -140,6 +141,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<Passed> {
         &table,
         args.template.as_deref(),
         args.out.as_deref(),
+        args.kernel.is_empty(),
     )?;
     if plans.is_empty() {
         let error = Error::new("no output is listed").in_file(files.show(SETTINGS));

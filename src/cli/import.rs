@@ -194,7 +194,7 @@ pub fn run(workspace: &Workspace, args: &Args, update: bool) -> Result<()> {
             },
             &new,
         ));
-        plans = generate::plan(workspace, &new.selection.table, None, None)?;
+        plans = generate::plan(workspace, &new.selection.table, None, None, true)?;
         summary.generated = (!plans.is_empty()).then(|| generate::Outcome::of(&plans));
         new.database
     } else {

@@ -342,7 +342,7 @@ fn a_device_far_faster_than_its_peers_is_found() {
 fn fallbacks_beat_clblasts_on_devices_left_out() {
     let project = importing("portable", &["public/whole-spaces"]);
     for (sample, floor, floor_of_three) in
-        [("1", 0.88, 0.92), ("0.1", 0.82, 0.89), ("0.02", 0.77, 0.85)]
+        [("1", 0.88, 0.92), ("0.1", 0.82, 0.89), ("0.02", 0.79, 0.86)]
     {
         let mut means: BTreeMap<(String, &str), f64> = BTreeMap::new();
         for kernel in ["convolution_a", "convolution_b", "dedispersion", "gemm"] {

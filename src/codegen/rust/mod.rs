@@ -44,7 +44,7 @@ impl Names {
             .zip(places.iter().map(place_name))
             .collect();
         let precision = |name: &str| match naming::identifier(name, "precision") {
-            taken if taken == "all" => "all_".to_owned(),
+            taken if taken == "all" || taken == "facts" => taken + "_",
             free => free,
         };
         Self {

@@ -1,7 +1,7 @@
 //! Estimates what a device would measure for a configuration that it did not run.
 
 use super::distance::{Metric, Points};
-use super::{Grid, Voter, best_first, clean, keep_best};
+use super::{Grid, Voter, best_first, clean, fourth_power, keep_best};
 
 /// The most measurements that a surface passes through.
 const ANCHORS: usize = 48;
@@ -57,8 +57,8 @@ pub(super) struct Surface {
 impl Surface {
     pub(super) fn fit(grid: &Grid, metric: &Metric, voter: &Voter) -> Self {
         let mut best: Vec<(u32, f32)> = voter.measured.iter().map(|m| (m.0, clean(m.1))).collect();
-        let mean = best.iter().map(|m| f64::from(m.1)).sum::<f64>() / best.len().max(1) as f64;
-        let floor = fourth_power(mean as f32);
+        let sum: f64 = best.iter().map(|m| f64::from(fourth_power(m.1))).sum();
+        let floor = (sum / best.len().max(1) as f64) as f32;
         keep_best(&mut best, ANCHORS);
         best.sort_unstable_by(best_first);
         let configs: Vec<u32> = best.iter().map(|m| m.0).collect();
@@ -75,24 +75,12 @@ impl Surface {
     /// The estimated efficiency at one of `points`.
     pub(super) fn at(&self, metric: &Metric, points: &Points, at: usize) -> f32 {
         let near = &mut [0.0; ANCHORS][..self.pulls.len()];
-        likeness(metric, points, at, &self.anchors, near);
+        metric.likeness(points, at, &self.anchors, near);
         clean(self.floor + dot(near, &self.pulls))
             .sqrt()
             .sqrt()
             .min(CEILING)
     }
-}
-
-/// Like `Metric::distances`, but falling from 1 toward 0, much as exp(-distance) does.
-fn likeness(metric: &Metric, from: &Points, at: usize, to: &Points, out: &mut [f32]) {
-    metric.distances(from, at, to, out);
-    for value in out {
-        *value = fourth_power(1.0 / (1.0 + 0.25 * *value));
-    }
-}
-
-fn fourth_power(value: f32) -> f32 {
-    (value * value) * (value * value)
 }
 
 /// The Cholesky factor of the anchors' likeness matrix, as a square of rows.
@@ -102,7 +90,7 @@ fn factor(metric: &Metric, anchors: &Points) -> Vec<f32> {
     for i in 0..n {
         let (done, rest) = lower.split_at_mut(i * n);
         let row = &mut rest[..=i];
-        likeness(metric, anchors, i, anchors, row);
+        metric.likeness(anchors, i, anchors, row);
         for (j, above) in done.chunks_exact(n).enumerate() {
             row[j] = (row[j] - dot(&row[..j], &above[..j])) / above[j];
         }

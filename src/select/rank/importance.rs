@@ -7,7 +7,7 @@ const SAMPLE: usize = 256;
 /// The sum of all weights.
 const TOTAL: f32 = 1.5;
 /// The share dealt out evenly, because a parameter may matter only together with another.
-const EVEN: f32 = 0.2;
+const EVEN: f32 = 0.5;
 
 /// The parameters that vary, each weighted by how far the mean efficiency moves with its value.
 pub(super) fn weights(grid: &Grid, voters: &[&Voter]) -> Vec<(usize, f32)> {

@@ -42,6 +42,10 @@ impl Grid {
         let end = start.saturating_add(self.width);
         self.codes.get(start..end).unwrap_or(&[])
     }
+
+    fn values(&self, parameter: usize) -> &[Option<f64>] {
+        self.numbers.get(parameter).map_or(&[], Vec::as_slice)
+    }
 }
 
 /// Orders by falling efficiency, then by rising configuration.
@@ -63,6 +67,10 @@ fn scramble(number: u64) -> u64 {
     (mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 16
 }
 
+fn fourth_power(value: f32) -> f32 {
+    (value * value) * (value * value)
+}
+
 /// What is fitted once for a table.
 pub struct Ranker<'a> {
     grid: &'a Grid,
@@ -78,7 +86,7 @@ impl<'a> Ranker<'a> {
         Self {
             grid,
             voters: voters.to_vec(),
-            metric: Metric::new(importance::weights(grid, voters)),
+            metric: Metric::new(grid, &importance::weights(grid, voters)),
             surfaces: voters.iter().map(|_| OnceLock::new()).collect(),
         }
     }

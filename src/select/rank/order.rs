@@ -6,6 +6,8 @@ const ESTIMATE: f64 = 0.4;
 const CAUTION: f64 = 3.0;
 /// How much a complement's own merit counts beside what it adds on the devices at hand.
 const MERIT: f64 = 0.025;
+/// What that grows by when all ratings are estimates, whose differences are mostly noise.
+const BLIND_MERIT: f64 = 0.6;
 /// How many candidates a program is expected to try.
 const TRIED: usize = 3;
 
@@ -34,9 +36,12 @@ pub(super) fn order(ballots: &[Ballot], count: usize) -> Vec<usize> {
     let expected = expected(ballots, count);
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_by(|&a, &b| expected[b].total_cmp(&expected[a]));
+    let guesses = ballots.iter().flat_map(|b| &b.guessed).filter(|&&g| g);
+    let blind = guesses.count() as f64 / (count * ballots.len()).max(1) as f64;
+    let merit = MERIT + BLIND_MERIT * blind * blind;
     for place in 1..count.min(TRIED) {
         let gains = gains(ballots, &order[..place], count);
-        let worth = |i: usize| gains[order[i]] + MERIT * expected[order[i]];
+        let worth = |i: usize| gains[order[i]] + merit * expected[order[i]];
         let best = (place..count).fold(
             place,
             |best, i| if worth(i) > worth(best) { i } else { best },
