@@ -109,11 +109,12 @@ def generated_code(clblast: Path) -> None:
     shutil.copytree(ROOT / "benches", project / "benches")
     modules = [path.stem for path in (project / "data" / "kernels").iterdir()]
     head = '#[path = "generated/mod.rs"] mod tuning; use tuning::*;'
+    head += "#[unsafe(no_mangle)] fn find(name: &str) -> Device"
+    head += "{ Query::new(name).identify() }"
     uses = [
-        f"#[unsafe(no_mangle)] pub fn {name}(d: &str, p: usize) -> u64 {{"
-        f" let (d, p) = (Query::new(d).identify(), Precision::ALL[p]);"
+        f"#[unsafe(no_mangle)] fn {name}(d: Device, p: Precision) -> usize {{"
         f" core::hint::black_box({name}::lookup(d, p));"
-        f" {name}::candidates(d, p).count() as u64 }}"
+        f" {name}::candidates(d, p).count() }}"
         for name in sorted(modules)
     ]
     rustc = ["rustc", "-O", "--edition", "2024"]

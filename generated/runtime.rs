@@ -80,7 +80,9 @@ impl Key {
 
     #[inline(never)]
     pub fn starts_with(&self, word: &str) -> bool {
-        self.bytes().starts_with(word.as_bytes())
+        // Most differ at once, which a loop finds sooner than a call of `memcmp` does.
+        let bytes = self.bytes();
+        bytes.len() >= word.len() && bytes.iter().zip(word.bytes()).all(|(a, b)| *a == b)
     }
 
     /// Whether the key is `word`, then a digit, then anything.
@@ -134,17 +136,23 @@ const AMD_CODE_NAMES: [&str; 22] = [
     "vega",
 ];
 
+#[inline(never)]
 pub fn vendor_of_id(id: u32) -> Key {
     let found = VENDORS.iter().find(|vendor| vendor.1.contains(&id));
     found.map_or(Key::EMPTY, |vendor| Key::verbatim(vendor.0))
 }
 
 /// Empty when the text names a driver's maker, or nobody.
+#[inline(never)]
 pub fn fold_vendor(text: &str) -> Key {
-    let text = text.trim();
-    let hex = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
-    let id = hex.map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
-    let by_id = vendor_of_id(id.unwrap_or(0));
+    let text = text.trim_ascii();
+    let hex = starts_like(text, "0x");
+    let (radix, digits) = if hex { (16, &text[2..]) } else { (10, text) };
+    let digit = |id: u32, byte: u8| {
+        id.checked_mul(radix)?
+            .checked_add(char::from(byte).to_digit(radix)?)
+    };
+    let by_id = vendor_of_id(digits.bytes().try_fold(0, digit).unwrap_or(0));
     if !by_id.is_empty() {
         return by_id;
     }
@@ -166,6 +174,7 @@ pub fn fold_vendor(text: &str) -> Key {
 }
 
 /// The vendor that a word of the device's name gives away.
+#[inline(never)]
 pub fn vendor_of_name(name: &str) -> Key {
     #[rustfmt::skip]
     const BRANDS: [(&str, &[&str], &[&str]); 7] = [
@@ -179,14 +188,16 @@ pub fn vendor_of_name(name: &str) -> Key {
         ("apple", &["apple"], &["applem"]),
         ("imagination", &[], &["powervr"]),
     ];
-    for word in name.split(|c: char| !c.is_ascii_alphanumeric()) {
-        let is = |brand: &&str| word.eq_ignore_ascii_case(brand);
+    let (mut word, mut rest) = next_word(name);
+    while !word.is_empty() {
         let starts = |brand: &&str| starts_like(word, brand);
+        let is = |brand: &&str| brand.len() == word.len() && starts(brand);
         for (vendor, words, starts_of_words) in &BRANDS {
             if words.iter().any(is) || starts_of_words.iter().any(starts) {
                 return Key::verbatim(vendor);
             }
         }
+        (word, rest) = next_word(rest);
     }
     Key::EMPTY
 }
@@ -208,13 +219,16 @@ pub fn is_amd_architecture(key: &Key) -> bool {
 }
 
 /// `vendor` is folded; a bare number is a compute capability unless it names another.
+#[inline(never)]
 pub fn fold_architecture(text: &str, vendor: &Key) -> Key {
-    let text = text.trim();
-    let text = text.find("Adreno").map_or(text, |at| &text[at..]);
+    let text = text.trim_ascii();
+    let text = match split_at_word(text, &["adreno"]) {
+        (text, "") | (_, text) => text,
+    };
     let mut key = without_marks(text);
     if key.is_numbered("gfx") {
         // Feature flags follow: gfx906:sramecc+:xnack-
-        key = Key::squash(text.split([':', '+']).next().unwrap_or(text));
+        key = Key::squash(split_at_word(text, &[":", "+"]).0);
     }
     let mut number = key;
     let marked = number.drop_start(&["sm", "computecapability", "compute", "cc"]);
@@ -321,24 +335,17 @@ pub fn fold_name(name: &str) -> Key {
         "nvidia", "amd", "ati", "intel", "qualcomm", "apple", "arm", "corporation", "advancedmicrodevicesinc",
         "mesadri", "mesa", "turnip", "imaginationtechnologies",
     ];
-    let name = name.trim();
+    let name = name.trim_ascii();
     let mut text = name;
     for driver in ["pthread-", "cpu-", "basic-"] {
         text = text.strip_prefix(driver).unwrap_or(text);
     }
-    for (at, _) in text.match_indices('/') {
-        let buses = ["/pci", "/agp", "/integrated", "/sse2"];
-        if buses.iter().any(|bus| starts_like(&text[at..], bus)) {
-            text = &text[..at];
-            break;
-        }
-    }
+    text = split_at_word(text, &["/pci", "/agp", "/integrated", "/sse2"]).0;
     let mut key = without_marks(text);
     while key.drop_start(&LEADING) {}
     key.drop_end(&["computeengine", "openglengine"]);
     if key.is_numbered("gfx") {
-        let at = text.find("gfx").unwrap_or(0);
-        return fold_architecture(&text[at..], &Key::EMPTY);
+        return fold_architecture(split_at_word(text, &["gfx"]).1, &Key::EMPTY);
     }
     if key.is_empty() {
         // A name made of punctuation is still a name.
@@ -348,34 +355,68 @@ pub fn fold_name(name: &str) -> Key {
 }
 
 /// The name as CLBlast's tables would hold it.
+#[inline(never)]
 pub fn cut_name(name: &str) -> &str {
-    let name = name.trim();
+    let name = name.trim_ascii();
     let mut ends = (0..=CUT_NAME.min(name.len())).rev();
     let end = ends.find(|&end| name.is_char_boundary(end));
-    name[..end.unwrap_or(0)].trim_end()
+    name[..end.unwrap_or(0)].trim_ascii_end()
 }
 
 #[inline(never)]
 pub fn starts_like(text: &str, start: &str) -> bool {
-    let head = text.as_bytes().get(..start.len());
-    head.is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes()))
+    let mut pairs = text.bytes().zip(start.bytes());
+    text.len() >= start.len() && pairs.all(|(a, b)| a.eq_ignore_ascii_case(&b))
+}
+
+/// Splits before the first of `words`, in any letter case; the second half is empty if there is none.
+///
+/// The patterns of `str` would do, but they cost users more compile time than all the rest of folding.
+#[inline(never)]
+pub fn split_at_word<'a>(text: &'a str, words: &[&str]) -> (&'a str, &'a str) {
+    for (at, byte) in text.bytes().enumerate() {
+        for word in words {
+            let may_start = word.as_bytes().first() == Some(&byte.to_ascii_lowercase());
+            match text.split_at_checked(at) {
+                Some(halves) if may_start && starts_like(halves.1, word) => return halves,
+                _ => {}
+            }
+        }
+    }
+    (text, "")
+}
+
+/// The first run of ASCII letters and digits, and the text after it.
+#[inline(never)]
+pub fn next_word(text: &str) -> (&str, &str) {
+    let bytes = text.as_bytes();
+    let start = bytes
+        .iter()
+        .take_while(|byte| !byte.is_ascii_alphanumeric())
+        .count();
+    let length = bytes[start..]
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric())
+        .count();
+    text[start..].split_at(length)
 }
 
 /// Letters and digits, without trademark signs and drivers' notes in brackets.
+#[inline(never)]
 pub fn without_marks(text: &str) -> Key {
     let mut key = Key::EMPTY;
     let mut rest = text;
-    while let Some(open) = rest.find(['(', '[']) {
-        add_unmarked(&mut key, &rest[..open]);
-        let inside = &rest[open + 1..];
+    while !rest.is_empty() {
+        let open = rest.bytes().position(|byte| matches!(byte, b'(' | b'['));
+        let (plain, bracket) = rest.split_at(open.unwrap_or(rest.len()));
+        add_unmarked(&mut key, plain);
         // A name that was cut may never close its bracket.
-        let close = inside.find([')', ']']).unwrap_or(inside.len());
-        if !is_decoration(inside[..close].trim()) {
-            key.add_letters(&inside[..close]);
+        let inside;
+        (inside, rest) = split_at_word(bracket, &[")", "]"]);
+        if !is_decoration(inside) {
+            key.add_letters(inside);
         }
-        rest = inside.get(close + 1..).unwrap_or("");
     }
-    add_unmarked(&mut key, rest);
     key
 }
 
@@ -406,14 +447,19 @@ fn is_decoration(inside: &str) -> bool {
         "radeonsi", "radv", "llvm", "drm", "aco", "nvk", "panfrost", "0x", "dg1", "dg2", "bmg", "mtl", "lnl", "rpl",
         "arl",
     ];
-    let marks = ["r", "tm", "c"];
-    let mut words = inside.split([' ', ',']);
-    marks.iter().any(|mark| inside.eq_ignore_ascii_case(mark))
-        || words.any(|word| {
-            // Mesa adds Intel's graphics tier: (KBL GT2).
-            let tier = matches!(word.as_bytes(), [b'G', b'T', b'0'..=b'4', ..]);
-            tier || DRIVERS.iter().any(|driver| starts_like(word, driver))
-        })
+    let (mut word, mut rest) = next_word(inside);
+    if next_word(rest).0.is_empty() && matches!(word, "R" | "r" | "TM" | "tm" | "Tm" | "C") {
+        return true;
+    }
+    while !word.is_empty() {
+        // Mesa adds Intel's graphics tier: (KBL GT2).
+        let tier = matches!(word.as_bytes(), [b'G', b'T', b'0'..=b'4', ..]);
+        if tier || DRIVERS.iter().any(|driver| starts_like(word, driver)) {
+            return true;
+        }
+        (word, rest) = next_word(rest);
+    }
+    false
 }
 
 // Finds a device's places in the table.
@@ -446,6 +492,7 @@ impl Level {
 }
 
 impl core::fmt::Display for Level {
+    #[inline]
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.pad(self.as_str())
     }
@@ -611,13 +658,14 @@ pub fn device_at(directory: &impl Directory, place: u16) -> Device {
     Device::at(directory, place)
 }
 
+#[inline(never)]
 pub fn identify(directory: &impl Directory, query: &Query<'_>) -> Device {
     let mut identity = Identity::of(query);
     let generic = identity.is_generic();
     let mut shortened = Key::EMPTY;
     if directory.exact() {
         keep_spelling(directory, query, &mut identity);
-    } else if query.name.trim().len() > CUT_NAME {
+    } else if query.name.trim_ascii().len() > CUT_NAME {
         shortened = fold_name(cut_name(query.name));
     }
     let mut card = find_card(directory, &identity, generic);
@@ -650,7 +698,7 @@ fn keep_spelling(directory: &impl Directory, query: &Query<'_>, identity: &mut I
     let architecture = &mut identity.architecture;
     let architecture = (Level::Architecture, query.architecture, architecture);
     for (level, text, key) in [vendor, architecture] {
-        let spelled = Key::verbatim(text.trim());
+        let spelled = Key::verbatim(text.trim_ascii());
         let known = places_named(directory, level, spelled.bytes()).count() > 0;
         if known && !spelled.is_empty() {
             *key = spelled;
@@ -733,10 +781,10 @@ pub const NEAR_ENOUGH: u64 = 4;
 
 /// One kernel's rows for one precision and one set of keys, sorted by place, then size.
 /// The last row is a global one.
-///
-/// All but the plain lookup goes through `dyn Sheet`, so that it is compiled once and not for each kernel.
 pub trait Sheet {
     fn rows(&self) -> usize;
+    /// The first row of the places `first..=last`.
+    fn first_row(&self, first: u16, last: u16) -> Option<usize>;
     fn place(&self, row: usize) -> u16;
     fn size(&self, row: usize) -> &[u64];
     /// How many configurations the row has: its own, and its runners-up.
@@ -778,14 +826,17 @@ pub fn steps(device: Device) -> [(u16, u16, Level); STEPS] {
 
 /// The row of the places `first..=last` whose size is nearest.
 #[inline(never)]
-pub fn row_among(sheet: &dyn Sheet, first: u16, last: u16, size: &[u64]) -> Option<usize> {
+pub fn row_among(
+    sheet: &(impl Sheet + ?Sized),
+    first: u16,
+    last: u16,
+    size: &[u64],
+) -> Option<usize> {
     if first == NOWHERE {
         return None;
     }
-    let start = partition(sheet.rows(), |row| sheet.place(row) < first);
-    let mut rows = (start..sheet.rows()).take_while(|&row| sheet.place(row) <= last);
-    let mut best = rows.next()?;
-    for row in rows {
+    let mut best = sheet.first_row(first, last)?;
+    for row in (best + 1..sheet.rows()).take_while(|&row| sheet.place(row) <= last) {
         if is_nearer(sheet.size(row), sheet.size(best), size) {
             best = row;
         }
@@ -794,7 +845,12 @@ pub fn row_among(sheet: &dyn Sheet, first: u16, last: u16, size: &[u64]) -> Opti
 }
 
 /// The step that answers, and its row. Levels narrower than `from` are passed over.
-pub fn find(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> (usize, Hit) {
+pub fn find(
+    sheet: &(impl Sheet + ?Sized),
+    device: Device,
+    from: Level,
+    size: &[u64],
+) -> (usize, Hit) {
     let mut best: Option<(usize, Hit)> = None;
     for (step, &(first, last, level)) in steps(device).iter().enumerate() {
         let found = row_among(sheet, first, last, size).filter(|_| level >= from);
@@ -827,17 +883,15 @@ pub fn find(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> (us
 
 /// Always the first of [`candidates`]. Without sizes or bans, that is the first row on the way.
 #[inline]
-pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
+pub fn lookup(sheet: &(impl Sheet + ?Sized), device: Device, from: Level, size: &[u64]) -> Hit {
     if !size.is_empty() || sheet.has_bans() {
         return first_candidate(sheet, device, from, size);
     }
     for &(first, last, level) in &steps(device)[..STEPS - 1] {
-        let row = if first != NOWHERE && level >= from {
-            row_from(sheet, first)
-        } else {
+        if first == NOWHERE || level < from {
             continue;
-        };
-        if sheet.place(row) <= last {
+        }
+        if let Some(row) = sheet.first_row(first, last) {
             return Hit {
                 row,
                 rank: 0,
@@ -852,16 +906,13 @@ pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> 
     }
 }
 
-/// The first row at or after `place`. The global row is after every other.
 #[inline(never)]
-fn row_from(sheet: &impl Sheet, place: u16) -> usize {
-    partition(sheet.rows().saturating_sub(1), |row| {
-        sheet.place(row) < place
-    })
-}
-
-#[inline(never)]
-fn first_candidate(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
+fn first_candidate(
+    sheet: &(impl Sheet + ?Sized),
+    device: Device,
+    from: Level,
+    size: &[u64],
+) -> Hit {
     let first = candidates(sheet, device, from, size).next();
     first.unwrap_or_else(|| find(sheet, device, from, size).1)
 }
@@ -898,8 +949,8 @@ pub fn closest_keys(count: usize, differences: impl Fn(usize) -> usize) -> (usiz
 // Walks the ranked candidates of a device, through the wider levels.
 
 /// The candidates, best first, without repeats or banned ones.
-pub struct Candidates<'a> {
-    sheet: &'a dyn Sheet,
+pub struct Candidates<'a, S: ?Sized> {
+    sheet: &'a S,
     device: Device,
     /// For each step, its row and that row's number of ranks, which is 0 if there is none.
     rows: [(usize, usize); STEPS],
@@ -908,12 +959,12 @@ pub struct Candidates<'a> {
 }
 
 #[inline(never)]
-pub fn candidates<'a>(
-    sheet: &'a dyn Sheet,
+pub fn candidates<'a, S: Sheet + ?Sized>(
+    sheet: &'a S,
     device: Device,
     from: Level,
     size: &[u64],
-) -> Candidates<'a> {
+) -> Candidates<'a, S> {
     let (step, _) = find(sheet, device, from, size);
     let mut rows = [(0, 0); STEPS];
     for (slot, &(first, last, level)) in rows.iter_mut().zip(&steps(device)).skip(step) {
@@ -930,7 +981,7 @@ pub fn candidates<'a>(
     }
 }
 
-impl Candidates<'_> {
+impl<S: Sheet + ?Sized> Candidates<'_, S> {
     fn is_repeat(&self, spot: Spot) -> bool {
         let mut rows = self.rows.iter().enumerate().take(self.step + 1);
         rows.any(|(step, &(row, ranks))| {
@@ -945,7 +996,7 @@ impl Candidates<'_> {
     }
 }
 
-impl Iterator for Candidates<'_> {
+impl<S: Sheet + ?Sized> Iterator for Candidates<'_, S> {
     type Item = Hit;
 
     #[inline(never)]
@@ -1069,27 +1120,104 @@ impl<C: PartialEq + 'static, const AXES: usize> Line for (At, [u64; AXES], C) {
     }
 }
 
-/// The rows for one precision and one value of each key.
-pub struct Table<L: Line> {
-    pub measured: Precision,
-    pub keys: &'static [&'static str],
-    pub rows: &'static [L],
-    pub runners_up: &'static [L],
-    pub banned: &'static [(At, L::Cells)],
-    pub has_floor: bool,
+const ROWS: usize = 0;
+const RUNNERS_UP: usize = 1;
+const BANNED: usize = 2;
+
+/// One of a table's three lists, and an index into it.
+type Address = (usize, usize);
+
+/// All that depends on the type of a kernel's lines. The rest is compiled once, not for each kernel.
+pub trait Lists {
+    fn line(&self, address: Address) -> Option<(u16, &[u64])>;
+    fn first_row(&self, first: u16, last: u16) -> Option<usize>;
+    fn is_same(&self, a: Address, b: Address) -> bool;
 }
 
-impl<L: Line> Sheet for Table<L> {
+fn line<L>(lists: &[&'static [L]; 3], (list, index): Address) -> Option<&'static L> {
+    lists.get(list)?.get(index)
+}
+
+impl<L: Line> Lists for [&'static [L]; 3] {
+    fn line(&self, address: Address) -> Option<(u16, &[u64])> {
+        line(self, address).map(|line| (line.place(), line.size()))
+    }
+
+    #[inline(never)]
+    fn first_row(&self, first: u16, last: u16) -> Option<usize> {
+        let row = self[ROWS].partition_point(|line| line.place() < first);
+        (self[ROWS].get(row)?.place() <= last).then_some(row)
+    }
+
+    fn is_same(&self, a: Address, b: Address) -> bool {
+        line(self, a).map(Line::cells) == line(self, b).map(Line::cells)
+    }
+}
+
+/// The rows for one precision and one value of each key.
+pub struct Table<T: ?Sized> {
+    pub measured: Precision,
+    pub keys: &'static [&'static str],
+    has_floor: bool,
+    lengths: [usize; 3],
+    lists: T,
+}
+
+pub type Typed<L> = Table<[&'static [L]; 3]>;
+
+/// `lists` are the rows, their runners-up, and what is banned.
+pub const fn table<L>(
+    measured: Precision,
+    keys: &'static [&'static str],
+    has_floor: bool,
+    lists: [&'static [L]; 3],
+) -> Typed<L> {
+    let lengths = [lists[0].len(), lists[1].len(), lists[2].len()];
+    Table {
+        measured,
+        keys,
+        has_floor,
+        lengths,
+        lists,
+    }
+}
+
+impl Table<dyn Lists> {
+    /// Where a row's runners-up are.
+    #[inline(never)]
+    fn behind(&self, row: usize) -> core::ops::Range<usize> {
+        let own = self.lists.line((ROWS, row));
+        let other = |index: usize| self.lists.line((RUNNERS_UP, index));
+        let first = partition(self.lengths[RUNNERS_UP], |index| other(index) < own);
+        let end = (first..self.lengths[RUNNERS_UP]).find(|&index| other(index) != own);
+        first..end.unwrap_or(self.lengths[RUNNERS_UP])
+    }
+
+    #[inline]
+    fn address(&self, (row, rank): Spot) -> Address {
+        match rank {
+            0 => (ROWS, row),
+            _ => (RUNNERS_UP, self.behind(row).start + rank - 1),
+        }
+    }
+}
+
+impl Sheet for Table<dyn Lists> {
     fn rows(&self) -> usize {
-        self.rows.len()
+        self.lengths[ROWS]
+    }
+
+    #[inline]
+    fn first_row(&self, first: u16, last: u16) -> Option<usize> {
+        self.lists.first_row(first, last)
     }
 
     fn place(&self, row: usize) -> u16 {
-        self.rows[row].place()
+        self.lists.line((ROWS, row)).map_or(NOWHERE, |line| line.0)
     }
 
     fn size(&self, row: usize) -> &[u64] {
-        self.rows[row].size()
+        self.lists.line((ROWS, row)).map_or(&[], |line| line.1)
     }
 
     fn ranks(&self, row: usize) -> usize {
@@ -1097,16 +1225,17 @@ impl<L: Line> Sheet for Table<L> {
     }
 
     fn is_same(&self, a: Spot, b: Spot) -> bool {
-        self.cells(a) == self.cells(b)
+        self.lists.is_same(self.address(a), self.address(b))
     }
 
     fn has_bans(&self) -> bool {
-        !self.banned.is_empty()
+        self.lengths[BANNED] > 0
     }
 
     fn is_banned(&self, place: u16, spot: Spot) -> bool {
-        let mut banned = self.banned.iter();
-        banned.any(|(at, cells)| *at as u16 == place && cells == self.cells(spot))
+        let mut bans = (0..self.lengths[BANNED]).map(|index| (BANNED, index));
+        let here = |ban: Address| self.lists.line(ban).is_some_and(|line| line.0 == place);
+        bans.any(|ban| here(ban) && self.lists.is_same(ban, self.address(spot)))
     }
 
     fn has_floor(&self) -> bool {
@@ -1122,56 +1251,35 @@ pub struct Found<L: Line> {
     pub cells: &'static L::Cells,
     pub level: Level,
     pub size: &'static [u64],
-    pub table: &'static Table<L>,
+    pub table: &'static Typed<L>,
     pub keys_match: bool,
 }
 
-impl<L: Line> Table<L> {
-    /// A row's runners-up.
-    #[inline(never)]
-    fn behind(&self, row: usize) -> &'static [L] {
-        let (row, lines) = (&self.rows[row], self.runners_up);
-        let first = partition(lines.len(), |index| lines[index].place() < row.place());
-        let mut range = first..first;
-        // A place's lines are sorted by size, so those of one size are together.
-        while let Some(line) = lines.get(range.end) {
-            if line.place() == row.place() && line.size() == row.size() {
-                range.end += 1;
-            } else if line.place() == row.place() && range.is_empty() {
-                range = range.end + 1..range.end + 1;
-            } else {
-                break;
-            }
-        }
-        &lines[range]
-    }
-
+impl<L: Line> Typed<L> {
     #[inline]
-    fn cells(&self, (row, rank): Spot) -> &'static L::Cells {
-        match rank.checked_sub(1) {
-            None => self.rows[row].cells(),
-            Some(index) => self.behind(row)[index].cells(),
-        }
-    }
-
-    #[inline]
-    fn among(tables: &'static [Self], keys: &[&str]) -> (&'static Self, bool) {
+    fn among(tables: &'static [Self], route: Route, keys: &[&str]) -> (&'static Self, bool) {
         if keys.is_empty() {
-            return (&tables[0], true);
+            return (&tables[route.0], true);
         }
-        let pairs = |index: usize| tables[index].keys.iter().zip(keys);
+        let pairs = |index: usize| tables[route.0 + index].keys.iter().zip(keys);
         let differences = |index: usize| pairs(index).filter(|(a, b)| a != b).count();
-        let (index, keys_match) = closest_keys(tables.len(), differences);
-        (&tables[index], keys_match)
+        let (index, keys_match) = closest_keys(route.1 - route.0, differences);
+        (&tables[route.0 + index], keys_match)
+    }
+
+    #[inline]
+    fn erased(&self) -> &Table<dyn Lists> {
+        self
     }
 
     #[inline]
     fn found(&'static self, hit: Hit, keys_match: bool) -> Found<L> {
-        let row = &self.rows[hit.row];
+        let (list, index) = self.erased().address((hit.row, hit.rank));
+        let line = &self.lists[list][index];
         Found {
-            cells: self.cells((hit.row, hit.rank)),
+            cells: line.cells(),
             level: hit.level,
-            size: row.size(),
+            size: line.size(),
             table: self,
             keys_match,
         }
@@ -1180,24 +1288,24 @@ impl<L: Line> Table<L> {
 
 #[inline]
 pub fn best<L: Line>(
-    tables: &'static [Table<L>],
-    (first, end, from): Route,
+    tables: &'static [Typed<L>],
+    route: Route,
     device: Device,
     (size, keys): (&[u64], &[&str]),
 ) -> Found<L> {
-    let (table, keys_match) = Table::among(&tables[first..end], keys);
-    table.found(lookup(table, device, from, size), keys_match)
+    let (table, keys_match) = Typed::among(tables, route, keys);
+    table.found(lookup(table.erased(), device, route.2, size), keys_match)
 }
 
 #[inline]
 pub fn ranked<L: Line>(
-    tables: &'static [Table<L>],
-    (first, end, from): Route,
+    tables: &'static [Typed<L>],
+    route: Route,
     device: Device,
     (size, keys): (&[u64], &[&str]),
 ) -> impl Iterator<Item = Found<L>> + use<L> {
-    let (table, keys_match) = Table::among(&tables[first..end], keys);
-    let hits = candidates(table, device, from, size);
+    let (table, keys_match) = Typed::among(tables, route, keys);
+    let hits = candidates(table.erased(), device, route.2, size);
     hits.map(move |hit| table.found(hit, keys_match))
 }
 
@@ -1220,6 +1328,7 @@ pub enum Value {
 
 /// As a C preprocessor takes it: a bool is 0 or 1.
 impl core::fmt::Display for Value {
+    #[inline]
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         match *self {
             Self::Int(int) => write!(f, "{int}"),

@@ -2,7 +2,7 @@
 // Includes figures from CLBlast (Apache-2.0) and Lc0; see data/README.md.
 
 use super::places::{At, Precision};
-use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Table, Value};
+use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Typed, Value};
 
 // Precision f32
 #[rustfmt::skip]
@@ -227,11 +227,11 @@ static RUNNERS_UP_C64: [Row; 19] = [
 ];
 
 #[rustfmt::skip]
-static TABLES: [Table<Row>; 4] = [
-    Table { measured: Precision::F32, keys: &[], rows: &ROWS_F32, runners_up: &RUNNERS_UP_F32, banned: &[], has_floor: true },
-    Table { measured: Precision::F64, keys: &[], rows: &ROWS_F64, runners_up: &RUNNERS_UP_F64, banned: &[], has_floor: true },
-    Table { measured: Precision::C32, keys: &[], rows: &ROWS_C32, runners_up: &RUNNERS_UP_C32, banned: &[], has_floor: true },
-    Table { measured: Precision::C64, keys: &[], rows: &ROWS_C64, runners_up: &RUNNERS_UP_C64, banned: &[], has_floor: true },
+static TABLES: [Typed<Row>; 4] = [
+    runtime::table(Precision::F32, &[], true, [&ROWS_F32, &RUNNERS_UP_F32, &[]]),
+    runtime::table(Precision::F64, &[], true, [&ROWS_F64, &RUNNERS_UP_F64, &[]]),
+    runtime::table(Precision::C32, &[], true, [&ROWS_C32, &RUNNERS_UP_C32, &[]]),
+    runtime::table(Precision::C64, &[], true, [&ROWS_C64, &RUNNERS_UP_C64, &[]]),
 ];
 
 // The tables in which each precision looks.

@@ -2,7 +2,7 @@
 // Includes figures from CLBlast (Apache-2.0) and Lc0; see data/README.md.
 
 use super::places::{At, Precision};
-use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Table, Value};
+use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Typed, Value};
 
 // Precision f32
 #[rustfmt::skip]
@@ -101,9 +101,9 @@ static RUNNERS_UP_F64: [Row; 31] = [
 ];
 
 #[rustfmt::skip]
-static TABLES: [Table<Row>; 2] = [
-    Table { measured: Precision::F32, keys: &[], rows: &ROWS_F32, runners_up: &RUNNERS_UP_F32, banned: &[], has_floor: true },
-    Table { measured: Precision::F64, keys: &[], rows: &ROWS_F64, runners_up: &RUNNERS_UP_F64, banned: &[], has_floor: true },
+static TABLES: [Typed<Row>; 2] = [
+    runtime::table(Precision::F32, &[], true, [&ROWS_F32, &RUNNERS_UP_F32, &[]]),
+    runtime::table(Precision::F64, &[], true, [&ROWS_F64, &RUNNERS_UP_F64, &[]]),
 ];
 
 // The tables in which each precision looks.

@@ -2,7 +2,7 @@
 // Includes figures from CLBlast (Apache-2.0) and Lc0; see data/README.md.
 
 use super::places::{At, Precision};
-use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Table, Value};
+use super::runtime::{self, Defines, Device, Found, Level, Parameters, Route, Typed, Value};
 
 // Precision f32
 #[rustfmt::skip]
@@ -29,8 +29,8 @@ static RUNNERS_UP_F32: [Row; 7] = [
 ];
 
 #[rustfmt::skip]
-static TABLES: [Table<Row>; 1] = [
-    Table { measured: Precision::F32, keys: &[], rows: &ROWS_F32, runners_up: &RUNNERS_UP_F32, banned: &[], has_floor: false },
+static TABLES: [Typed<Row>; 1] = [
+    runtime::table(Precision::F32, &[], false, [&ROWS_F32, &RUNNERS_UP_F32, &[]]),
 ];
 
 // The tables in which each precision looks.

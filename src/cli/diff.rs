@@ -70,7 +70,7 @@ fn side(found: &(dyn Fn() -> Result<Workspace> + Sync), name: Option<&str>) -> R
             database,
         });
     }
-    workspace::state(&revision, Wanted::All)
+    workspace::state(revision, Wanted::All)
 }
 
 pub fn run(found: &(dyn Fn() -> Result<Workspace> + Sync), args: &Args) -> Result<Passed> {

@@ -4,9 +4,9 @@ use std::path::{Component, Path, PathBuf};
 
 use super::print;
 use crate::error::{Error, Result};
-use crate::open;
 use crate::review::State;
 use crate::store::{self, Files, Folder, SETTINGS, Transaction, Wanted};
+use crate::{open, select};
 
 const USUAL: &str = "data";
 
@@ -67,7 +67,7 @@ impl Workspace {
     }
 
     pub fn state(&self, wanted: Wanted<'_>) -> Result<State> {
-        state(&self.read()?, wanted)
+        state(self.read()?, wanted)
     }
 
     /// A path from `tunedb.toml`, without a needless `data/..`.
@@ -89,11 +89,18 @@ impl Workspace {
     }
 }
 
-pub fn state(files: &dyn Files, wanted: Wanted<'_>) -> Result<State> {
-    let database = store::load(files, wanted)?;
+pub fn state(files: impl Files, wanted: Wanted<'_>) -> Result<State> {
+    let database = store::load(&files, wanted)?;
+    let selection = if database.settings.exported {
+        open::select(&files, &database, wanted)?
+    } else {
+        // Selection needs neither the lock nor a revision's bytes.
+        drop(files);
+        select::select(&database, &open::kernels(&database, wanted)?)?
+    };
     Ok(State {
-        selection: open::select(files, &database, wanted)?,
         database,
+        selection,
     })
 }
 

@@ -146,7 +146,7 @@ fn name_cell(name: &str) -> String {
     if name == DEFAULT {
         return format!("{:1$}", "kDeviceNameDefault", CUT_NAME + "Name{\"\"}".len());
     }
-    let mut bytes = name.as_bytes().to_vec();
+    let mut bytes = name.trim().as_bytes().to_vec();
     bytes.resize(CUT_NAME, b' ');
     format!("Name{{{}}}", escape::c_bytes(&bytes))
 }

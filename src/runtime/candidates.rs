@@ -3,8 +3,8 @@
 use super::*;
 
 /// The candidates, best first, without repeats or banned ones.
-pub struct Candidates<'a> {
-    sheet: &'a dyn Sheet,
+pub struct Candidates<'a, S: ?Sized> {
+    sheet: &'a S,
     device: Device,
     /// For each step, its row and that row's number of ranks, which is 0 if there is none.
     rows: [(usize, usize); STEPS],
@@ -13,12 +13,12 @@ pub struct Candidates<'a> {
 }
 
 #[inline(never)]
-pub fn candidates<'a>(
-    sheet: &'a dyn Sheet,
+pub fn candidates<'a, S: Sheet + ?Sized>(
+    sheet: &'a S,
     device: Device,
     from: Level,
     size: &[u64],
-) -> Candidates<'a> {
+) -> Candidates<'a, S> {
     let (step, _) = find(sheet, device, from, size);
     let mut rows = [(0, 0); STEPS];
     for (slot, &(first, last, level)) in rows.iter_mut().zip(&steps(device)).skip(step) {
@@ -35,7 +35,7 @@ pub fn candidates<'a>(
     }
 }
 
-impl Candidates<'_> {
+impl<S: Sheet + ?Sized> Candidates<'_, S> {
     fn is_repeat(&self, spot: Spot) -> bool {
         let mut rows = self.rows.iter().enumerate().take(self.step + 1);
         rows.any(|(step, &(row, ranks))| {
@@ -50,7 +50,7 @@ impl Candidates<'_> {
     }
 }
 
-impl Iterator for Candidates<'_> {
+impl<S: Sheet + ?Sized> Iterator for Candidates<'_, S> {
     type Item = Hit;
 
     #[inline(never)]

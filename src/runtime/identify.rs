@@ -30,6 +30,7 @@ impl Level {
 }
 
 impl core::fmt::Display for Level {
+    #[inline]
     fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
         f.pad(self.as_str())
     }
@@ -195,13 +196,14 @@ pub fn device_at(directory: &impl Directory, place: u16) -> Device {
     Device::at(directory, place)
 }
 
+#[inline(never)]
 pub fn identify(directory: &impl Directory, query: &Query<'_>) -> Device {
     let mut identity = Identity::of(query);
     let generic = identity.is_generic();
     let mut shortened = Key::EMPTY;
     if directory.exact() {
         keep_spelling(directory, query, &mut identity);
-    } else if query.name.trim().len() > CUT_NAME {
+    } else if query.name.trim_ascii().len() > CUT_NAME {
         shortened = fold_name(cut_name(query.name));
     }
     let mut card = find_card(directory, &identity, generic);
@@ -234,7 +236,7 @@ fn keep_spelling(directory: &impl Directory, query: &Query<'_>, identity: &mut I
     let architecture = &mut identity.architecture;
     let architecture = (Level::Architecture, query.architecture, architecture);
     for (level, text, key) in [vendor, architecture] {
-        let spelled = Key::verbatim(text.trim());
+        let spelled = Key::verbatim(text.trim_ascii());
         let known = places_named(directory, level, spelled.bytes()).count() > 0;
         if known && !spelled.is_empty() {
             *key = spelled;

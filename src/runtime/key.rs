@@ -77,7 +77,9 @@ impl Key {
 
     #[inline(never)]
     pub fn starts_with(&self, word: &str) -> bool {
-        self.bytes().starts_with(word.as_bytes())
+        // Most differ at once, which a loop finds sooner than a call of `memcmp` does.
+        let bytes = self.bytes();
+        bytes.len() >= word.len() && bytes.iter().zip(word.bytes()).all(|(a, b)| *a == b)
     }
 
     /// Whether the key is `word`, then a digit, then anything.

@@ -7,10 +7,10 @@ pub const NEAR_ENOUGH: u64 = 4;
 
 /// One kernel's rows for one precision and one set of keys, sorted by place, then size.
 /// The last row is a global one.
-///
-/// All but the plain lookup goes through `dyn Sheet`, so that it is compiled once and not for each kernel.
 pub trait Sheet {
     fn rows(&self) -> usize;
+    /// The first row of the places `first..=last`.
+    fn first_row(&self, first: u16, last: u16) -> Option<usize>;
     fn place(&self, row: usize) -> u16;
     fn size(&self, row: usize) -> &[u64];
     /// How many configurations the row has: its own, and its runners-up.
@@ -52,14 +52,17 @@ pub fn steps(device: Device) -> [(u16, u16, Level); STEPS] {
 
 /// The row of the places `first..=last` whose size is nearest.
 #[inline(never)]
-pub fn row_among(sheet: &dyn Sheet, first: u16, last: u16, size: &[u64]) -> Option<usize> {
+pub fn row_among(
+    sheet: &(impl Sheet + ?Sized),
+    first: u16,
+    last: u16,
+    size: &[u64],
+) -> Option<usize> {
     if first == NOWHERE {
         return None;
     }
-    let start = partition(sheet.rows(), |row| sheet.place(row) < first);
-    let mut rows = (start..sheet.rows()).take_while(|&row| sheet.place(row) <= last);
-    let mut best = rows.next()?;
-    for row in rows {
+    let mut best = sheet.first_row(first, last)?;
+    for row in (best + 1..sheet.rows()).take_while(|&row| sheet.place(row) <= last) {
         if is_nearer(sheet.size(row), sheet.size(best), size) {
             best = row;
         }
@@ -68,7 +71,12 @@ pub fn row_among(sheet: &dyn Sheet, first: u16, last: u16, size: &[u64]) -> Opti
 }
 
 /// The step that answers, and its row. Levels narrower than `from` are passed over.
-pub fn find(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> (usize, Hit) {
+pub fn find(
+    sheet: &(impl Sheet + ?Sized),
+    device: Device,
+    from: Level,
+    size: &[u64],
+) -> (usize, Hit) {
     let mut best: Option<(usize, Hit)> = None;
     for (step, &(first, last, level)) in steps(device).iter().enumerate() {
         let found = row_among(sheet, first, last, size).filter(|_| level >= from);
@@ -101,17 +109,15 @@ pub fn find(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> (us
 
 /// Always the first of [`candidates`]. Without sizes or bans, that is the first row on the way.
 #[inline]
-pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
+pub fn lookup(sheet: &(impl Sheet + ?Sized), device: Device, from: Level, size: &[u64]) -> Hit {
     if !size.is_empty() || sheet.has_bans() {
         return first_candidate(sheet, device, from, size);
     }
     for &(first, last, level) in &steps(device)[..STEPS - 1] {
-        let row = if first != NOWHERE && level >= from {
-            row_from(sheet, first)
-        } else {
+        if first == NOWHERE || level < from {
             continue;
-        };
-        if sheet.place(row) <= last {
+        }
+        if let Some(row) = sheet.first_row(first, last) {
             return Hit {
                 row,
                 rank: 0,
@@ -126,16 +132,13 @@ pub fn lookup(sheet: &impl Sheet, device: Device, from: Level, size: &[u64]) -> 
     }
 }
 
-/// The first row at or after `place`. The global row is after every other.
 #[inline(never)]
-fn row_from(sheet: &impl Sheet, place: u16) -> usize {
-    partition(sheet.rows().saturating_sub(1), |row| {
-        sheet.place(row) < place
-    })
-}
-
-#[inline(never)]
-fn first_candidate(sheet: &dyn Sheet, device: Device, from: Level, size: &[u64]) -> Hit {
+fn first_candidate(
+    sheet: &(impl Sheet + ?Sized),
+    device: Device,
+    from: Level,
+    size: &[u64],
+) -> Hit {
     let first = candidates(sheet, device, from, size).next();
     first.unwrap_or_else(|| find(sheet, device, from, size).1)
 }

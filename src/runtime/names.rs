@@ -62,24 +62,17 @@ pub fn fold_name(name: &str) -> Key {
         "nvidia", "amd", "ati", "intel", "qualcomm", "apple", "arm", "corporation", "advancedmicrodevicesinc",
         "mesadri", "mesa", "turnip", "imaginationtechnologies",
     ];
-    let name = name.trim();
+    let name = name.trim_ascii();
     let mut text = name;
     for driver in ["pthread-", "cpu-", "basic-"] {
         text = text.strip_prefix(driver).unwrap_or(text);
     }
-    for (at, _) in text.match_indices('/') {
-        let buses = ["/pci", "/agp", "/integrated", "/sse2"];
-        if buses.iter().any(|bus| starts_like(&text[at..], bus)) {
-            text = &text[..at];
-            break;
-        }
-    }
+    text = split_at_word(text, &["/pci", "/agp", "/integrated", "/sse2"]).0;
     let mut key = without_marks(text);
     while key.drop_start(&LEADING) {}
     key.drop_end(&["computeengine", "openglengine"]);
     if key.is_numbered("gfx") {
-        let at = text.find("gfx").unwrap_or(0);
-        return fold_architecture(&text[at..], &Key::EMPTY);
+        return fold_architecture(split_at_word(text, &["gfx"]).1, &Key::EMPTY);
     }
     if key.is_empty() {
         // A name made of punctuation is still a name.
@@ -89,34 +82,68 @@ pub fn fold_name(name: &str) -> Key {
 }
 
 /// The name as CLBlast's tables would hold it.
+#[inline(never)]
 pub fn cut_name(name: &str) -> &str {
-    let name = name.trim();
+    let name = name.trim_ascii();
     let mut ends = (0..=CUT_NAME.min(name.len())).rev();
     let end = ends.find(|&end| name.is_char_boundary(end));
-    name[..end.unwrap_or(0)].trim_end()
+    name[..end.unwrap_or(0)].trim_ascii_end()
 }
 
 #[inline(never)]
 pub fn starts_like(text: &str, start: &str) -> bool {
-    let head = text.as_bytes().get(..start.len());
-    head.is_some_and(|head| head.eq_ignore_ascii_case(start.as_bytes()))
+    let mut pairs = text.bytes().zip(start.bytes());
+    text.len() >= start.len() && pairs.all(|(a, b)| a.eq_ignore_ascii_case(&b))
+}
+
+/// Splits before the first of `words`, in any letter case; the second half is empty if there is none.
+///
+/// The patterns of `str` would do, but they cost users more compile time than all the rest of folding.
+#[inline(never)]
+pub fn split_at_word<'a>(text: &'a str, words: &[&str]) -> (&'a str, &'a str) {
+    for (at, byte) in text.bytes().enumerate() {
+        for word in words {
+            let may_start = word.as_bytes().first() == Some(&byte.to_ascii_lowercase());
+            match text.split_at_checked(at) {
+                Some(halves) if may_start && starts_like(halves.1, word) => return halves,
+                _ => {}
+            }
+        }
+    }
+    (text, "")
+}
+
+/// The first run of ASCII letters and digits, and the text after it.
+#[inline(never)]
+pub fn next_word(text: &str) -> (&str, &str) {
+    let bytes = text.as_bytes();
+    let start = bytes
+        .iter()
+        .take_while(|byte| !byte.is_ascii_alphanumeric())
+        .count();
+    let length = bytes[start..]
+        .iter()
+        .take_while(|byte| byte.is_ascii_alphanumeric())
+        .count();
+    text[start..].split_at(length)
 }
 
 /// Letters and digits, without trademark signs and drivers' notes in brackets.
+#[inline(never)]
 pub fn without_marks(text: &str) -> Key {
     let mut key = Key::EMPTY;
     let mut rest = text;
-    while let Some(open) = rest.find(['(', '[']) {
-        add_unmarked(&mut key, &rest[..open]);
-        let inside = &rest[open + 1..];
+    while !rest.is_empty() {
+        let open = rest.bytes().position(|byte| matches!(byte, b'(' | b'['));
+        let (plain, bracket) = rest.split_at(open.unwrap_or(rest.len()));
+        add_unmarked(&mut key, plain);
         // A name that was cut may never close its bracket.
-        let close = inside.find([')', ']']).unwrap_or(inside.len());
-        if !is_decoration(inside[..close].trim()) {
-            key.add_letters(&inside[..close]);
+        let inside;
+        (inside, rest) = split_at_word(bracket, &[")", "]"]);
+        if !is_decoration(inside) {
+            key.add_letters(inside);
         }
-        rest = inside.get(close + 1..).unwrap_or("");
     }
-    add_unmarked(&mut key, rest);
     key
 }
 
@@ -147,12 +174,17 @@ fn is_decoration(inside: &str) -> bool {
         "radeonsi", "radv", "llvm", "drm", "aco", "nvk", "panfrost", "0x", "dg1", "dg2", "bmg", "mtl", "lnl", "rpl",
         "arl",
     ];
-    let marks = ["r", "tm", "c"];
-    let mut words = inside.split([' ', ',']);
-    marks.iter().any(|mark| inside.eq_ignore_ascii_case(mark))
-        || words.any(|word| {
-            // Mesa adds Intel's graphics tier: (KBL GT2).
-            let tier = matches!(word.as_bytes(), [b'G', b'T', b'0'..=b'4', ..]);
-            tier || DRIVERS.iter().any(|driver| starts_like(word, driver))
-        })
+    let (mut word, mut rest) = next_word(inside);
+    if next_word(rest).0.is_empty() && matches!(word, "R" | "r" | "TM" | "tm" | "Tm" | "C") {
+        return true;
+    }
+    while !word.is_empty() {
+        // Mesa adds Intel's graphics tier: (KBL GT2).
+        let tier = matches!(word.as_bytes(), [b'G', b'T', b'0'..=b'4', ..]);
+        if tier || DRIVERS.iter().any(|driver| starts_like(word, driver)) {
+            return true;
+        }
+        (word, rest) = next_word(rest);
+    }
+    false
 }

@@ -25,17 +25,23 @@ const AMD_CODE_NAMES: [&str; 22] = [
     "vega",
 ];
 
+#[inline(never)]
 pub fn vendor_of_id(id: u32) -> Key {
     let found = VENDORS.iter().find(|vendor| vendor.1.contains(&id));
     found.map_or(Key::EMPTY, |vendor| Key::verbatim(vendor.0))
 }
 
 /// Empty when the text names a driver's maker, or nobody.
+#[inline(never)]
 pub fn fold_vendor(text: &str) -> Key {
-    let text = text.trim();
-    let hex = text.strip_prefix("0x").or_else(|| text.strip_prefix("0X"));
-    let id = hex.map_or_else(|| text.parse(), |hex| u32::from_str_radix(hex, 16));
-    let by_id = vendor_of_id(id.unwrap_or(0));
+    let text = text.trim_ascii();
+    let hex = starts_like(text, "0x");
+    let (radix, digits) = if hex { (16, &text[2..]) } else { (10, text) };
+    let digit = |id: u32, byte: u8| {
+        id.checked_mul(radix)?
+            .checked_add(char::from(byte).to_digit(radix)?)
+    };
+    let by_id = vendor_of_id(digits.bytes().try_fold(0, digit).unwrap_or(0));
     if !by_id.is_empty() {
         return by_id;
     }
@@ -57,6 +63,7 @@ pub fn fold_vendor(text: &str) -> Key {
 }
 
 /// The vendor that a word of the device's name gives away.
+#[inline(never)]
 pub fn vendor_of_name(name: &str) -> Key {
     #[rustfmt::skip]
     const BRANDS: [(&str, &[&str], &[&str]); 7] = [
@@ -70,14 +77,16 @@ pub fn vendor_of_name(name: &str) -> Key {
         ("apple", &["apple"], &["applem"]),
         ("imagination", &[], &["powervr"]),
     ];
-    for word in name.split(|c: char| !c.is_ascii_alphanumeric()) {
-        let is = |brand: &&str| word.eq_ignore_ascii_case(brand);
+    let (mut word, mut rest) = next_word(name);
+    while !word.is_empty() {
         let starts = |brand: &&str| starts_like(word, brand);
+        let is = |brand: &&str| brand.len() == word.len() && starts(brand);
         for (vendor, words, starts_of_words) in &BRANDS {
             if words.iter().any(is) || starts_of_words.iter().any(starts) {
                 return Key::verbatim(vendor);
             }
         }
+        (word, rest) = next_word(rest);
     }
     Key::EMPTY
 }
@@ -99,13 +108,16 @@ pub fn is_amd_architecture(key: &Key) -> bool {
 }
 
 /// `vendor` is folded; a bare number is a compute capability unless it names another.
+#[inline(never)]
 pub fn fold_architecture(text: &str, vendor: &Key) -> Key {
-    let text = text.trim();
-    let text = text.find("Adreno").map_or(text, |at| &text[at..]);
+    let text = text.trim_ascii();
+    let text = match split_at_word(text, &["adreno"]) {
+        (text, "") | (_, text) => text,
+    };
     let mut key = without_marks(text);
     if key.is_numbered("gfx") {
         // Feature flags follow: gfx906:sramecc+:xnack-
-        key = Key::squash(text.split([':', '+']).next().unwrap_or(text));
+        key = Key::squash(split_at_word(text, &[":", "+"]).0);
     }
     let mut number = key;
     let marked = number.drop_start(&["sm", "computecapability", "compute", "cc"]);

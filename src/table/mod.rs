@@ -137,6 +137,11 @@ impl runtime::Sheet for Sheet {
         self.rows.len()
     }
 
+    fn first_row(&self, first: u16, last: u16) -> Option<usize> {
+        let row = self.rows.partition_point(|row| row.place < first);
+        (self.rows.get(row)?.place <= last).then_some(row)
+    }
+
     fn place(&self, row: usize) -> u16 {
         self.rows[row].place
     }

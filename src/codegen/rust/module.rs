@@ -12,7 +12,7 @@ use crate::table::{KernelTable, Table};
 
 /// Type names that a kernel's module uses itself.
 const TAKEN: &str = "At Cells Choice Clone Copy Debug Defines Device Eq Found Hash Iterator Level None Option \
-    Parameters Params PartialEq Precision Problem Route Row Self Some Table Value";
+    Parameters Params PartialEq Precision Problem Route Row Self Some Typed Value";
 
 #[derive(Serialize)]
 pub struct Field {

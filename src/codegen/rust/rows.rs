@@ -7,7 +7,7 @@ use super::module::Field;
 use crate::escape;
 use crate::model::{Type, Value, pairs};
 use crate::runtime::{self, Level, NOWHERE};
-use crate::table::{KernelTable, Origin, Row, Sheet, Table};
+use crate::table::{KernelTable, Origin, Sheet, Table};
 
 const PLACE_WIDTH: usize = 44;
 const VALUE_WIDTH: usize = 4;
@@ -201,14 +201,13 @@ impl Printer<'_> {
         );
     }
 
-    fn line(&mut self, row: &Row, cells: &str) {
-        self.out.push_str(&self.starts[usize::from(row.place)]);
-        for (index, size) in row.size.iter().enumerate() {
+    fn line(&mut self, place: u16, size: &[u64], cells: &str) {
+        self.out.push_str(&self.starts[usize::from(place)]);
+        for (index, size) in size.iter().enumerate() {
             self.out.push_str(if index == 0 { "[" } else { ", " });
             pad(&mut self.out, &size.to_string(), SIZE_WIDTH);
         }
-        self.out
-            .push_str(if row.size.is_empty() { "" } else { "], " });
+        self.out.push_str(if size.is_empty() { "" } else { "], " });
         self.out.push_str(cells);
         self.out.push_str("),");
     }
@@ -243,7 +242,7 @@ impl Printer<'_> {
                 };
                 _ = writeln!(self.out, "    // {}", escape::comment(heading.trim()));
             }
-            self.line(row, &cells[row.candidates[0] as usize]);
+            self.line(row.place, &row.size, &cells[row.candidates[0] as usize]);
             if !matches!(row.origin, Origin::Measured | Origin::Winner) {
                 self.out.extend([" // ", row.origin.name()]);
             }
@@ -259,25 +258,23 @@ impl Printer<'_> {
             self.open(&format!("RUNNERS_UP_{name}"), runners_up(sheet));
             for row in &sheet.rows {
                 for &config in &row.candidates[1..] {
-                    self.line(row, &cells[config as usize]);
+                    self.line(row.place, &row.size, &cells[config as usize]);
                     self.out.push('\n');
                 }
             }
             self.out.push_str("];\n\n");
         }
         if !sheet.banned.is_empty() {
-            _ = writeln!(
-                self.out,
-                "#[rustfmt::skip]\nstatic BANNED_{name}: [(At, Cells); {}] = [",
-                sheet.banned.len()
-            );
+            self.out
+                .push_str("// What a place must not get from any row, at any size.\n");
+            self.open(&format!("BANNED_{name}"), sheet.banned.len());
             for &(place, config) in &sheet.banned {
-                _ = writeln!(
-                    self.out,
-                    "{}{}),",
-                    self.starts[usize::from(place)],
-                    cells[config as usize]
+                self.line(
+                    place,
+                    &vec![0; self.source.kernel.axes.len()],
+                    &cells[config as usize],
                 );
+                self.out.push('\n');
             }
             self.out.push_str("];\n\n");
         }
@@ -286,7 +283,7 @@ impl Printer<'_> {
     fn routes(&mut self, named: &[(&Sheet, String)]) {
         _ = writeln!(
             self.out,
-            "#[rustfmt::skip]\nstatic TABLES: [Table<Row>; {}] = [",
+            "#[rustfmt::skip]\nstatic TABLES: [Typed<Row>; {}] = [",
             named.len()
         );
         for (sheet, name) in named {
@@ -304,12 +301,12 @@ impl Printer<'_> {
             };
             _ = writeln!(
                 self.out,
-                "    Table {{ measured: Precision::{}, keys: &[{}], rows: &ROWS_{name}, runners_up: {}, banned: {}, has_floor: {} }},",
+                "    runtime::table(Precision::{}, &[{}], {}, [&ROWS_{name}, {}, {}]),",
                 self.names.precision(self.table, &sheet.measured),
                 keys.join(", "),
+                sheet.has_floor,
                 array("RUNNERS_UP", runners_up(sheet)),
                 array("BANNED", sheet.banned.len()),
-                sheet.has_floor
             );
         }
         let count = self.table.precisions.len();
