@@ -1,6 +1,7 @@
 //! Small helpers for text that people wrote.
 
 use std::borrow::Cow;
+use std::collections::BTreeMap;
 
 /// Decodes a file: UTF-8, UTF-16 by its byte-order mark, or else Windows' code page.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -62,6 +63,29 @@ pub fn closest_device<'a>(
         .filter_map(distance)
         .min()
         .map(|(_, name)| name)
+}
+
+/// Renames each entry to the one name among `known` that differs from its own only in letter case.
+pub fn respell<'a, T>(
+    map: &mut BTreeMap<String, T>,
+    known: impl Iterator<Item = &'a String> + Clone,
+) {
+    let names: Vec<String> = map
+        .keys()
+        .filter(|name| !known.clone().any(|known| known == *name))
+        .cloned()
+        .collect();
+    for name in names {
+        let mut alike = known
+            .clone()
+            .filter(|known| known.eq_ignore_ascii_case(&name));
+        if let (Some(spelling), None) = (alike.next(), alike.next())
+            && !map.contains_key(spelling)
+        {
+            let value = map.remove(&name);
+            map.extend(value.map(|value| (spelling.clone(), value)));
+        }
+    }
 }
 
 /// A remedy for an unknown name: the closest known one, or the list.

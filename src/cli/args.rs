@@ -5,7 +5,8 @@ use std::path::PathBuf;
 use clap::{Parser, Subcommand};
 
 use super::{
-    check, curate, diff, evaluate, explain, generate, import, list, lookup, setup, stand_in,
+    amend, check, diff, evaluate, explain, generate, import, list, lookup, overrides, remove,
+    setup, stand_in, table,
 };
 
 /// Keeps GPU kernel tuning results in git, and generates lookup tables with fallbacks for untuned devices
@@ -50,7 +51,7 @@ pub enum Command {
     Lookup(lookup::Args),
     /// Show every row
     #[command(after_help = "Example:\n  tunedb table xdot --format csv")]
-    Table(list::Table),
+    Table(table::Args),
     /// Show what the database holds
     #[command(after_help = "Example:\n  tunedb list devices")]
     List(list::Args),
@@ -77,28 +78,28 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  tunedb ban xgemm --where 'GEMMK == 1 && MWG != NWG' --vendor Intel --reason 'wrong results'"
     )]
-    Ban(curate::BanArgs),
+    Ban(overrides::BanArgs),
     /// Fix the configuration of a device, an architecture, a vendor or the global row
     #[command(
         after_help = "Example:\n  tunedb pin xdot WGS1=128 WGS2=64 --vendor Apple --reason 'larger groups hang the driver'"
     )]
-    Pin(curate::PinArgs),
+    Pin(overrides::PinArgs),
     /// Delete runs
     #[command(
         after_help = "Example:\n  tunedb remove --device 'NVIDIA H200' --kernel xdot --dry-run"
     )]
-    Remove(curate::Remove),
+    Remove(remove::Args),
     /// Add a parameter to a kernel, with the value that older runs get
     #[command(after_help = "Example:\n  tunedb add-parameter xger UNROLL --default 1")]
-    AddParameter(curate::AddParameter),
+    AddParameter(amend::AddParameter),
     /// Name a kernel's current revision; runs of others count only where there is no current one
     #[command(after_help = "Example:\n  tunedb set-revision xgemm 2")]
-    SetRevision(curate::SetRevision),
+    SetRevision(amend::SetRevision),
     /// Say that two names mean one device
     #[command(
         after_help = "Example:\n  tunedb alias 'AMD Instinct MI325 OAM' 'AMD Instinct MI325X'"
     )]
-    Alias(curate::Alias),
+    Alias(amend::Alias),
     /// Write a small database that holds only the table, and generates the same bytes
     #[command(after_help = "Example:\n  tunedb export my-crate/tuning")]
     Export(setup::Export),

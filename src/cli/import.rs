@@ -5,20 +5,20 @@ use std::path::PathBuf;
 
 use clap::builder::PossibleValuesParser;
 use indicatif::{ProgressBar, ProgressStyle};
-use serde::Serialize;
 
 use super::flags::{Reporting, Where};
-use super::{Workspace, changes, generate, print};
+use super::import_summary::Summary;
+use super::{Workspace, generate, print};
 use crate::codegen::output::Plan;
 use crate::error::{Error, Result};
 use crate::import::{self, Batch, FORMATS, Options};
 use crate::ingest::{self, Ingested};
-use crate::model::{Database, Kernel};
+use crate::model::{Database, Kernel, Parameter};
 use crate::review::check::Finding;
-use crate::review::diff::Diff;
-use crate::review::{self, State, suspicion, view};
+use crate::review::{self, State, suspicion};
 use crate::select::{self, Census, Context, Evidence};
 use crate::store::{Wanted, kernel_path};
+use crate::table::KernelTable;
 use crate::{open, parallel, text};
 
 /// More warnings than this are counted; `check` lists them all.
@@ -55,45 +55,6 @@ pub struct Args {
     #[command(flatten)]
     place: Where,
 }
-
-#[derive(Serialize)]
-struct DeviceSummary {
-    device: Option<String>,
-    vendor: Option<String>,
-    architecture: Option<String>,
-    added: usize,
-    known: usize,
-    skipped: usize,
-    measurements: usize,
-    #[serde(skip)]
-    title: String,
-}
-
-#[derive(Serialize)]
-struct Summary {
-    dry_run: bool,
-    /// Runs.
-    added: usize,
-    known: usize,
-    /// Files.
-    skipped: usize,
-    skipped_files: Vec<Skipped>,
-    new_kernels: Vec<String>,
-    devices: Vec<DeviceSummary>,
-    warnings: Vec<Finding>,
-    #[serde(flatten)]
-    diff: Option<Diff>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    generated: Option<generate::Outcome>,
-}
-
-#[derive(Serialize)]
-struct Skipped {
-    file: String,
-    why: &'static str,
-}
-
-const WHY_SKIPPED: [&str; 3] = ["not tuner output", "no results", "broken"];
 
 fn read(args: &Args) -> Result<Batch> {
     let scope = args.place.scope()?;
@@ -181,7 +142,7 @@ pub fn run(workspace: &Workspace, args: &Args, update: bool) -> Result<()> {
             selection: open::select(transaction.files(), &database, Wanted::All)?,
             database,
         };
-        let scan = |(table, evidence): (&crate::table::KernelTable, &[Evidence])| {
+        let scan = |(table, evidence): (&KernelTable, &[Evidence])| {
             suspicion::scan(&new.context(&table.kernel), evidence, &|run| {
                 ingested.added.contains(&run.id)
             })
@@ -231,7 +192,7 @@ fn suspicions(database: &Database, ingested: &Ingested) -> Result<Vec<Finding>> 
 fn announce(workspace: &Workspace, database: &Database, ingested: &Ingested, warnings: &[Finding]) {
     for name in &ingested.changes.kernels {
         let (kernel, note) = (&database.kernels[name], &ingested.notes[name]);
-        let typed = |parameter: &crate::model::Parameter| {
+        let typed = |parameter: &Parameter| {
             format!(
                 "{} ({}{})",
                 parameter.name,
@@ -259,93 +220,5 @@ fn announce(workspace: &Workspace, database: &Database, ingested: &Ingested, war
             "and {} more; `tunedb check` lists them all",
             warnings.len() - WARNINGS_SHOWN
         ));
-    }
-}
-
-impl Summary {
-    fn new(dry_run: bool, ingested: &Ingested, skipped: [Vec<String>; 3]) -> Self {
-        let devices = ingested
-            .tallies
-            .iter()
-            .map(|(device, tally)| DeviceSummary {
-                device: view::stated(&device.name),
-                vendor: view::stated(&device.vendor),
-                architecture: view::stated(&device.architecture),
-                added: tally.added,
-                known: tally.known,
-                skipped: tally.skipped,
-                measurements: tally.measurements,
-                title: device.to_string(),
-            });
-        let devices: Vec<DeviceSummary> = devices.collect();
-        let skipped = skipped
-            .into_iter()
-            .zip(WHY_SKIPPED)
-            .flat_map(|(files, why)| files.into_iter().map(move |file| Skipped { file, why }));
-        let skipped_files: Vec<Skipped> = skipped.collect();
-        Self {
-            dry_run,
-            added: devices.iter().map(|device| device.added).sum(),
-            known: devices.iter().map(|device| device.known).sum(),
-            skipped: skipped_files.len(),
-            skipped_files,
-            new_kernels: ingested.changes.kernels.iter().cloned().collect(),
-            devices,
-            warnings: Vec::new(),
-            diff: None,
-            generated: None,
-        }
-    }
-
-    fn text(&self) -> String {
-        let (added, skipped) = (
-            text::count(self.added, "run"),
-            text::count(self.skipped, "file"),
-        );
-        let verb = if self.dry_run {
-            "Dry run: would add"
-        } else {
-            "Added"
-        };
-        let mut out = print::paint(
-            print::BOLD,
-            format!(
-                "{verb} {added}; {} already known; {skipped} skipped",
-                self.known
-            ),
-        ) + "\n";
-        let row = |device: &DeviceSummary| {
-            let counts = [
-                device.added,
-                device.known,
-                device.skipped,
-                device.measurements,
-            ]
-            .map(|count| count.to_string());
-            [device.title.clone()].into_iter().chain(counts).collect()
-        };
-        out += &print::columns(
-            "  ",
-            &["device", "added", "known", "skipped", "measurements"],
-            self.devices.iter().map(row),
-        );
-        for why in WHY_SKIPPED {
-            let files: Vec<&str> = self
-                .skipped_files
-                .iter()
-                .filter(|skipped| skipped.why == why)
-                .map(|skipped| skipped.file.as_str())
-                .collect();
-            if !files.is_empty() {
-                out += &format!("  skipped, {why}: {}\n", text::some_of(&files, 3));
-            }
-        }
-        if let Some(diff) = &self.diff {
-            out += &format!("\n{}", changes::text(diff, changes::BRIEF));
-        }
-        if let Some(generated) = self.generated.as_ref().filter(|_| !self.dry_run) {
-            out += &format!("\n{}", generated.summary());
-        }
-        out
     }
 }

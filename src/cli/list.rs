@@ -1,4 +1,4 @@
-//! `table` and `list`.
+//! `list`.
 
 use std::collections::{BTreeMap, BTreeSet};
 
@@ -8,138 +8,12 @@ use serde_json::{Value as Json, json};
 use super::flags::Reporting;
 use super::workspace::only;
 use super::{Workspace, print};
-use crate::error::{Error, Result};
-use crate::model::{Database, Run, pairs, precision};
-use crate::review::view::{self, RowView, Spot, stated};
+use crate::error::Result;
+use crate::model::{Database, Kernel, Reported, Run, pairs, precision};
+use crate::open;
+use crate::review::view::stated;
 use crate::select::Census;
-use crate::store::{self, Wanted};
-use crate::{escape, open};
-
-#[derive(Clone, Copy, ValueEnum)]
-enum TableFormat {
-    Text,
-    Csv,
-    Json,
-}
-
-#[derive(clap::Args)]
-pub struct Table {
-    /// Only this kernel
-    kernel: Option<String>,
-    /// Only this precision
-    #[arg(long)]
-    precision: Option<String>,
-    /// How to print the rows
-    #[arg(long, value_enum, default_value = "text")]
-    format: TableFormat,
-}
-
-pub fn table(workspace: &Workspace, args: &Table) -> Result<()> {
-    let table = open::table(&workspace.read()?, only(&args.kernel))?;
-    let wanted = args.precision.as_deref().map(precision::canonical);
-    let mut rows = Vec::new();
-    for source in &table.kernels {
-        for sheet in source.sheets.iter().filter(|sheet| {
-            wanted
-                .as_ref()
-                .is_none_or(|wanted| *wanted == sheet.precision)
-        }) {
-            rows.extend(
-                sheet
-                    .rows
-                    .iter()
-                    .map(|row| RowView::new(&table.directory, &source.kernel, sheet, row)),
-            );
-        }
-    }
-    match args.format {
-        TableFormat::Json => print::json(&rows),
-        TableFormat::Csv => print::raw(&csv(&rows).map_err(Error::new)?),
-        TableFormat::Text => {
-            let sections = rows
-                .chunk_by(|a, b| {
-                    (&a.spot.kernel, &a.spot.precision) == (&b.spot.kernel, &b.spot.precision)
-                })
-                .map(|rows| {
-                    let cells = |RowView {
-                                     spot,
-                                     params,
-                                     origin,
-                                 }: &RowView| {
-                        let origin = if ["measured", "winner"].contains(origin) {
-                            ""
-                        } else {
-                            origin
-                        };
-                        vec![
-                            spot.level.to_owned(),
-                            spot.title.clone(),
-                            spot.problem(),
-                            view::show(params),
-                            origin.to_owned(),
-                        ]
-                    };
-                    let heading = print::paint(
-                        print::BOLD,
-                        format!("{} {}", rows[0].spot.kernel, rows[0].spot.precision),
-                    );
-                    format!(
-                        "{heading}\n{}",
-                        print::columns("  ", &[""; 5], rows.iter().map(cells))
-                    )
-                });
-            print::text(&sections.collect::<Vec<_>>().join("\n"))
-        }
-    }
-}
-
-fn csv(rows: &[RowView]) -> Result<String, Box<dyn std::error::Error>> {
-    let mut writer = csv::Writer::from_writer(Vec::new());
-    writer.write_record([
-        "kernel",
-        "precision",
-        "level",
-        "type",
-        "vendor",
-        "architecture",
-        "device",
-        "backend",
-        "size",
-        "key",
-        "params",
-        "origin",
-    ])?;
-    for RowView {
-        spot,
-        params,
-        origin,
-    } in rows
-    {
-        let Spot {
-            kernel,
-            precision,
-            level,
-            r#type,
-            vendor,
-            architecture,
-            device,
-            backend,
-            size,
-            key,
-            ..
-        } = spot;
-        let names = [r#type, vendor, architecture, device, backend]
-            .map(|name| name.clone().unwrap_or_default());
-        let objects = [size.as_ref(), key.as_ref(), Some(params)]
-            .map(|object| object.map(view::show).unwrap_or_default());
-        let cells = [kernel, precision, *level]
-            .into_iter()
-            .chain(names.iter().chain(&objects).map(String::as_str))
-            .chain([*origin]);
-        writer.write_record(cells.map(|cell| escape::cell(cell).into_owned()))?;
-    }
-    Ok(String::from_utf8(writer.into_inner()?)?)
-}
+use crate::store;
 
 #[derive(Clone, Copy, ValueEnum)]
 enum What {
@@ -164,12 +38,7 @@ pub fn run(workspace: &Workspace, args: &Args) -> Result<()> {
     let files = workspace.read()?;
     let mut database = match args.what {
         What::Kernels => store::load(&files, only(&args.kernel))?,
-        _ => open::measured(
-            &files,
-            args.kernel
-                .as_ref()
-                .map_or(Wanted::All, |_| only(&args.kernel)),
-        )?,
+        _ => open::measured(&files, only(&args.kernel))?,
     };
     let census = Census::take(&database, database.settings.policy)?;
     if let Some(kernel) = &args.kernel {
@@ -287,7 +156,7 @@ fn devices(database: &Database, census: &Census) -> Vec<Json> {
 }
 
 fn kernels(database: &Database, census: &Census) -> Vec<Json> {
-    let item = |kernel: &crate::model::Kernel| {
+    let item = |kernel: &Kernel| {
         let runs: Vec<&Run> = database
             .runs()
             .map(|(_, run)| run)
@@ -307,7 +176,7 @@ fn kernels(database: &Database, census: &Census) -> Vec<Json> {
     database.kernels.values().map(item).collect()
 }
 
-pub fn run_json(device: &crate::model::Reported, run: &Run) -> Json {
+pub fn run_json(device: &Reported, run: &Run) -> Json {
     json!({
         "run": run.id, "device": stated(&device.name), "vendor": stated(&device.vendor), "type": stated(&device.kind),
         "architecture": stated(&device.architecture), "kernel": run.kernel, "precision": run.precision,

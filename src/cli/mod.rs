@@ -1,20 +1,25 @@
 //! The command line: arguments and printing. The decisions are made elsewhere.
 
+mod amend;
 mod args;
 mod changes;
 mod check;
-mod curate;
 mod diff;
+mod editing;
 mod evaluate;
 mod explain;
 mod flags;
 mod generate;
 mod import;
+mod import_summary;
 mod list;
 mod lookup;
+mod overrides;
 mod print;
+mod remove;
 mod setup;
 mod stand_in;
+mod table;
 mod workspace;
 
 use std::process::ExitCode;
@@ -52,17 +57,17 @@ fn run(command: Command, db: Option<std::path::PathBuf>) -> Result<Passed> {
         Command::Import(args) => import::run(&found()?, &args, false),
         Command::Update(args) => import::run(&found()?, &args, true),
         Command::Lookup(args) => lookup::run(&found()?, &args),
-        Command::Table(args) => list::table(&found()?, &args),
+        Command::Table(args) => table::run(&found()?, &args),
         Command::List(args) => list::run(&found()?, &args),
         Command::Explain(args) => explain::run(&found()?, &args),
         Command::Evaluate(args) => evaluate::run(&found()?, &args),
         Command::Report(args) => generate::report(&found()?, &args),
-        Command::Ban(args) => curate::ban(&found()?, &args),
-        Command::Pin(args) => curate::pin(&found()?, &args),
-        Command::Remove(args) => curate::remove(&found()?, &args),
-        Command::AddParameter(args) => curate::add_parameter(&found()?, &args),
-        Command::SetRevision(args) => curate::set_revision(&found()?, &args),
-        Command::Alias(args) => curate::alias(&found()?, &args),
+        Command::Ban(args) => overrides::ban(&found()?, &args),
+        Command::Pin(args) => overrides::pin(&found()?, &args),
+        Command::Remove(args) => remove::run(&found()?, &args),
+        Command::AddParameter(args) => amend::add_parameter(&found()?, &args),
+        Command::SetRevision(args) => amend::set_revision(&found()?, &args),
+        Command::Alias(args) => amend::alias(&found()?, &args),
         Command::Export(args) => setup::export(&found()?, &args),
         Command::Templates(args) => setup::templates(&args),
         Command::Clblast(args) => stand_in::run(args),

@@ -144,8 +144,10 @@ impl Draft {
             self.unnamed_sizes.clear();
         }
         for (axis, size) in &options.sizes {
+            let own = run.sizes.keys().find(|own| own.eq_ignore_ascii_case(axis));
+            let axis = own.unwrap_or(axis).clone();
             if run.sizes.insert(axis.clone(), *size).is_none() {
-                self.shape.axes.push(axis.clone());
+                self.shape.axes.push(axis);
             }
         }
         let kept = |name: &str| {

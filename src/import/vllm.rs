@@ -36,7 +36,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                 draft
                     .run
                     .sizes
-                    .insert("m".to_owned(), key.parse().map_err(not_a_size)?);
+                    .insert("M".to_owned(), key.parse().map_err(not_a_size)?);
                 // Every number is an integer, however it is spelled.
                 let row: Vec<_> = winner
                     .iter()
@@ -107,22 +107,23 @@ fn describe(input: &Input<'_>) -> Result<Draft> {
         match (name, value.parse::<u64>()) {
             ("device_name", _) => draft.device.name = value.replace('_', " "),
             ("dtype", _) => draft.run.precision = value,
-            (_, Ok(size)) => sizes.push((name.to_lowercase(), size)),
+            (_, Ok(size)) => sizes.push((name.to_owned(), size)),
             // False is what a file without the field means.
             _ if value == "False" => {}
             _ => _ = draft.run.keys.insert(name.to_owned(), value),
         }
     }
     for (axis, size) in sizes.iter().chain(&input.options.sizes) {
-        if draft.run.sizes.insert(axis.clone(), *size).is_none() && axis != "m" {
-            draft.shape.axes.push(axis.clone());
+        let axis = axis.to_uppercase();
+        if draft.run.sizes.insert(axis.clone(), *size).is_none() && axis != "M" {
+            draft.shape.axes.push(axis);
         }
     }
     let axes: Vec<&str> = draft.run.sizes.keys().map(String::as_str).collect();
     let known = match axes[..] {
-        ["e", "n"] if is_down => Some(("fused_moe_down", ["e", "n"])),
-        ["e", "n"] => Some(("fused_moe", ["e", "n"])),
-        ["k", "n"] => Some(("block_fp8", ["n", "k"])),
+        ["E", "N"] if is_down => Some(("fused_moe_down", ["E", "N"])),
+        ["E", "N"] => Some(("fused_moe", ["E", "N"])),
+        ["K", "N"] => Some(("block_fp8", ["N", "K"])),
         _ => None,
     };
     if let Some((kernel, axes)) = known {
@@ -133,11 +134,11 @@ fn describe(input: &Input<'_>) -> Result<Draft> {
             "the file was renamed, and its name held the device and the problem",
         )
         .remedy(
-            "restore the name, or pass --device NAME and --size e=N,n=N (block GEMM: n=N,k=N), \
+            "restore the name, or pass --device NAME and --size E=8,N=3584 (block GEMM: N and K), \
              with --precision DTYPE and --key block_shape=[128,128] if it had those; \
              another kernel needs --kernel NAME",
         ));
     }
-    draft.shape.axes.push("m".to_owned());
+    draft.shape.axes.push("M".to_owned());
     Ok(draft)
 }

@@ -8,8 +8,15 @@ use crate::store::kernel_file;
 
 /// Gives the draft's unnamed sizes their names, and takes its axes from `--axes`.
 pub fn name_sizes(draft: &mut Draft, kernel: Option<&Kernel>, axes: &[String]) -> Result<()> {
+    if let Some(kernel) = kernel {
+        kernel.respell(&mut draft.run.sizes, &mut draft.run.keys);
+    }
     let sizes = std::mem::take(&mut draft.unnamed_sizes);
     if sizes.is_empty() {
+        crate::text::respell(
+            &mut draft.run.sizes,
+            axes.iter().filter(|_| kernel.is_none()),
+        );
         if axes.iter().all(|axis| draft.run.sizes.contains_key(axis)) && !axes.is_empty() {
             draft.shape.axes = axes.to_vec();
         }

@@ -159,6 +159,12 @@ impl Kernel {
             .collect()
     }
 
+    /// Axes and keys may be typed in any letter case.
+    pub fn respell(&self, sizes: &mut Sizes, keys: &mut Keys) {
+        text::respell(sizes, self.axes.iter());
+        text::respell(keys, self.keys.keys());
+    }
+
     /// Refuses sizes and keys that the kernel does not have, and missing sizes if `whole`.
     pub fn check_problem(&self, sizes: &Sizes, keys: &Keys, whole: bool) -> Result<()> {
         let unknown = |noun: &str, name: &str, known: Vec<&str>| {

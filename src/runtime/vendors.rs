@@ -3,7 +3,7 @@
 use super::*;
 
 /// A vendor's key, its PCI ids, and how drivers' spellings of it start.
-const VENDORS: [(&str, &[u32], &[&str]); 7] = [
+pub const VENDORS: [(&str, &[u32], &[&str]); 7] = [
     ("nvidia", &[0x10de], &["nvidia", "nouveau"]),
     (
         "amd",

@@ -2,6 +2,7 @@
 
 mod directory;
 mod request;
+mod vendors;
 
 use std::collections::BTreeSet;
 
@@ -11,7 +12,6 @@ pub use request::{Answer, Candidate, Request, closest_sheet};
 use crate::error::{Error, Result};
 use crate::model::{Kernel, Policy, Settings, Value, precision};
 use crate::runtime::{self, Level, Spot};
-use crate::text;
 
 pub struct Table {
     pub settings: Settings,
@@ -209,42 +209,6 @@ impl Table {
     /// Whether the row comes from a device's own runs.
     pub fn is_tuned(&self, row: &Row) -> bool {
         self.directory.get(row.place).level == Level::Device && row.origin != Origin::Substitute
-    }
-
-    /// Drops the rows of other vendors' devices, which then get the global ones.
-    pub fn keep_vendors(&mut self, vendors: &[String]) -> Result<()> {
-        let fold = |vendor: &str| runtime::fold_vendor(vendor).bytes().to_vec();
-        let places = &self.directory.places;
-        let known: BTreeSet<&str> = places
-            .iter()
-            .map(|place| place.label.vendor.as_str())
-            .filter(|name| !name.is_empty())
-            .collect();
-        let usual = |vendor: &str| {
-            !runtime::vendor_of_name(&String::from_utf8_lossy(&fold(vendor))).is_empty()
-        };
-        if let Some(vendor) = vendors
-            .iter()
-            .find(|vendor| !usual(vendor) && !known.iter().any(|name| fold(name) == fold(vendor)))
-        {
-            return Err(Error::new(format!("the database has no vendor `{vendor}`"))
-                .remedy(text::suggest(vendor, known)));
-        }
-        let wanted: Vec<Vec<u8>> = vendors.iter().map(|vendor| fold(vendor)).collect();
-        let kept: Vec<bool> = places
-            .iter()
-            .map(|place| {
-                place.level == Level::Global || wanted.contains(&fold(&place.label.vendor))
-            })
-            .collect();
-        for sheet in self
-            .kernels
-            .iter_mut()
-            .flat_map(|kernel| &mut kernel.sheets)
-        {
-            sheet.rows.retain(|row| kept[usize::from(row.place)]);
-        }
-        Ok(())
     }
 
     pub fn kernel(&self, name: &str) -> Option<&KernelTable> {

@@ -119,7 +119,8 @@ impl Table {
     }
 
     pub fn answer<'a>(&'a self, table: &'a KernelTable, request: &Request) -> Result<Answer<'a>> {
-        let (kernel, scope) = (&table.kernel, &request.scope);
+        let (kernel, mut scope) = (&table.kernel, request.scope.clone());
+        kernel.respell(&mut scope.sizes, &mut scope.keys);
         table.require_formulas(request)?;
         // A kernel without axes has one answer for every size.
         let no_sizes = Default::default();

@@ -71,7 +71,8 @@ fn a_builder_filters_watches_and_leaves_unchanged_files_alone() {
                 file.metadata().unwrap().modified().unwrap()
             };
             assert_eq!(stamp(), stamp());
-            assert!(!std::fs::read_to_string(&file).unwrap().contains("mod other"));
+            let code = std::fs::read_to_string(&file).unwrap();
+            assert!(!code.contains("mod other") && !code.contains("RTX_3090"));
             for (wrong, cause) in [(builder.clone().kernels(["kk"]), "no kernel"), (builder.clone().vendors(["Acme"]), "no vendor"), (builder.clone().out_file("../x"), "OUT_DIR")] {
                 assert!(wrong.generate().unwrap_err().to_string().contains(cause));
             }

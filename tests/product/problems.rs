@@ -34,7 +34,7 @@ fn axes_count_in_their_declared_order() {
     let project =
         Project::with_csv("kernel,device,size.n,size.m,A,time_ms\nk,X,100,10,1,1\nk,X,120,30,2,1");
     assert_eq!(
-        project.lookup("k --device X --size m=30,n=100"),
+        project.lookup("k --device X --size M=30,n=100"),
         "device: A=1"
     );
 }
