@@ -203,8 +203,18 @@ pub fn text(diff: &Diff, most: usize) -> String {
                 let rows = changes.iter().map(|change| {
                     vec![
                         change.spot.table(),
-                        who(change),
-                        format!("{}  {}", values(change), painted_effect(change)),
+                        place(change),
+                        [
+                            values(change),
+                            painted_effect(change),
+                            riders(change)
+                                .map(|riders| paint(DIM, riders))
+                                .unwrap_or_default(),
+                        ]
+                        .into_iter()
+                        .filter(|cell| !cell.is_empty())
+                        .collect::<Vec<_>>()
+                        .join("  "),
                     ]
                 });
                 out += &format!(

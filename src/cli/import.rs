@@ -169,6 +169,8 @@ pub fn run(workspace: &Workspace, args: &Args, update: bool) -> Result<()> {
     // A slow reader of the output must not hold the database up.
     drop(transaction);
     announce(workspace, &database, &ingested, &summary.warnings);
+    // Freeing a large database takes a tenth of the import's time, and the process is about to end.
+    std::mem::forget(database);
     print::either(args.reporting.format, &summary, || summary.text())
 }
 

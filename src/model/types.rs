@@ -29,18 +29,20 @@ impl Type {
     pub const INTEGER: Self = Self::Integer("u32");
 
     pub fn parse(name: &str) -> Result<Self> {
-        let plain = [Self::INTEGER, Self::Bool, Self::Float, Self::String];
+        let others = [Self::Bool, Self::Float, Self::String];
         let all = || {
-            plain
+            INTEGERS
+                .map(|integer| Self::Integer(integer.0))
                 .into_iter()
-                .chain(INTEGERS.map(|integer| Self::Integer(integer.0)))
+                .chain(others)
         };
-        all()
-            .find(|kind| kind.name() == name || name == "u32")
-            .ok_or_else(|| {
-                Error::new(format!("unknown type `{name}`"))
-                    .remedy(text::suggest(name, all().map(Self::name)))
-            })
+        let is_it = |kind: &Self| {
+            kind.name().eq_ignore_ascii_case(name) || (*kind == Self::INTEGER && name == "u32")
+        };
+        all().find(is_it).ok_or_else(|| {
+            Error::new(format!("unknown type `{name}`"))
+                .remedy(text::suggest(name, all().map(Self::name)))
+        })
     }
 
     /// As a kernel's file spells it.

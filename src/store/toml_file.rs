@@ -22,7 +22,9 @@ pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<T> {
                 Error::new(format!("unknown {} `{name}`", ["key", "value"][kind]))
                     .remedy(text::suggest(name, quoted))
             }
-            _ => Error::new(message).remedy("correct the file; text needs straight double quotes"),
+            _ => Error::new(message).remedy(
+                "correct the file; TOML needs plain spaces, and straight double quotes around text",
+            ),
         };
         found
             .in_file(file)

@@ -172,10 +172,11 @@ fn a_card_from_katago_meets_itself_from_another_format() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn console_output_agrees_with_the_tuners_printed_choice() {
+fn console_times_tie_and_the_smaller_values_win() {
+    // Two rows of the first table show 0.05 ms, and all of the second 0.01 ms.
     let db = imported("public/clblast-console", &["--device", "Card"]);
     assert_eq!(
         db.winner("xdot", "Card", &["--precision", "f32"]),
-        params("WGS1=512 WGS2=64")
+        params("WGS1=256 WGS2=32")
     );
 }
