@@ -114,7 +114,7 @@ impl Key {
 // Folds vendors, architectures, device types and backends.
 
 /// A vendor's key, its PCI ids, and how drivers' spellings of it start.
-const VENDORS: [(&str, &[u32], &[&str]); 7] = [
+pub const VENDORS: [(&str, &[u32], &[&str]); 7] = [
     ("nvidia", &[0x10de], &["nvidia", "nouveau"]),
     (
         "amd",
@@ -345,7 +345,7 @@ pub fn fold_name(name: &str) -> Key {
     while key.drop_start(&LEADING) {}
     key.drop_end(&["computeengine", "openglengine"]);
     if key.is_numbered("gfx") {
-        return fold_architecture(split_at_word(text, &["gfx"]).1, &Key::EMPTY);
+        key = fold_architecture(split_at_word(text, &["gfx"]).1, &Key::EMPTY);
     }
     if key.is_empty() {
         // A name made of punctuation is still a name.

@@ -72,7 +72,7 @@ pub fn fold_name(name: &str) -> Key {
     while key.drop_start(&LEADING) {}
     key.drop_end(&["computeengine", "openglengine"]);
     if key.is_numbered("gfx") {
-        return fold_architecture(split_at_word(text, &["gfx"]).1, &Key::EMPTY);
+        key = fold_architecture(split_at_word(text, &["gfx"]).1, &Key::EMPTY);
     }
     if key.is_empty() {
         // A name made of punctuation is still a name.

@@ -7,8 +7,6 @@ use crate::model::{Demand, Part, Policy, Value, precision};
 
 #[derive(Clone, Copy, Default)]
 struct Facts {
-    /// It worked somewhere, and breaks no constraint.
-    valid: bool,
     /// It sets a parameter that belongs to one vendor.
     vendors_own: bool,
     work_group_size: u32,
@@ -21,6 +19,8 @@ pub struct Chooser<'a> {
     pub precision: &'a str,
     pub keys: &'a [String],
     pub vendor_parameters: Vec<usize>,
+    /// Whether each worked somewhere, and breaks no constraint. Every vote reads this, so it is kept small.
+    valid: Vec<bool>,
     facts: Vec<Facts>,
     /// For each ban on this part alone: its places, and whether it matches each configuration.
     bans: Vec<(&'a [u16], Vec<bool>)>,
@@ -55,25 +55,23 @@ impl<'a> Chooser<'a> {
         };
 
         let mut facts = vec![Facts::default(); space.count() as usize];
+        let mut valid = vec![false; facts.len()];
         let profiles = evidence.profiles.iter().chain(&evidence.inherited);
         profiles
             .flat_map(Profile::usable)
-            .for_each(|number| facts[number as usize].valid = true);
+            .for_each(|number| valid[number as usize] = true);
         let mut bans: Vec<(&[u16], Vec<bool>)> = rules
             .iter()
             .map(|(_, places)| (&places[..], vec![false; facts.len()]))
             .collect();
         let mut config = vec![Value::Absent; kernel.parameters.len()];
-        for (number, facts) in facts
-            .iter_mut()
-            .enumerate()
-            .filter(|(_, facts)| facts.valid)
-        {
+        let usable = facts.iter_mut().zip(&mut valid).enumerate();
+        for (number, (facts, valid)) in usable.filter(|(_, (_, valid))| **valid) {
             space.fill(number as u32, &mut config);
             for rule in &constraints {
-                facts.valid = facts.valid && rule.evaluate(kernel, &config, bytes)? != 0;
+                *valid = *valid && rule.evaluate(kernel, &config, bytes)? != 0;
             }
-            if !facts.valid {
+            if !*valid {
                 continue;
             }
             for ((ban, _), (_, matches)) in rules.iter().zip(&mut bans) {
@@ -96,6 +94,7 @@ impl<'a> Chooser<'a> {
             precision,
             keys,
             vendor_parameters,
+            valid,
             facts,
             bans,
         })
@@ -110,7 +109,7 @@ impl<'a> Chooser<'a> {
     }
 
     pub fn is_vendors_own(&self, config: u32) -> bool {
-        self.facts[config as usize].vendors_own
+        !self.vendor_parameters.is_empty() && self.facts[config as usize].vendors_own
     }
 
     /// Tests whether a configuration is valid, and banned at none of `places`.
@@ -122,8 +121,7 @@ impl<'a> Chooser<'a> {
         });
         let bans: Vec<&Vec<bool>> = reaching.map(|(_, matches)| matches).collect();
         move |config| {
-            self.facts[config as usize].valid
-                && !bans.iter().any(|matches| matches[config as usize])
+            self.valid[config as usize] && !bans.iter().any(|matches| matches[config as usize])
         }
     }
 

@@ -58,8 +58,7 @@ impl Space {
             .map(|column| encode(&mut codes, column, width, &cells))
             .collect();
         let row = |number: u32| &codes[number as usize * width..][..width];
-        let mut order: Vec<u32> = (0..(codes.len() / width) as u32).collect();
-        order.sort_unstable_by(|&a, &b| row(a).cmp(row(b)));
+        let order = ascending(&codes, &values);
         let mut renumbered = vec![0; order.len()];
         let mut sorted = Vec::with_capacity(codes.len());
         for (new, &old) in (0..).zip(&order) {
@@ -145,6 +144,30 @@ impl Space {
     pub fn bulk(&self, number: u32) -> u64 {
         self.codes(number).iter().copied().map(u64::from).sum()
     }
+}
+
+/// The numbers of the rows of `codes`, sorted by row.
+fn ascending(codes: &[u32], values: &[Vec<Value>]) -> Vec<u32> {
+    // The first columns of a row, often all, fit in one word, which spares most comparisons a cache miss.
+    let mut room = u64::BITS;
+    let bits = values
+        .iter()
+        .map(|values| usize::BITS - values.len().saturating_sub(1).leading_zeros());
+    let bits: Vec<u32> = bits
+        .map_while(|bits| {
+            room = room.checked_sub(bits)?;
+            Some(bits)
+        })
+        .collect();
+    let head = |row: &[u32]| {
+        row.iter()
+            .zip(&bits)
+            .fold(0, |word, (&code, bits)| word << bits | u64::from(code))
+    };
+    let mut order: Vec<(u64, u32)> = codes.chunks(values.len()).map(head).zip(0..).collect();
+    let row = |number: u32| &codes[number as usize * values.len()..][..values.len()];
+    order.sort_unstable_by(|a, b| a.0.cmp(&b.0).then_with(|| row(a.1).cmp(row(b.1))));
+    order.into_iter().map(|(_, number)| number).collect()
 }
 
 /// Replaces a column's packed values by their ranks, and returns the values in that order.
