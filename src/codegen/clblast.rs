@@ -185,13 +185,8 @@ pub fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> R
             }
         }
     }
-    let five = || {
-        precision::STANDARD
-            .into_iter()
-            .filter(|standard| !standard.1.is_empty())
-    };
-    let mut precisions: Vec<Precision> = five()
-        .map(|(_, number, word, _)| Precision { number, word })
+    let mut precisions: Vec<Precision> = precision::of_clblast()
+        .map(|(_, number, word)| Precision { number, word })
         .collect();
     precisions.sort_by_key(|precision| precision.number);
     Ok(Family {
@@ -201,7 +196,7 @@ pub fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> R
             .map(|&index| kernel.kernel.parameters[index].name.clone())
             .collect(),
         precisions,
-        word: five()
+        word: precision::of_clblast()
             .find(|standard| Some(standard.0) == precision)
             .map_or("", |standard| standard.2),
         vendors: tree

@@ -97,10 +97,7 @@ fn jobs<'a>(templates: &'a Templates, kernels: &[&'a KernelTable]) -> Result<Vec
         for &kernel in kernels {
             let path = pattern.replace("{kernel}", &naming::kernel_stem(&kernel.kernel.name));
             if path.contains("{clblast_precision}") {
-                for (name, number, ..) in precision::STANDARD
-                    .into_iter()
-                    .filter(|standard| !standard.1.is_empty())
-                {
+                for (name, number, ..) in precision::of_clblast() {
                     add(
                         path.replace("{clblast_precision}", number),
                         Some(kernel),

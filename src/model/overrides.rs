@@ -45,3 +45,12 @@ pub struct Overrides {
     pub file: String,
     pub text: String,
 }
+
+impl Overrides {
+    /// The last pin of `config`, which gives a pinned row its reason.
+    pub fn pin_of(&self, kernel: &str, config: &[Value]) -> Option<&Pin> {
+        self.pins
+            .iter()
+            .rfind(|pin| pin.kernel == kernel && pin.config == config)
+    }
+}

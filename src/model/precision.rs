@@ -13,6 +13,14 @@ pub const STANDARD: [(&str, &str, &str, u64); 6] = [
     ("c64", "6464", "ComplexDouble", 16),
 ];
 
+/// The five that CLBlast has: name, number and word.
+pub fn of_clblast() -> impl Iterator<Item = (&'static str, &'static str, &'static str)> {
+    let numbered = STANDARD
+        .into_iter()
+        .filter(|standard| !standard.1.is_empty());
+    numbered.map(|(name, number, word, _)| (name, number, word))
+}
+
 /// The one name of a precision: `32`, `single` and `float32` are all `f32`.
 pub fn canonical(text: &str) -> String {
     let lower = text.trim().to_lowercase();

@@ -128,12 +128,7 @@ pub fn explain(state: &State, table: &KernelTable, request: &Request) -> Result<
             folder,
         }
     };
-    let pin = state
-        .database
-        .overrides
-        .pins
-        .iter()
-        .rfind(|pin| pin.kernel == kernel.name && pin.config == first.config);
+    let pin = state.database.overrides.pin_of(&kernel.name, first.config);
     Ok(Explanation {
         choice: Choice::new(directory, kernel, &answer, first),
         reason: pin

@@ -107,9 +107,7 @@ impl Section {
     }
 
     fn from_draft(Draft { device, run, .. }: &Draft) -> Result<Self> {
-        let number = precision::STANDARD
-            .iter()
-            .find(|standard| standard.0 == run.precision && !standard.1.is_empty());
+        let number = precision::of_clblast().find(|standard| standard.0 == run.precision);
         let number = number.ok_or_else(|| {
             Error::new(format!("CLBlast has no precision `{}`", run.precision))
                 .remedy("leave the file out")

@@ -19,6 +19,12 @@ impl Place {
         self.level == Level::Device && self.backend.is_empty()
     }
 
+    /// Whether it takes the architecture to tell this card from its namesakes.
+    pub fn name_lacks_model(&self) -> bool {
+        let name = &self.label.name;
+        Identity::of(&Query::new(name)).is_generic() && !name.contains(|c: char| c.is_ascii_digit())
+    }
+
     /// For people: `NVIDIA H200`, `NVIDIA SM9.0`, `other NVIDIA GPUs`.
     pub fn title(&self) -> String {
         let Reported {
@@ -35,8 +41,7 @@ impl Place {
                 format!("{vendor} {architecture}").trim()
             ),
             _ => {
-                let generic = Identity::of(&Query::new(name)).is_generic()
-                    && !name.contains(|c: char| c.is_ascii_digit());
+                let generic = self.name_lacks_model();
                 let details = [
                     if generic { architecture.as_str() } else { "" },
                     &self.backend,

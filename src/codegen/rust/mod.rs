@@ -12,7 +12,7 @@ use serde::Serialize;
 pub use module::module;
 
 use crate::model::precision;
-use crate::runtime::{self, Identity, Level};
+use crate::runtime::{self, Level};
 use crate::table::{KernelTable, Place, Table};
 use crate::{escape, naming};
 
@@ -84,8 +84,7 @@ fn place_name(place: &Place) -> String {
             } else {
                 &label.vendor
             };
-            let generic = Identity::of(&label.query()).is_generic()
-                && !name.contains(|c: char| c.is_ascii_digit());
+            let generic = place.name_lacks_model();
             let architecture = if generic {
                 short(&label.architecture).trim_start_matches("Adreno")
             } else {

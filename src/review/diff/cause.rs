@@ -162,9 +162,7 @@ impl<'a> Causes<'a> {
                     .state
                     .database
                     .overrides
-                    .pins
-                    .iter()
-                    .rfind(|pin| pin.kernel == row.kernel.name && pin.config == row.config);
+                    .pin_of(&row.kernel.name, row.config);
                 causes.extend(pin.map(|pin| format!("override: {pins} ({})", pin.reason)));
             }
         }
