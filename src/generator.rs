@@ -22,6 +22,7 @@ use crate::select::Table;
 pub struct Generator {
     pub(crate) template: Option<PathBuf>,
     pub(crate) out: Option<PathBuf>,
+    pub(crate) force: bool,
     pub(crate) asked: Option<Request>,
 }
 

@@ -101,6 +101,40 @@ impl<'a> Git<'a> {
         Ok(!entries.is_empty() && entries.iter().all(|entry| entry.starts_with("? ")))
     }
 
+    /// The names of the files that `git add` would pass over.
+    pub fn ignored(&self) -> Result<Vec<String>> {
+        if self.work_tree.is_none() {
+            return Ok(Vec::new());
+        }
+        let paths = self.list(
+            &["ls-files", "--others", "--ignored", "--exclude-standard"],
+            "",
+        )?;
+        Ok(paths
+            .iter()
+            .map(|path| self.name(path).to_owned())
+            .collect())
+    }
+
+    /// An error if a sparse checkout has left out a file that `matters`, which would look as if it had been deleted.
+    pub fn require_checked_out(&self, matters: impl Fn(&str) -> bool) -> Result<()> {
+        if !self.work_tree.is_some_and(may_be_sparse) {
+            return Ok(());
+        }
+        let entries = self.list(&["ls-files", "-t"], "")?;
+        let skipped = entries.iter().filter_map(|entry| entry.strip_prefix("S "));
+        let mut names = skipped.map(|path| self.name(path));
+        match names.find(|name| matters(name) && !self.folder.join(name).exists()) {
+            None => Ok(()),
+            Some(name) => Err(Error::new("the sparse checkout lacks this file, and tunedb needs all of its folder")
+                .in_file(self.folder.join(name).display())
+                .remedy(format!(
+                    "run `git sparse-checkout add {}` at the top of the work tree, or `git sparse-checkout disable`",
+                    self.below.display()
+                ))),
+        }
+    }
+
     /// The names of the files that git could restore as they are.
     pub fn unmodified(&self) -> Result<BTreeSet<String>> {
         let mut names = BTreeSet::new();
@@ -117,4 +151,12 @@ impl<'a> Git<'a> {
         }
         Ok(names)
     }
+}
+
+/// Few checkouts are, and this spares the others a run of git for every lookup and build.
+fn may_be_sparse(work_tree: &Path) -> bool {
+    // In a linked work tree or a submodule, `.git` is a file that names the folder.
+    let link = std::fs::read_to_string(work_tree.join(".git")).unwrap_or_default();
+    let folder = link.strip_prefix("gitdir:").map_or(".git", str::trim);
+    work_tree.join(folder).join("info/sparse-checkout").exists()
 }

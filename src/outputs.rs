@@ -33,17 +33,15 @@ pub struct Generated {
     /// Why some kernels are left out: a sentence for each.
     #[serde(skip)]
     pub gaps: Vec<String>,
+    /// What else people should know about the files: a sentence for each.
+    pub notes: Vec<String>,
 }
 
 impl Generated {
     pub(crate) fn of(table: &Table, plans: &[Plan]) -> Self {
         let shown = |path: &PathBuf| path.display().to_string();
         Self {
-            written: plans
-                .iter()
-                .flat_map(|plan| &plan.write)
-                .map(|(path, _)| shown(path))
-                .collect(),
+            written: plans.iter().flat_map(Plan::written).map(shown).collect(),
             removed: plans
                 .iter()
                 .flat_map(|plan| &plan.remove)
@@ -51,6 +49,7 @@ impl Generated {
                 .collect(),
             unchanged: plans.iter().map(|plan| plan.fresh).sum(),
             gaps: table.gaps(),
+            notes: plans.iter().flat_map(|plan| plan.notes.clone()).collect(),
         }
     }
 
@@ -68,23 +67,38 @@ impl Generator {
         self
     }
 
+    /// Whether [`write`](Self::write) replaces files that somebody edited, or that tunedb did not write.
+    pub fn force(mut self, force: bool) -> Self {
+        self.force = force;
+        self
+    }
+
     /// Brings the outputs up to date. If the source names kernels, the other kernels' files stay as they are.
     ///
     /// # Errors
     ///
     /// If the database cannot be read or lists no output, rendering fails, a path or link leads out of the project, or
-    /// a file that tunedb did not write is in the way.
+    /// a file is in the way that is not as tunedb wrote it.
     pub fn write(&self, source: impl Into<Source>) -> Result<Generated> {
-        self.run(&source.into(), Plan::apply)
+        self.run(&source.into(), |plans| {
+            self.heed_objections(plans)?;
+            plans.iter().try_for_each(Plan::apply)
+        })
     }
 
     /// Says what [`write`](Self::write) would do, and writes nothing.
     ///
     /// # Errors
     ///
-    /// As for `write`.
+    /// As for `write`, but a file that is in the way only counts as out of date.
     pub fn check(&self, source: impl Into<Source>) -> Result<Generated> {
-        self.run(&source.into(), |_| Ok(()))
+        self.run(&source.into(), |plans| {
+            for plan in plans {
+                plan.notes
+                    .extend(plan.objections.iter().map(Error::to_string));
+            }
+            Ok(())
+        })
     }
 
     /// Copies the templates into a folder, as a start for your own. Returns how many there are.
@@ -108,11 +122,15 @@ impl Generator {
         Ok(files.len())
     }
 
-    fn run(&self, source: &Source, apply: fn(&Plan) -> Result<()>) -> Result<Generated> {
+    fn run(
+        &self,
+        source: &Source,
+        apply: impl FnOnce(&mut [Plan]) -> Result<()>,
+    ) -> Result<Generated> {
         // The lock is held to the end, so that these files cannot overwrite those of a later edit.
         let folder = source.read()?;
         let table = Database::read(&folder, source)?.select()?;
-        let plan = |(templates, out): &(Templates, Destination<'_>)| {
+        let plan = |(templates, out): &(Templates, Destination)| {
             // The files that all kernels share must go on serving those that are there already.
             let (contents, present) = (&table.contents, stems_in(&out.folder));
             let is_there =
@@ -126,22 +144,28 @@ impl Generator {
             self.plan_one(&wider, templates, out, only)
         };
         let outputs = self.outputs(&source.root, &table.contents.settings)?;
-        let plans = outputs.iter().map(plan).collect::<Result<Vec<_>>>()?;
+        let mut plans = outputs.iter().map(plan).collect::<Result<Vec<_>>>()?;
         if plans.is_empty() {
             let error = Error::new("no output is listed").in_file(&table.contents.settings.file);
             return Err(error.remedy("add an [[output]] entry, or pass --out"));
         }
-        plans.iter().try_for_each(apply)?;
+        apply(&mut plans)?;
         Ok(Generated::of(&table, &plans))
     }
 
     /// One for each output of the database at `root`.
     pub(crate) fn plan(&self, root: &Path, table: &Table) -> Result<Vec<Plan>> {
         let outputs = self.outputs(root, &table.contents.settings)?;
-        outputs
+        let plans = outputs
             .iter()
-            .map(|(templates, out)| self.plan_one(table, templates, out, None))
-            .collect()
+            .map(|(templates, out)| self.plan_one(table, templates, out, None));
+        let plans = plans.collect::<Result<Vec<_>>>()?;
+        self.heed_objections(&plans).map(|()| plans)
+    }
+
+    fn heed_objections(&self, plans: &[Plan]) -> Result<()> {
+        let objections = plans.iter().flat_map(|plan| &plan.objections);
+        Error::check_all(objections.filter(|_| !self.force).cloned().collect())
     }
 
     /// With `only`, the other kernels' files stay as they are.
@@ -149,7 +173,7 @@ impl Generator {
         &self,
         table: &Table,
         templates: &Templates,
-        out: &Destination<'_>,
+        out: &Destination,
         only: Option<&BTreeSet<String>>,
     ) -> Result<Plan> {
         let files = render_for(table, templates, false, self.asked.as_ref(), only)?;
@@ -161,11 +185,7 @@ impl Generator {
         )
     }
 
-    fn outputs<'a>(
-        &self,
-        root: &'a Path,
-        settings: &Settings,
-    ) -> Result<Vec<(Templates, Destination<'a>)>> {
+    fn outputs(&self, root: &Path, settings: &Settings) -> Result<Vec<(Templates, Destination)>> {
         let listed = |out: &str| Destination::listed(resolve(root, out), root);
         let named = |out: &PathBuf| Destination::named(out.clone(), root);
         Ok(match (&self.template, &self.out) {

@@ -98,11 +98,6 @@ pub fn name_in(folder: &Path, path: &Path) -> String {
     Vec::from_iter(below.iter().map(|piece| piece.to_string_lossy())).join("/")
 }
 
-/// Whether `path` is `folder` or below it, once links are followed.
-pub fn holds(folder: &Path, path: &Path) -> bool {
-    matches!((real(folder), real(path)), (Ok(folder), Ok(path)) if path.starts_with(&folder))
-}
-
 fn first_link(folder: &Path, name: &str) -> Option<PathBuf> {
     let mut path = folder.to_owned();
     let is_link = |piece| {

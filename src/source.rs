@@ -49,6 +49,16 @@ impl Source {
         self
     }
 
+    /// Makes sure that a commit would hold all of the database. [`check`](crate::check) does this too.
+    ///
+    /// # Errors
+    ///
+    /// If git ignores some of its files, or there is no database.
+    #[cfg(feature = "review")]
+    pub fn require_not_ignored(&self) -> Result<()> {
+        self.read()?.require_not_ignored()
+    }
+
     /// No writer changes the folder while the result exists.
     pub(crate) fn read(&self) -> Result<Folder> {
         Folder::open(&self.root, &|| (self.on_wait)(&self.root))

@@ -159,13 +159,14 @@ fn run(job: &ClblastScript) -> Result<ClblastLog> {
         render(&table, &templates, false)?,
         false,
     )?;
+    Error::check_all(plan.objections.clone())?;
     if changed {
         atomic::write(&path, json.as_bytes())?;
     }
     plan.apply()?;
     log.steps.push(format!(
         "Wrote {} in {}; {} unchanged",
-        text::count(plan.write.len(), "file"),
+        text::count(plan.written().count(), "file"),
         folder.display(),
         plan.fresh
     ));

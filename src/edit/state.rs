@@ -170,7 +170,7 @@ impl Edit {
     ///
     /// # Errors
     ///
-    /// If there is a [fault](Self::faults), rendering fails, or a file that tunedb did not write is in the way.
+    /// If there is a [fault](Self::faults), rendering fails, or a file is in the way that is not as tunedb wrote it.
     pub fn generate(&mut self) -> Result<Option<Generated>> {
         let (table, faults) = self.selected()?;
         Error::check_all(faults.clone())?;

@@ -4,8 +4,9 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
+use super::banner::mark;
 use super::entries::Entry;
-use super::job::{Job, Share, mark};
+use super::job::{Job, Share};
 use super::rust;
 use super::templates::Templates;
 use crate::answer::{Params, RowRef};

@@ -5,27 +5,25 @@ use std::path::{Path, PathBuf};
 use crate::error::{Error, Result};
 use crate::project::{self, Project, Reach};
 
-pub struct Destination<'a> {
+pub struct Destination {
     pub folder: PathBuf,
-    pub database: &'a Path,
     pub project: Project,
     /// The database chose a folder outside its project. That takes a file of the same set there, as the user's consent.
     needs_consent: bool,
 }
 
-impl<'a> Destination<'a> {
+impl Destination {
     /// A folder that the user named, which may be anywhere.
-    pub fn named(folder: PathBuf, database: &'a Path) -> Result<Self> {
+    pub fn named(folder: PathBuf, database: &Path) -> Result<Self> {
         Ok(Self {
             folder,
-            database,
             project: Project::around(database)?,
             needs_consent: false,
         })
     }
 
     /// A folder that the database's own files name.
-    pub fn listed(folder: PathBuf, database: &'a Path) -> Result<Self> {
+    pub fn listed(folder: PathBuf, database: &Path) -> Result<Self> {
         let mut destination = Self::named(folder, database)?;
         match destination.project.reach(&destination.folder) {
             Reach::Inside => {}

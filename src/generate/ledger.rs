@@ -1,108 +1,92 @@
 //! The list by which `generate` knows its files that have no banner, as JSON must not.
 //!
-//! A line is `name:hash`, or only a name in the lists of the first release. The list is committed, so anybody may have
-//! written it. A hash shows that its writer knew the file's content; a name shows nothing.
+//! A line is `name:hash`. The list is committed, so anybody may have written it. A hash shows that its writer knew the
+//! file's content; a name shows nothing.
 
 use std::cell::OnceCell;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::path::{Path, PathBuf};
+use std::path::PathBuf;
 
+use super::banner;
 use super::destination::Destination;
-use super::templates::Templates;
 use crate::error::Result;
 use crate::git::Git;
 use crate::hash::StableHash;
 use crate::project::{self, Reach};
 use crate::{naming, text};
 
-/// Each file's name, and the hash of its text.
-pub type Entries = BTreeSet<(String, String)>;
+/// Each file's hashes, by its name. It has several while `generate` is at work, and after a merge.
+pub type Entries = BTreeMap<String, BTreeSet<String>>;
 
-pub fn entry(name: &str, text: &str) -> (String, String) {
-    let hash = StableHash::new().text(&text.replace("\r\n", "\n")).hex(16);
-    (name.to_owned(), hash)
+pub fn hash(text: &str) -> String {
+    banner::checksum(text).hex(16)
 }
 
-pub fn names(entries: &Entries) -> BTreeSet<&str> {
-    entries.iter().map(|(name, _)| name.as_str()).collect()
-}
-
-pub fn text<'a>(entries: impl IntoIterator<Item = &'a (String, String)>) -> String {
-    let lines = entries.into_iter();
+pub fn text(lists: &[&Entries]) -> String {
+    let entries = lists.iter().copied().flatten();
+    let lines = entries.flat_map(|(name, hashes)| hashes.iter().map(move |hash| (name, hash)));
+    let lines = BTreeSet::from_iter(lines).into_iter();
     lines
         .map(|(name, hash)| format!("{name}:{hash}\n"))
         .collect()
 }
 
 pub struct Ledger<'a> {
+    pub path: PathBuf,
     pub entries: Entries,
-    name: String,
-    destination: &'a Destination<'a>,
-    templates: &'a Templates,
-    /// Whether the list's names are believed, and the files that git could restore. Few runs need to ask.
-    standing: OnceCell<(bool, BTreeSet<String>)>,
+    /// Whether each line is a file's only entry.
+    pub is_tidy: bool,
+    destination: &'a Destination,
+    /// The files that git could restore. Few runs need to ask.
+    restorable: OnceCell<BTreeSet<String>>,
 }
 
 impl<'a> Ledger<'a> {
-    pub fn read(destination: &'a Destination<'a>, templates: &'a Templates) -> Result<Self> {
-        let name = format!(
-            ".tunedb-{}",
-            naming::identifier(&templates.name, "template")
-        );
+    pub fn read(destination: &'a Destination, templates: &str) -> Result<Self> {
+        let name = format!(".tunedb-{}", naming::identifier(templates, "template"));
         project::refuse_links(&destination.folder, &name)?;
-        let bytes = fs::read(destination.folder.join(&name)).unwrap_or_default();
-        let entries = text::decode(&bytes)
-            .lines()
-            .map(|line| line.split_once(':').unwrap_or((line, "")))
-            .filter(|(name, _)| naming::is_inside(name))
-            .map(|(name, hash)| (name.to_owned(), hash.to_owned()))
-            .collect();
+        let path = destination.folder.join(name);
+        let bytes = fs::read(&path).unwrap_or_default();
+        let text = text::decode(&bytes);
+        let mut entries = Entries::new();
+        for (name, hash) in text.lines().filter_map(|line| line.split_once(':')) {
+            if naming::is_inside(name) {
+                entries
+                    .entry(name.to_owned())
+                    .or_default()
+                    .insert(hash.to_owned());
+            }
+        }
         Ok(Self {
+            path,
+            is_tidy: text.lines().count() == entries.len(),
             entries,
-            name,
             destination,
-            templates,
-            standing: OnceCell::new(),
+            restorable: OnceCell::new(),
         })
     }
 
-    pub fn path(&self) -> PathBuf {
-        self.destination.folder.join(&self.name)
-    }
-
-    /// Whether the list shows that tunedb wrote the file.
-    pub fn vouches_for(&self, name: &str, path: &Path) -> bool {
-        let mut from = self.entries.range((name.to_owned(), String::new())..);
-        if from.next().is_none_or(|(listed, _)| listed != name) {
+    /// Whether a file with this text is as tunedb wrote it, or as git merged two that tunedb wrote.
+    pub fn vouches_for(&self, name: &str, text: &str) -> bool {
+        let Some(hashes) = self.entries.get(name) else {
             return false;
-        }
-        let is_as_listed = |bytes: Vec<u8>| {
-            self.entries
-                .contains(&entry(name, &String::from_utf8_lossy(&bytes)))
         };
-        fs::read(path).is_ok_and(is_as_listed) || {
-            // The file was merged or reformatted since, or the list has no hashes.
-            let (is_believed, restorable) = self.standing.get_or_init(|| self.standing());
-            self.templates.could_make(name) && (*is_believed || restorable.contains(name))
-        }
+        // Lists from before format 3 hash the white space too.
+        let exact = || StableHash::new().text(&text.replace("\r\n", "\n")).hex(16);
+        hashes.contains(&hash(text))
+            || hashes.contains(&exact())
+            || banner::has_conflict(text)
+            || hashes.len() > 1 && self.restorable().contains(name)
     }
 
-    /// Names are believed in a list that no commit brought, for a folder that is not the whole project's.
-    fn standing(&self) -> (bool, BTreeSet<String>) {
+    fn restorable(&self) -> &BTreeSet<String> {
         let Destination {
-            folder,
-            project,
-            database,
-            ..
+            folder, project, ..
         } = self.destination;
-        if project.reach(folder) == Reach::Outside {
-            return (!project::holds(folder, database), BTreeSet::new());
-        }
-        let git = Git::new(project, folder);
-        (
-            !project::holds(folder, database) && git.is_local(&self.name).unwrap_or(false),
-            git.unmodified().unwrap_or_default(),
-        )
+        self.restorable.get_or_init(|| match project.reach(folder) {
+            Reach::Inside => Git::new(project, folder).unmodified().unwrap_or_default(),
+            _ => BTreeSet::new(),
+        })
     }
 }

@@ -1,5 +1,6 @@
 //! From a table to a template context to files. `docs/templates.md` has the context.
 
+mod banner;
 mod context;
 #[cfg(feature = "import")]
 mod destination;

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::banner::{mark, seal};
 use super::context::Variables;
 use super::job::{Job, check_paths, jobs};
 use super::split::Pattern;
@@ -66,7 +67,12 @@ pub fn render_for(
             .map_err(|error| templates.locate(&error))
     };
     let render = |job: &Job<'_>, modules: &BTreeMap<String, String>| {
-        Ok::<_, Error>((job.path.clone(), text(job.template, job, modules)?))
+        let mut text = text(job.template, job, modules)?;
+        // Nobody edits what a build script writes.
+        if !inline {
+            text = seal(text, &mark(&templates.name, &job.path));
+        }
+        Ok::<_, Error>((job.path.clone(), text))
     };
     let mut jobs = jobs(table, templates, &kernels, asked)?;
     jobs.retain(|job| {

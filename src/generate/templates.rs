@@ -96,18 +96,6 @@ impl Templates {
         whole.filter_map(|name| Some((name, name.strip_suffix(".tera")?)))
     }
 
-    /// Whether a template's pattern fits the path, whatever its placeholders stand for.
-    pub(super) fn could_make(&self, path: &str) -> bool {
-        self.outputs().any(|(_, pattern)| {
-            match (pattern.split_once('{'), pattern.rsplit_once('}')) {
-                (Some((start, _)), Some((_, end))) => {
-                    path.starts_with(start) && path.ends_with(end)
-                }
-                _ => path == pattern,
-            }
-        })
-    }
-
     pub(super) fn compile(&self) -> Result<Tera> {
         let mut tera = Tera::new();
         super::filters::register(&mut tera);

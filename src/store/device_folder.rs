@@ -1,6 +1,7 @@
 //! Reads one device's folder.
 //!
-//! Each import adds a *batch*: a folder of its own, named by its content. So two branches write no common file.
+//! Each import adds a *batch*: a folder of its own, named by its content. It holds all that it needs, the device's
+//! description too. So two branches write no common file, and a commit can be reverted whatever came after it.
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
@@ -47,11 +48,16 @@ fn load(
     let (tables, others): (BTreeSet<_>, BTreeSet<_>) =
         files.list(folder)?.into_iter().partition(is_table);
     let mut batches = vec![("", tables)];
+    // Formats 1 and 2 describe the device once, above its batches.
+    let mut described = Vec::from_iter(others.contains(DEVICE).then_some(""));
     for name in others.iter().filter(|name| *name != DEVICE) {
         let inside = files.list(&format!("{folder}/{name}"))?;
+        described.extend(inside.contains(DEVICE).then_some(name.as_str()));
         batches.push((name, inside.into_iter().filter(is_table).collect()));
     }
-    batches.retain(|(_, tables)| !tables.is_empty());
+    batches.retain(|(batch, tables)| {
+        !tables.is_empty() || !batch.is_empty() && described.contains(batch)
+    });
     if batches.is_empty() && others.contains(DEVICE) {
         return Err(damaged("the device's runs are missing")
             .in_file(files.show(folder))
@@ -61,7 +67,20 @@ fn load(
         return Ok(None);
     }
 
-    let device = load_info(files, &format!("{folder}/{DEVICE}"))?;
+    let first = in_batch(folder, described.first().unwrap_or(&batches[0].0), DEVICE);
+    let device = load_info(files, &first)?;
+    for path in described
+        .iter()
+        .skip(1)
+        .map(|batch| in_batch(folder, batch, DEVICE))
+    {
+        if load_info(files, &path)? != device {
+            let error = damaged(format!(
+                "the file describes another device than {first} does"
+            ));
+            return Err(error.in_file(files.show(&path)));
+        }
+    }
     let mut runs = Vec::new();
     for (batch, tables) in batches {
         let path = |name: &str| in_batch(folder, batch, name);

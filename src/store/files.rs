@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::layout::{OVERRIDES, SETTINGS, SHELVES};
+use super::layout::{GIT_IGNORE, OVERRIDES, SETTINGS, SHELVES};
 use super::toml_file;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Git;
@@ -22,7 +22,8 @@ pub(super) fn is_database_path(path: &str) -> bool {
     let first = path.split('/').next().unwrap_or(path);
     naming::is_inside(path)
         && !project::is_reserved(Path::new(path))
-        && ([SETTINGS, OVERRIDES, "kernels", "table"].contains(&first) || SHELVES.contains(&first))
+        && ([SETTINGS, OVERRIDES, GIT_IGNORE, "kernels", "table"].contains(&first)
+            || SHELVES.contains(&first))
 }
 
 /// Paths are relative to the database, with `/` between their pieces.
@@ -82,8 +83,31 @@ impl Folder {
             journal: Journal::new(),
             _lock: lock,
         };
+        Git::new(&folder.project, root).require_checked_out(is_database_path)?;
         folder.journal = folder.read_journal()?;
         Ok(folder)
+    }
+
+    /// An error if git would leave some of the database's files out of a commit.
+    pub fn require_not_ignored(&self) -> Result<()> {
+        let git = Git::new(&self.project, &self.root);
+        // Where git does not work, nothing is committed either.
+        let mut ignored = git.ignored().unwrap_or_default();
+        ignored.retain(|name| {
+            is_database_path(name) && (name.ends_with(".csv") || name.ends_with(".toml"))
+        });
+        let Some(first) = ignored.first() else {
+            return Ok(());
+        };
+        let files = text::count(ignored.len(), "file");
+        Err(Error::new(format!(
+            "git ignores {files} of the database, so a commit would lack them"
+        ))
+        .in_file(self.root.display())
+        .remedy(format!(
+            "delete the rule that `git check-ignore -v {}` shows, or undo it with a `!` line",
+            self.show(first)
+        )))
     }
 
     fn read_file(&self, path: &str) -> Result<Option<Vec<u8>>> {

@@ -3,7 +3,7 @@
 use std::path::Path;
 
 use super::files::LOCK;
-use super::layout::{OVERRIDES, SETTINGS};
+use super::layout::{GIT_IGNORE, NOT_IGNORED, OVERRIDES, SETTINGS};
 use super::toml_text;
 use crate::atomic;
 use crate::error::{Error, Result};
@@ -21,6 +21,7 @@ pub fn init(root: &Path, policy: &str, keep_within_percent: u32) -> Result<()> {
     let files = [
         (LOCK, ""),
         (".gitattributes", GIT_ATTRIBUTES),
+        (GIT_IGNORE, NOT_IGNORED),
         (OVERRIDES, toml_text::OVERRIDES),
         (SETTINGS, &settings),
     ];

@@ -98,21 +98,23 @@ fn batches(entry: Option<&DeviceRuns>) -> BTreeMap<String, Vec<Arc<Run>>> {
 
 /// `sides` are the device before and after.
 fn save_device(folder: &str, sides: [Option<&DeviceRuns>; 2], put: Put<'_>) -> Result<()> {
-    if sides[0].is_some() != sides[1].is_some() {
-        let text = sides[1].map(|entry| toml_text::device(&entry.device));
-        put(
-            &format!("{folder}/{DEVICE}"),
-            text.as_deref().map(str::as_bytes),
-        )?;
-    }
+    let described = sides[1].map(|entry| toml_text::device(&entry.device));
     let sides = sides.map(batches);
+    // The batches of formats 1 and 2 share one description, which goes with the last of them.
+    if !sides[0].is_empty() && sides[0].keys().all(|batch| !sides[1].contains_key(batch)) {
+        put(&in_batch(folder, "", DEVICE), None)?;
+    }
     for batch in BTreeSet::from_iter(sides.iter().flat_map(BTreeMap::keys)) {
+        let put = |name: &str, bytes: Option<&[u8]>| put(&in_batch(folder, batch, name), bytes);
         let runs = sides
             .each_ref()
             .map(|side| side.get(batch).map_or(&[][..], Vec::as_slice));
-        save_batch(runs, &|name, bytes| {
-            put(&in_batch(folder, batch, name), bytes)
-        })?;
+        match runs {
+            [[], _] => put(DEVICE, described.as_deref().map(str::as_bytes))?,
+            [_, []] if !batch.is_empty() => put(DEVICE, None)?,
+            _ => {}
+        }
+        save_batch(runs, &put)?;
     }
     Ok(())
 }
@@ -157,13 +159,14 @@ fn save_batch([before, after]: [&[Arc<Run>]; 2], put: Put<'_>) -> Result<()> {
     Ok(())
 }
 
-/// Moves a database of format 1 on to format 2, once it holds what only that can. Its files stay where they are.
+/// Moves a database on to the newest format, once it holds what an older one cannot. Its files stay where they are.
 pub fn migrate(contents: &mut Contents) -> Result<()> {
-    let is_old = |run: &Run| {
+    let format = contents.settings.format;
+    let is_new = |run: &Run| {
         let filing = &run.filing;
-        filing.batches.iter().eq([""]) && filing.supersedes.is_empty() && filing.kept.is_empty()
+        filing.batches.is_empty() || format == 1 && !filing.supersedes.is_empty()
     };
-    if contents.settings.format < FORMAT && !contents.runs().all(|(_, run)| is_old(run)) {
+    if format < FORMAT && contents.runs().any(|(_, run)| is_new(run)) {
         contents.settings.text = toml_text::with_format(&contents.settings, FORMAT)?;
         contents.settings.format = FORMAT;
     }

@@ -12,7 +12,7 @@ use crate::model::{Hardware, Output, Settings};
 use crate::text;
 
 /// The newest format. This release reads every one up to it, and a later release must too.
-pub const FORMAT: u64 = 2;
+pub const FORMAT: u64 = 3;
 
 #[derive(Deserialize)]
 struct Version {

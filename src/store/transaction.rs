@@ -1,8 +1,10 @@
 //! Changes to a database folder, all or nothing.
 //!
 //! New files are written under `.pending/`. Renaming the journal into place commits them; from then on readers see
-//! them there, until this writer or the next has moved them home.
+//! them there, until this writer or the next has moved them home. Each of those steps is on the disk before the next
+//! begins, so a power cut is no worse than a killed process.
 
+use std::collections::BTreeSet;
 use std::fmt::Write;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
@@ -10,6 +12,7 @@ use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
 use super::files::{Folder, JOURNAL, Journal, LOCK, require_database, unless_missing};
+use super::layout::{GIT_IGNORE, NOT_IGNORED};
 use crate::atomic;
 use crate::error::{Error, Result};
 use crate::project::{PENDING, refuse_links};
@@ -100,10 +103,15 @@ impl Transaction {
 
     /// The lock is held until the transaction is dropped.
     pub fn commit(&self) -> Result<()> {
-        let changes =
+        let mut changes =
             std::mem::take(&mut *self.changes.lock().unwrap_or_else(PoisonError::into_inner));
         if changes.is_empty() {
             return Ok(());
+        }
+        let root = &self.folder.root;
+        if root.join(GIT_IGNORE).symlink_metadata().is_err() {
+            let number = self.stage(GIT_IGNORE, NOT_IGNORED.as_bytes())?;
+            changes.insert(GIT_IGNORE.to_owned(), Some(number));
         }
         let mut text = String::new();
         for (path, number) in &changes {
@@ -113,12 +121,13 @@ impl Transaction {
                 number.map_or("delete".to_owned(), |number| number.to_string())
             );
         }
-        let draft = self
-            .pending()
-            .join(self.stage(PENDING, text.as_bytes())?.to_string());
-        fs::rename(&draft, self.pending().join(JOURNAL))
-            .map_err(|error| Error::io("commit", &draft, error))?;
-        apply(&self.folder.root, &changes).map_err(|error| {
+        let staged = |number: usize| self.pending().join(number.to_string());
+        let draft = self.stage(PENDING, text.as_bytes())?;
+        atomic::flush_files(&Vec::from_iter((0..=draft).map(staged)))?;
+        atomic::flush_folders(&[root.clone(), self.pending()])?;
+        fs::rename(staged(draft), self.pending().join(JOURNAL))
+            .map_err(|error| Error::io("commit", &staged(draft), error))?;
+        apply(root, &changes).map_err(|error| {
             error.reworded(|cause| {
                 format!(
                     "{cause}; the change is saved under {PENDING}, and the next write completes it"
@@ -138,6 +147,20 @@ impl Drop for Transaction {
 
 /// Moves a committed transaction's files home. It may be interrupted and repeated at any point.
 fn apply(root: &Path, journal: &Journal) -> Result<()> {
+    let pending = root.join(PENDING);
+    if !journal.is_empty() {
+        atomic::flush_folders(std::slice::from_ref(&pending))?;
+        move_home(root, journal)?;
+        let journal = pending.join(JOURNAL);
+        fs::remove_file(&journal)
+            .map_err(|error| Error::io("delete the journal", &journal, error))?;
+        // If the journal came back, it would claim the next transaction's files.
+        atomic::flush_folders(std::slice::from_ref(&pending))?;
+    }
+    unless_missing(fs::remove_dir_all(&pending), "delete the folder", &pending).map(drop)
+}
+
+fn move_home(root: &Path, journal: &Journal) -> Result<()> {
     let pending = root.join(PENDING);
     let mut made = PathBuf::new();
     for (path, number) in journal {
@@ -167,10 +190,11 @@ fn apply(root: &Path, journal: &Journal) -> Result<()> {
             &target,
         )?;
     }
-    unless_missing(
-        fs::remove_file(pending.join(JOURNAL)),
-        "delete the journal",
-        &pending,
-    )?;
-    unless_missing(fs::remove_dir_all(&pending), "delete the folder", &pending).map(drop)
+    let above = journal
+        .keys()
+        .flat_map(|path| Path::new(path).ancestors().skip(1));
+    let folders = BTreeSet::from_iter(above)
+        .into_iter()
+        .map(|folder| root.join(folder));
+    atomic::flush_folders(&Vec::from_iter(folders.filter(|folder| folder.is_dir())))
 }

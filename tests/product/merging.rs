@@ -122,10 +122,10 @@ fn format_1_moves_on_with_its_first_import_on_each_branch_and_keeps_its_files() 
             .filter(|path| before.get(*path) != after.get(*path)),
     );
     assert_eq!(changed, ["tunedb.toml"]);
-    assert_has(&project.read("data/tunedb.toml"), &["format = 2"]);
+    assert_has(&project.read("data/tunedb.toml"), &["format = 3"]);
     assert_eq!(
         after.len(),
-        before.len() + 4 + usize::from(!before.contains_key(".lock"))
+        before.len() + 7 + usize::from(!before.contains_key(".lock"))
     );
 
     project.ok("reselect");

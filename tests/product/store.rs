@@ -38,11 +38,11 @@ fn an_import_that_would_change_a_type_prints_the_edit() {
 #[test]
 fn a_newer_format_is_refused_by_name() {
     let project = Project::new();
-    project.write("data/tunedb.toml", "format = 3\nsomething_new = true\n");
+    project.write("data/tunedb.toml", "format = 99\nsomething_new = true\n");
     for command in ["table", "check", "generate"] {
         assert_has(
             &project.fails(2, command),
-            &["format version 3", "upgrade tunedb"],
+            &["format version 99", "upgrade tunedb"],
         );
     }
 }

@@ -212,16 +212,11 @@ fn a_forged_list_deletes_and_replaces_nothing() {
 }
 
 #[test]
-fn a_true_list_goes_on_working_with_hashes_or_without() {
-    for (in_git, has_hashes) in [(true, true), (true, false), (false, false)] {
+fn a_true_list_goes_on_working() {
+    for in_git in [true, false] {
         let checkout = Checkout::new(in_git);
         checkout.output("../json", "../out");
         checkout.exits(0, "generate");
-        if !has_hashes {
-            checkout
-                .0
-                .write("repo/out/.tunedb-json", "k.json\nl.json\n");
-        }
         if in_git {
             checkout.commit();
         }

@@ -23,6 +23,9 @@ pub struct Args {
     /// Write nothing, and exit with 1 if a file is out of date
     #[arg(long)]
     check: bool,
+    /// Overwrite files that somebody edited, or that tunedb did not write
+    #[arg(long, conflicts_with = "check")]
+    force: bool,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
@@ -46,18 +49,19 @@ pub fn summary(generated: &Generated) -> String {
         .collect()
 }
 
-pub fn warn_of_gaps(generated: &Generated) {
+pub fn remark(generated: &Generated) {
     generated
         .gaps
         .iter()
         .for_each(|gap| print::warning(format!("{gap}, so it is left out")));
+    generated.notes.iter().for_each(print::note);
 }
 
 pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
     let generator = args
         .template
         .iter()
-        .fold(Generator::new(), Generator::template);
+        .fold(Generator::new().force(args.force), Generator::template);
     let mut generator = args.out.iter().fold(generator, Generator::out);
     if args.needs != Needs::default() {
         generator = generator.for_device(args.needs.request("")?);
@@ -68,7 +72,7 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
     } else {
         generator.write(source)?
     };
-    warn_of_gaps(&generated);
+    remark(&generated);
     if !args.check || generated.is_up_to_date() {
         return print::either(args.reporting.format, &generated, || summary(&generated))
             .map(|()| true);

@@ -135,9 +135,12 @@ pub fn run(folder: &Folder, args: &Args, update: bool) -> Result<()> {
     }
 
     if migrates && !args.dry_run {
-        print::note("the database is now of format 2, which releases before this one cannot read");
+        print::note("the database is now of format 3, which releases before this one cannot read");
     }
-    output.generated.iter().for_each(generate::warn_of_gaps);
+    if let Err(error) = folder.source(&[])?.require_not_ignored() {
+        print::warning(error);
+    }
+    output.generated.iter().for_each(generate::remark);
     for kernel in &output.imported.new_kernels {
         print::message(format!(
             "New kernel {}, in {}",

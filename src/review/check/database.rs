@@ -26,7 +26,13 @@ use crate::{parallel, text};
 /// Only if there is no database, it cannot be read, or it is of a newer format.
 pub fn check(source: impl Into<Source>) -> Result<Findings> {
     let source = source.into();
-    check_files(&source.read()?, &source)
+    let folder = source.read()?;
+    let mut findings = check_files(&folder, &source)?;
+    findings.add_errors(
+        "ignored",
+        Vec::from_iter(folder.require_not_ignored().err()),
+    );
+    Ok(findings)
 }
 
 pub fn check_files(files: &dyn Files, source: &Source) -> Result<Findings> {
