@@ -16,7 +16,7 @@ use crate::database::Database;
 use crate::devices::take_census;
 use crate::error::{Error, Result};
 use crate::import::{Intake, Warning};
-use crate::model::{Contents, Kernel, Parameter, Type};
+use crate::model::{Contents, DeviceInfo, Kernel, Parameter, Type};
 use crate::review::finding::Finding;
 use crate::store::save::migrate;
 use crate::text;
@@ -33,6 +33,8 @@ pub struct Imported {
     pub replaced: usize,
     /// How many of the known runs do not count, since later ones took their place.
     pub superseded: usize,
+    /// The devices and groups that lost rows, since a table that lacks them replaced an earlier one.
+    pub withdrawn: Vec<String>,
     /// How many rows the import left standing, though another configuration is now a little faster.
     pub rows_kept: usize,
     /// How many files gave nothing.
@@ -97,7 +99,8 @@ impl Serialize for SkipReason {
 impl Edit {
     /// Adds the runs of tuner files. Those that the database has already change nothing.
     ///
-    /// An untimed winner takes the place of an older one for the same device, problem and revision.
+    /// An untimed winner takes the place of an older one for the same device, problem and revision, and a file of
+    /// vLLM's that of all of an older file.
     ///
     /// # Errors
     ///
@@ -109,11 +112,15 @@ impl Edit {
 
     pub(super) fn take(
         &mut self,
-        intake: Intake,
+        mut intake: Intake,
         skip_bad: bool,
         replace: bool,
     ) -> Result<Imported> {
         let mut contents = self.whole_contents()?;
+        // To replace anything, winners must be stored as they are read today.
+        for draft in intake.drafts.iter_mut().filter(|_| replace) {
+            draft.is_reread &= draft.run.is_timed();
+        }
         let mut ingested = ingest(&mut contents, intake.drafts)?;
         let errors = [intake.errors, ingested.errors].concat();
         if !skip_bad {
@@ -147,6 +154,18 @@ impl Edit {
             let remedy = "to make these runs the current ones again, import them with --replace";
             warnings.insert(Warning::new("superseded", cause, remedy));
         }
+        // Devices come before the fallbacks of groups.
+        let mut lacking = Vec::from_iter(superseded.lacking);
+        lacking.sort_by_key(DeviceInfo::is_group);
+        let mut lacking = Vec::from_iter(lacking.iter().map(DeviceInfo::to_string));
+        if !replace && !lacking.is_empty() {
+            let names = text::some_of(&std::mem::take(&mut lacking), 20);
+            let cause = format!(
+                "an earlier table has rows that this one lacks, and they still count: {names}"
+            );
+            let remedy = "if they were withdrawn, import this table with --replace";
+            warnings.insert(Warning::new("lacking-rows", cause, remedy));
+        }
         let rows_kept = note_kept_rows(&self.after, &mut contents, &ingested.arrivals)?;
         migrate(&mut contents)?;
         let skipped_files: Vec<Skipped> = skipped(intake.foreign, SkipReason::Foreign)
@@ -164,6 +183,7 @@ impl Edit {
             known: devices.iter().map(|device| device.known).sum(),
             replaced: superseded.newly,
             superseded: superseded.known.values().sum(),
+            withdrawn: lacking,
             rows_kept,
             skipped: skipped_files.len(),
             skipped_files,

@@ -123,6 +123,7 @@ pub fn ingest(contents: &mut Contents, mut drafts: Vec<Draft>) -> Result<Ingeste
                 id: draft.run.id.clone(),
                 kernel: draft.run.kernel.clone(),
                 file: draft.path,
+                is_from_table: draft.is_from_table,
                 is_new: novelty == Novelty::New,
             });
             arrivals

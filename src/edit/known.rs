@@ -33,7 +33,7 @@ pub fn novelties(contents: &Contents, drafts: &[Draft]) -> Vec<Novelty> {
     let mut results: FxHashMap<_, Vec<(&Run, usize)>> = FxHashMap::default();
     for (device, run) in contents
         .runs()
-        .filter(|(_, run)| kernels.contains(&*run.kernel))
+        .filter(|(_, run)| kernels.contains(&*run.kernel) && run.whole().is_none())
     {
         for row in 0..run.measurements.len() {
             results

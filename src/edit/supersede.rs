@@ -4,14 +4,15 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use crate::devices::Directory;
-use crate::model::{Contents, Kernel, Run};
-use crate::select::{RunRef, all_failed, revision_rank};
+use crate::model::{Contents, DeviceInfo, Kernel, Run};
+use crate::select::{all_failed, revision_rank, shape};
 
 /// A run of an import, which the database now holds.
 pub struct Arrival {
     pub id: String,
     pub kernel: String,
     pub file: String,
+    pub is_from_table: bool,
     pub is_new: bool,
 }
 
@@ -21,9 +22,11 @@ pub struct Superseded {
     pub newly: usize,
     /// The files that came again and do not count, each with how many of its runs do not.
     pub known: BTreeMap<String, usize>,
+    /// The devices and groups that an earlier table has rows for, and the arriving one has not.
+    pub lacking: BTreeSet<DeviceInfo>,
 }
 
-/// Whether `new` supersedes `old`, a run of the same place, precision, keys and size.
+/// Whether `new` supersedes `old`, a run of the same place, precision and keys, and of the same size or shape.
 fn supersedes(kernel: &Kernel, new: &Run, old: &Run, by_force: bool) -> bool {
     let mut parts = kernel.parts.iter();
     parts.any(|part| kernel.tunes(new, part) && kernel.tunes(old, part))
@@ -34,11 +37,14 @@ fn supersedes(kernel: &Kernel, new: &Run, old: &Run, by_force: bool) -> bool {
         } else {
             !new.is_timed()
                 && !old.is_timed()
-                && (&new.revision, &new.sizes) == (&old.revision, &old.sizes)
+                && new.revision == old.revision
+                && (new.sizes == old.sizes || new.whole().is_some())
         }
 }
 
-/// Untimed winners supersede older ones; `by_force`, all arrivals supersede all older runs, though never each other.
+/// Untimed winners supersede older ones, and a whole file of them all those of its shape.
+///
+/// `by_force`, all arrivals supersede all older runs, though never each other, and a table withdraws the rows that it lacks.
 pub fn supersede(
     contents: &mut Contents,
     directory: &Directory,
@@ -48,57 +54,89 @@ pub fn supersede(
     // A file with any new run is a newer file, also where it goes back to an earlier winner.
     let news = arrivals.iter().filter(|arrival| arrival.is_new || by_force);
     let files = BTreeSet::from_iter(news.map(|arrival| &arrival.file));
-    let fresh = arrivals
-        .iter()
-        .filter(|arrival| files.contains(&arrival.file));
-    let fresh = BTreeSet::from_iter(fresh.map(|arrival| &arrival.id));
+    let ids_of = |wanted: &dyn Fn(&Arrival) -> bool| {
+        BTreeSet::from_iter(
+            arrivals
+                .iter()
+                .filter(|arrival| wanted(arrival))
+                .map(|arrival| &arrival.id),
+        )
+    };
+    let fresh = ids_of(&|arrival| files.contains(&arrival.file));
+    let from_tables = ids_of(&|arrival| arrival.is_from_table);
     let kernels = BTreeSet::from_iter(arrivals.iter().map(|arrival| &arrival.kernel));
 
-    let mut problems: BTreeMap<_, Vec<(RunRef, &Run)>> = BTreeMap::new();
+    // The runs that could take each other's place: by size, and by shape for a whole file.
+    let mut rivals: BTreeMap<_, Vec<(&DeviceInfo, &Run)>> = BTreeMap::new();
+    let mut tables = BTreeSet::new();
     for (device, entry) in contents.devices.iter().enumerate() {
-        for (index, run) in entry
+        for run in entry
             .runs
             .iter()
-            .enumerate()
-            .filter(|(_, run)| kernels.contains(&run.kernel))
+            .filter(|run| kernels.contains(&run.kernel))
         {
             let kernel = &contents.kernels[&run.kernel];
             let place = directory.place_of(device, &run.backend);
-            let problem = (
-                &run.kernel,
-                &run.precision,
-                kernel.key_values(&run.keys),
-                kernel.size_of(run),
-            );
-            problems
-                .entry((place, problem))
-                .or_default()
-                .push((RunRef { device, index }, run));
+            let sheet = (&run.kernel, &run.precision, kernel.key_values(&run.keys));
+            let size = kernel.size_of(run);
+            let mut add = |size, shape| {
+                let runs = rivals
+                    .entry((place, sheet.clone(), size, shape))
+                    .or_default();
+                runs.push((&entry.device, run));
+            };
+            if let Some(size) = size
+                .as_ref()
+                .filter(|size| !size.is_empty() && !run.is_timed())
+            {
+                add(None, Some(shape(kernel, size)));
+            }
+            add(size, None);
+            tables.extend(from_tables.contains(&run.id).then(|| table_of(run)));
         }
     }
-    let mut changes: Vec<(RunRef, BTreeSet<String>)> = Vec::new();
-    for runs in problems.values().filter(|runs| runs.len() > 1) {
-        let kernel = &contents.kernels[&runs[0].1.kernel];
-        let (new, old): (Vec<&Run>, Vec<&Run>) = runs
+    let mut result = Superseded::default();
+    let mut changes = Changes::new();
+    for ((_, (kernel, ..), _, shape), runs) in &rivals {
+        let kernel = &contents.kernels[*kernel];
+        let (mut new, old): (Vec<&Run>, Vec<&Run>) = runs
             .iter()
             .map(|run| run.1)
             .partition(|run| fresh.contains(&run.id));
-        for &(at, run) in runs {
-            let mut ids = run.filing.supersedes.clone();
-            for new in &new {
-                if ids.contains(&new.id) && supersedes(kernel, new, run, by_force) {
-                    ids.remove(&new.id);
+        new.retain(|run| shape.is_none() || run.whole().is_some());
+        for &(_, run) in runs {
+            for new in new
+                .iter()
+                .filter(|new| run.filing.supersedes.contains(&new.id))
+            {
+                if supersedes(kernel, new, run, by_force) {
+                    list_of(&mut changes, run).remove(&new.id);
                 }
             }
-            if fresh.contains(&run.id) {
-                let older = old
-                    .iter()
-                    .filter(|old| supersedes(kernel, run, old, by_force));
-                ids.extend(older.map(|old| old.id.clone()));
+        }
+        // One run speaks for its whole file.
+        let mut wholes = BTreeSet::new();
+        for run in new
+            .iter()
+            .filter(|run| shape.is_none() || wholes.insert((run.whole(), &run.revision)))
+        {
+            for old in old
+                .iter()
+                .filter(|old| supersedes(kernel, run, old, by_force))
+            {
+                list_of(&mut changes, run).insert(old.id.clone());
             }
-            changes.extend((ids != run.filing.supersedes).then_some((at, ids)));
+        }
+        if shape.is_none() && !runs.iter().any(|(_, run)| from_tables.contains(&run.id)) {
+            for &(device, run) in runs {
+                if tables.contains(&table_of(run)) && !run.is_withdrawn() {
+                    result.lacking.insert(device.clone());
+                    list_of(&mut changes, run).extend(by_force.then(|| run.id.clone()));
+                }
+            }
         }
     }
+    drop(tables);
 
     let superseded = |contents: &Contents| {
         BTreeSet::from_iter(
@@ -108,16 +146,20 @@ pub fn supersede(
         )
     };
     let before = superseded(contents);
-    for (at, ids) in changes {
-        Arc::make_mut(&mut contents.devices[at.device].runs[at.index])
-            .filing
-            .supersedes = ids;
+    for run in contents
+        .devices
+        .iter_mut()
+        .flat_map(|entry| &mut entry.runs)
+    {
+        if let Some(ids) = changes
+            .remove(&run.id)
+            .filter(|ids| *ids != run.filing.supersedes)
+        {
+            Arc::make_mut(run).filing.supersedes = ids;
+        }
     }
     let after = superseded(contents);
-    let mut result = Superseded {
-        newly: after.difference(&before).count(),
-        ..Superseded::default()
-    };
+    result.newly = after.difference(&before).count();
     for arrival in arrivals
         .iter()
         .filter(|arrival| !arrival.is_new && after.contains(&arrival.id))
@@ -125,4 +167,18 @@ pub fn supersede(
         *result.known.entry(arrival.file.clone()).or_default() += 1;
     }
     result
+}
+
+/// What each run is to supersede, by its id.
+type Changes = BTreeMap<String, BTreeSet<String>>;
+
+fn list_of<'a>(changes: &'a mut Changes, run: &Run) -> &'a mut BTreeSet<String> {
+    let list = changes.entry(run.id.clone());
+    list.or_insert_with(|| run.filing.supersedes.clone())
+}
+
+/// What the rows of all versions of one table have in common.
+fn table_of(run: &Run) -> impl Ord + '_ {
+    let labels = [&run.kernel, &run.precision, &run.backend, &run.revision];
+    (labels, &run.keys, &run.sizes, &run.header)
 }

@@ -122,6 +122,8 @@ pub struct Draft {
     pub tuned_by_size: bool,
     /// A table's fallback row: `device` has no name, and says which group it is for.
     pub inherited: bool,
+    /// The file is a table with every device of its kernel and precision, so one that it lacks was withdrawn.
+    pub is_from_table: bool,
     /// An earlier release read this file in another way, so the run may be stored under another id.
     pub is_reread: bool,
     /// Why the file is refused, unless the database has its runs already.

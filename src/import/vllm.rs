@@ -1,11 +1,14 @@
 //! The kernel configurations of vLLM and SGLang: a winner for each batch size, and the rest in the file's name.
 
+use std::collections::BTreeMap;
+
 use serde_json::value::RawValue;
 
 use super::json::{self, Fields, Scalar};
 use super::{Draft, Format, Input, Shape, json_text, limits, rows, triton};
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{DeviceInfo, Match, Outcome, Parameter, Type, Value};
+use crate::hash::StableHash;
+use crate::model::{DeviceInfo, Match, Outcome, Parameter, Type, Value, WHOLE, pairs};
 
 pub const FORMAT: Format = Format {
     name: "vllm",
@@ -37,13 +40,9 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     } else {
         vec![template.run.precision.as_str()]
     };
-    // Every kernel that this reader makes has `USE_DEFAULT`. One without it may hold these files under other ids.
-    let name = Some(&input.options.kernel).filter(|name| !name.is_empty());
-    let kernel = input
-        .options
-        .kernels
-        .get(name.unwrap_or(&template.run.kernel));
-    let is_reread = kernel.is_some_and(|kernel| kernel.parameter(USE_DEFAULT).is_none());
+    // Earlier releases did not name the file in each run.
+    template.is_reread = true;
+    let mut winners = BTreeMap::new();
     let mut drafts = Vec::new();
     for (key, winner) in body.iter().filter(|(key, _)| *key != "triton_version") {
         json::within(input.text, winner, |winner: Option<Fields<'_, Scalar>>| {
@@ -71,6 +70,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                 )));
             }
             rows::push(&mut draft.run.measurements, &row, Outcome::Winner)?;
+            winners.insert(size, pairs(BTreeMap::from_iter(row.iter().cloned())));
             let is_triton = !draft.shape.declared.is_empty();
             let lacking = USUAL
                 .iter()
@@ -81,13 +81,15 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                 .extend(lacking.map(|name| rows::optional(name, "any")));
             for &precision in &precisions {
                 precision.clone_into(&mut draft.run.precision);
-                draft.is_reread =
-                    is_reread && (precision == "bf16" || !draft.run.revision.is_empty());
                 input.begin_run()?;
                 drafts.push(draft.clone());
             }
             Ok(())
         })?;
+    }
+    let whole = StableHash::new().text(&pairs(winners)).hex(8);
+    for draft in &mut drafts {
+        draft.run.header.insert(WHOLE.to_owned(), whole.clone());
     }
     Ok(drafts)
 }

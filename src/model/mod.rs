@@ -28,7 +28,7 @@ pub use measurements::{Cells, Measurements, Outcome, Unit};
 pub use overrides::{Ban, Overrides, Pin};
 pub use parameter::Parameter;
 pub use role::Role;
-pub use run::{ALL_STAGES, CUT_OFF, Filing, Kept, Keys, Run, Sizes, key_value, pairs};
+pub use run::{ALL_STAGES, CUT_OFF, Filing, Kept, Keys, Run, Sizes, WHOLE, key_value, pairs};
 pub use scope::Scope;
 pub use types::Type;
 pub use value::Value;

@@ -13,6 +13,8 @@ pub type Keys = BTreeMap<String, String>;
 pub const CUT_OFF: &str = "cut-off";
 /// The stage of a run that holds every stage's measurements.
 pub const ALL_STAGES: &str = "all";
+/// The entry of a run's header that names its file of winners, where those count all together or not at all.
+pub const WHOLE: &str = "file";
 
 /// One tuner's output for one device, kernel, precision and problem. Empty text means not stated.
 #[derive(Clone, Debug, Default)]
@@ -41,7 +43,7 @@ pub struct Run {
 pub struct Filing {
     /// The folders within its device's that hold it: none until it is saved, and several after some merges.
     pub batches: BTreeSet<String>,
-    /// The ids of older runs. `runs.csv` has them under `replaces`.
+    /// The ids of older runs. `runs.csv` has them under `replaces`. A run that was withdrawn has its own id here.
     pub supersedes: BTreeSet<String>,
     /// Rows of its kernel that its import left standing.
     pub kept: Vec<Kept>,
@@ -103,6 +105,16 @@ impl Run {
             .outcomes()
             .iter()
             .any(|outcome| *outcome != Outcome::Winner)
+    }
+
+    /// What the runs of one file of winners share, if they are [one whole](WHOLE).
+    pub fn whole(&self) -> Option<&String> {
+        self.header.get(WHOLE).filter(|_| !self.is_timed())
+    }
+
+    /// Whether a newer table took the place of this run's, and has no row for it.
+    pub fn is_withdrawn(&self) -> bool {
+        self.filing.supersedes.contains(&self.id)
     }
 
     /// The order of runs in the store.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::profile::{RunRef, time_of};
+use super::replaced::{outdone, replaced};
 use crate::model::{Kernel, Match, Run};
 
 /// Why a stored run has no say.
@@ -10,6 +11,8 @@ use crate::model::{Kernel, Match, Run};
 pub enum Aside {
     /// A later import replaced it.
     Superseded,
+    /// Another file of winners for its shape counts, and neither replaced the other.
+    Outdone,
     /// Everything in it failed, and another run shows that the kernel can work there.
     Crashed,
     /// Its problem has runs of a revision that comes first.
@@ -20,6 +23,7 @@ impl Aside {
     pub fn reason(self) -> &'static str {
         match self {
             Self::Superseded => "replaced by a later import",
+            Self::Outdone => "another file of winners counts in its place",
             Self::Crashed => "everything in it failed",
             Self::Outdated => "of another revision",
         }
@@ -32,35 +36,28 @@ pub fn all_failed(kernel: &Kernel, run: &Run) -> bool {
     outcomes.all(|&outcome| time_of(kernel, outcome).is_some_and(f64::is_infinite))
 }
 
+type Rule = for<'a> fn(&Kernel, &[&'a Run]) -> BTreeSet<&'a String>;
+
 /// Takes what does not count out of one place's `runs`, which are of one precision, set of keys and part.
 pub fn set_aside(kernel: &Kernel, runs: &mut Vec<(RunRef, &Run)>) -> Vec<(RunRef, Aside)> {
     let mut aside = Vec::new();
-    if runs.len() < 2 {
-        return aside;
-    }
     let mut drop = |runs: &mut Vec<(RunRef, &Run)>, why: Aside, goes: &dyn Fn(&Run) -> bool| {
         aside.extend(
             runs.extract_if(.., |(_, run)| goes(run))
                 .map(|(at, _)| (at, why)),
         );
     };
-    let working = |runs: &[(RunRef, &Run)], keep: &dyn Fn(&Run) -> bool| -> BTreeSet<_> {
-        let runs = runs
-            .iter()
-            .filter(|(_, run)| keep(run) && !all_failed(kernel, run));
-        runs.map(|(_, run)| kernel.size_of(run)).collect()
-    };
 
-    let replaced = BTreeSet::from_iter(runs.iter().flat_map(|&(_, run)| &run.filing.supersedes));
-    if !replaced.is_empty() {
-        // After a merge, two runs may replace each other. Both count then.
-        let served = working(runs, &|run| !replaced.contains(&run.id));
-        drop(runs, Aside::Superseded, &|run| {
-            replaced.contains(&run.id) && served.contains(&kernel.size_of(run))
-        });
+    for (why, rule) in [
+        (Aside::Superseded, replaced as Rule),
+        (Aside::Outdone, outdone),
+    ] {
+        let ids = rule(kernel, &Vec::from_iter(runs.iter().map(|run| run.1)));
+        drop(runs, why, &|run| ids.contains(&run.id));
     }
     if runs.iter().any(|(_, run)| all_failed(kernel, run)) {
-        let served = working(runs, &|_| true);
+        let working = runs.iter().filter(|(_, run)| !all_failed(kernel, run));
+        let served = BTreeSet::from_iter(working.map(|(_, run)| kernel.size_of(run)));
         drop(runs, Aside::Crashed, &|run| {
             all_failed(kernel, run) && served.contains(&kernel.size_of(run))
         });

@@ -30,6 +30,7 @@ mod portable;
 mod profile;
 mod rank;
 mod reader;
+mod replaced;
 mod rules;
 mod scout;
 mod sheet;

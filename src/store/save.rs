@@ -164,7 +164,9 @@ pub fn migrate(contents: &mut Contents) -> Result<()> {
     let format = contents.settings.format;
     let is_new = |run: &Run| {
         let filing = &run.filing;
-        filing.batches.is_empty() || format == 1 && !filing.supersedes.is_empty()
+        filing.batches.is_empty()
+            || run.is_withdrawn()
+            || format == 1 && !filing.supersedes.is_empty()
     };
     if format < FORMAT && contents.runs().any(|(_, run)| is_new(run)) {
         contents.settings.text = toml_text::with_format(&contents.settings, FORMAT)?;

@@ -48,7 +48,7 @@ fn a_newer_winner_replaces_the_older_which_stays_stored() {
         ));
     }
     assert_eq!(block(&project, "E=8,N=512,M=1"), 64);
-    assert_eq!(project.rows("list runs").len(), 3);
+    assert_eq!(project.rows("list runs").len(), 4);
     assert_eq!(project.ok("check"), "0 errors, 0 warnings\n");
 
     let before = project.snapshot("data");
@@ -61,7 +61,7 @@ fn a_newer_winner_replaces_the_older_which_stays_stored() {
 
     assert_has(
         &project.ok("import old --replace"),
-        &["replaced: 1 older run"],
+        &["replaced: 2 older runs"],
     );
     assert_eq!(block(&project, "E=8,N=512,M=1"), 16);
     assert_has(
@@ -75,6 +75,105 @@ fn a_newer_winner_replaces_the_older_which_stays_stored() {
         vllm(&project, "third", "E=8,N=512", &[(1, 64), (64, 128)])
     ));
     assert_eq!(block(&project, "E=8,N=512,M=1"), 64);
+}
+
+/// The batch sizes that the H200 has rows for, each with its `BLOCK_SIZE_M`.
+fn whole_file(project: &Project) -> Vec<(u64, u64)> {
+    let rows = project.rows("table fused_moe").into_iter();
+    let pair = |row: Value| {
+        row["size"]["M"]
+            .as_u64()
+            .zip(row["params"]["BLOCK_SIZE_M"].as_u64())
+    };
+    rows.filter(|row| row["level"] == "device")
+        .filter_map(pair)
+        .collect()
+}
+
+#[test]
+fn a_file_of_winners_replaces_all_of_the_older_one() {
+    let project = Project::new();
+    let import = |folder, rows: &[_], flags| {
+        project.ok(&format!(
+            "import {} {flags}",
+            vllm(&project, folder, "E=8,N=512", rows)
+        ))
+    };
+    let first = [(1, 16), (8, 16), (64, 16)];
+    import("first", &first, "");
+    import("other", &[(2, 32), (8, 16)], "");
+    assert_eq!(whole_file(&project), [(2, 32), (8, 16)]);
+    import("fewer", &[(8, 16)], "");
+    assert_eq!(whole_file(&project), [(8, 16)]);
+    import("first", &first, "--replace");
+    assert_eq!(whole_file(&project), [(1, 16), (8, 16), (64, 16)]);
+    assert_eq!(project.ok("check"), "0 errors, 0 warnings\n");
+}
+
+#[test]
+fn two_branches_retunes_merge_into_one_of_them() {
+    let project = Project::new();
+    vllm(&project, "base", "E=8,N=512", &[(1, 16), (8, 16), (64, 16)]);
+    vllm(
+        &project,
+        "one",
+        "E=8,N=512",
+        &[(1, 16), (8, 128), (512, 32)],
+    );
+    vllm(&project, "two", "E=8,N=512", &[(1, 64), (8, 16), (256, 32)]);
+    project.ok("import base");
+    project.commit();
+    for branch in ["one", "two"] {
+        project.git(&format!("checkout -q -b retune-{branch} main"));
+        project.ok(&format!("import {branch}"));
+        project.commit();
+    }
+    project.git("merge retune-one");
+    assert_eq!(whole_file(&project), [(1, 16), (8, 128), (512, 32)]);
+    assert_has(
+        &project.fails(1, "check --strict"),
+        &["neither is the newer", "--replace"],
+    );
+    project.ok("import two --replace");
+    assert_eq!(whole_file(&project), [(1, 64), (8, 16), (256, 32)]);
+    project.ok("check --strict");
+}
+
+#[test]
+fn a_table_withdraws_the_devices_that_it_lacks_only_with_replace() {
+    let project = Project::new();
+    project.write(
+        "old.hpp",
+        table(&[("GeForce X", 7), ("GeForce Y", 8), ("", 3)], 2),
+    );
+    project.write("new.hpp", table(&[("GeForce X", 7), ("", 3)], 2));
+    project.write(
+        "back.hpp",
+        table(&[("GeForce X", 6), ("GeForce Y", 8), ("", 3)], 2),
+    );
+    project.ok("import old.hpp");
+    project.import_csv("kernel,precision,device,A,time_ms\nk,f32,Radeon Z,5,1");
+    let answer = |device: &str| project.lookup(&format!("k --precision f32 --device '{device}'"));
+    assert_has(
+        &project.fails(0, "import new.hpp"),
+        &["lacks", "GeForce Y", "--replace"],
+    );
+    assert_eq!(answer("GeForce Y"), "device: A=8");
+
+    assert_has(
+        &project.ok("import new.hpp --replace"),
+        &["withdrawn: GeForce Y"],
+    );
+    assert!(answer("GeForce Y").ends_with(": A=3"));
+    assert_eq!(
+        [answer("GeForce X"), answer("Radeon Z")],
+        ["device: A=7", "device: A=5"]
+    );
+    assert!(!project.fails(0, "import new.hpp").contains("GeForce Y"));
+    project.ok("check");
+
+    project.ok("import back.hpp");
+    assert_eq!(answer("GeForce Y"), "device: A=8");
 }
 
 #[test]

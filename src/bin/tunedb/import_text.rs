@@ -60,6 +60,9 @@ impl Output {
                 count(imported.replaced, "older run")
             );
         }
+        if !imported.withdrawn.is_empty() {
+            out += &format!("  withdrawn: {}\n", some_of(&imported.withdrawn, 20));
+        }
         if imported.superseded > 0 {
             out += &format!(
                 "  superseded by a later import: {}\n",

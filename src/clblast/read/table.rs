@@ -184,6 +184,7 @@ impl<'a> Table<'a> {
         let mut draft = Draft::new("clblast-table", &self.kernel, device);
         draft.run.precision.clone_from(&self.precision);
         draft.inherited = name.is_empty();
+        draft.is_from_table = true;
         rows::push(&mut draft.run.measurements, &values, Outcome::Winner)
             .map_err(|error| error.at_offset(self.text, row.offset))?;
         self.drafts.push(draft);

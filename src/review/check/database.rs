@@ -1,6 +1,6 @@
 //! Runs every check.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::{constraints, edited, identities, overrides};
 use crate::database::Database;
@@ -8,7 +8,7 @@ use crate::devices::PlaceId;
 use crate::error::Result;
 use crate::review::finding::{Finding, Findings, location};
 use crate::review::{stale, suspicion};
-use crate::select::{Context, Evidence, KernelTable, Table};
+use crate::select::{Aside, Context, Evidence, KernelTable, Table};
 use crate::source::Source;
 use crate::store::Files;
 use crate::{parallel, text};
@@ -117,10 +117,33 @@ fn check_kernel(table: &Table, source: &KernelTable) -> Findings {
         Err(error) => findings.add_errors("broken-constraint", vec![error]),
     }
     findings.warnings.extend(rival_winners(&context, evidence));
+    findings.warnings.extend(rival_files(&context, evidence));
     findings
         .errors
         .extend(overrides::unused_pins(&context, source));
     findings
+}
+
+fn rival_files(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding> {
+    let aside = evidence
+        .iter()
+        .flat_map(|evidence| &evidence.parts)
+        .flat_map(|part| &part.aside);
+    let outdone = aside.filter(|(_, why)| *why == Aside::Outdone);
+    let files = outdone.map(|(at, _)| &context.contents.devices[at.device].runs[at.index].source);
+    let finding = |file| {
+        Finding::new(
+            "winner-conflict",
+            format!(
+                "{file}: untimed winners conflict: of two files for this device and shape, neither is the newer"
+            ),
+            "the one with more batch sizes counts, then that with smaller values; import the right one again with --replace",
+        )
+    };
+    BTreeSet::from_iter(files)
+        .into_iter()
+        .map(finding)
+        .collect()
 }
 
 fn rival_winners(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding> {
