@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
-use crate::project::Project;
+use crate::project::{Project, name_in};
 
 /// git, for the files under one folder.
 pub struct Git<'a> {
@@ -114,6 +114,25 @@ impl<'a> Git<'a> {
             .iter()
             .map(|path| self.name(path).to_owned())
             .collect())
+    }
+
+    /// Those of these names that `git add` would pass over, whether or not there is such a file.
+    pub fn would_ignore<'n>(&self, names: &[&'n str]) -> Vec<&'n str> {
+        if self.work_tree.is_none() || names.is_empty() {
+            return Vec::new();
+        }
+        let path = |name: &str| format!("./{}", name_in(Path::new(""), &self.below.join(name)));
+        let paths = String::from_iter(names.iter().map(|name| path(name) + "\0"));
+        // This command takes no patterns, and fails where it has nothing to list.
+        let command = ["--no-literal-pathspecs", "check-ignore", "-z", "--stdin"];
+        let listing = self.run(&command, paths.as_bytes()).unwrap_or_default();
+        let listing = String::from_utf8_lossy(&listing);
+        let ignored = BTreeSet::from_iter(listing.split('\0'));
+        names
+            .iter()
+            .copied()
+            .filter(|name| ignored.contains(&*path(name)))
+            .collect()
     }
 
     /// An error if a sparse checkout has left out a file that `matters`, which would look as if it had been deleted.

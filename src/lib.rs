@@ -120,8 +120,8 @@ pub use review::{
 pub use {
     clblast::script::{ClblastLog, ClblastScript},
     edit::{
-        Edit, Import, Imported, ImportedDevice, NewKernel, NewParameter, NewRun, Removal,
-        SkipReason, Skipped,
+        Edit, Import, ImportOption, Imported, ImportedDevice, Mirror, Mirrored, NewKernel,
+        NewParameter, NewRun, Removal, SkipReason, Skipped,
     },
     outputs::Generated,
 };

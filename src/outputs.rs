@@ -1,7 +1,7 @@
 //! Decides which outputs a database has and where they go, and writes them.
 
 use std::collections::BTreeSet;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
@@ -12,7 +12,7 @@ use crate::generate::{Destination, Plan, Templates, render_for};
 use crate::generator::Generator;
 use crate::model::Settings;
 use crate::naming::kernel_stem;
-use crate::project::{Project, Reach};
+use crate::project::{Project, Reach, resolve};
 use crate::registry::TEMPLATES;
 use crate::select::Table;
 use crate::source::Source;
@@ -186,8 +186,9 @@ impl Generator {
     }
 
     fn outputs(&self, root: &Path, settings: &Settings) -> Result<Vec<(Templates, Destination)>> {
-        let listed = |out: &str| Destination::listed(resolve(root, out), root);
-        let named = |out: &PathBuf| Destination::named(out.clone(), root);
+        let listed =
+            |out: &str| Destination::listed(resolve(root, out), root)?.beside(root, settings);
+        let named = |out: &PathBuf| Destination::named(out.clone(), root)?.beside(root, settings);
         Ok(match (&self.template, &self.out) {
             (None, None) if !settings.exported => {
                 let outputs = settings.outputs.iter();
@@ -243,22 +244,4 @@ fn listed_templates(root: &Path, name: &str) -> Result<Templates> {
         .remedy("move it into the project, or name it with --template"));
     }
     Templates::from_folder(&folder, &project, TEMPLATES)
-}
-
-/// A path from `tunedb.toml`, without a needless `data/..`.
-fn resolve(root: &Path, path: &str) -> PathBuf {
-    match (
-        Path::new(path).strip_prefix(".."),
-        root.components().next_back(),
-    ) {
-        (Ok(rest), Some(Component::Normal(_))) if !root.is_symlink() => {
-            let joined = root.parent().unwrap_or(Path::new("")).join(rest);
-            if joined.as_os_str().is_empty() {
-                ".".into()
-            } else {
-                joined
-            }
-        }
-        _ => root.join(path),
-    }
 }

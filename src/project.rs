@@ -35,6 +35,10 @@ impl Project {
         })
     }
 
+    pub fn top(&self) -> &Path {
+        &self.top
+    }
+
     pub fn work_tree(&self) -> Option<&Path> {
         self.is_work_tree.then_some(&self.top)
     }
@@ -96,6 +100,35 @@ pub fn is_reserved(path: &Path) -> bool {
 pub fn name_in(folder: &Path, path: &Path) -> String {
     let below = path.strip_prefix(folder).unwrap_or(path);
     Vec::from_iter(below.iter().map(|piece| piece.to_string_lossy())).join("/")
+}
+
+/// The way from `folder` to `path`, if that is `folder` or below it once links are followed.
+pub fn below(folder: &Path, path: &Path) -> Option<PathBuf> {
+    Some(
+        real(path)
+            .ok()?
+            .strip_prefix(real(folder).ok()?)
+            .ok()?
+            .to_owned(),
+    )
+}
+
+/// A path from `tunedb.toml`, without a needless `data/..`.
+pub fn resolve(root: &Path, path: &str) -> PathBuf {
+    match (
+        Path::new(path).strip_prefix(".."),
+        root.components().next_back(),
+    ) {
+        (Ok(rest), Some(Component::Normal(_))) if !root.is_symlink() => {
+            let joined = root.parent().unwrap_or(Path::new("")).join(rest);
+            if joined.as_os_str().is_empty() {
+                ".".into()
+            } else {
+                joined
+            }
+        }
+        _ => root.join(path),
+    }
 }
 
 fn first_link(folder: &Path, name: &str) -> Option<PathBuf> {

@@ -57,6 +57,19 @@ pub fn respell<'a, T>(
     }
 }
 
+/// The `name=value` fields between commas. A value may hold commas, as in `[128,128]`.
+pub fn fields(text: &str) -> Vec<(&str, String)> {
+    let mut fields: Vec<(&str, String)> = Vec::new();
+    for piece in text.split(',') {
+        match (piece.split_once('='), fields.last_mut()) {
+            (Some((name, value)), _) => fields.push((name.trim(), value.to_owned())),
+            (None, Some((_, value))) => value.extend([",", piece]),
+            (None, None) => {}
+        }
+    }
+    fields
+}
+
 /// A remedy for an unknown name: the closest known one, or the list.
 pub fn suggest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> String {
     let known: Vec<&str> = known.into_iter().collect();

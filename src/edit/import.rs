@@ -1,6 +1,6 @@
 //! Imports tuner files.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fmt;
 use std::path::Path;
 
@@ -10,8 +10,9 @@ use super::import_request::Import;
 use super::ingest::{ImportedDevice, NewKernel, ingest};
 use super::kept::note_kept_rows;
 use super::meanings::keep_meanings;
+use super::mirror::Mirrored;
 use super::state::Edit;
-use super::supersede::supersede;
+use super::supersede::{Arrival, supersede};
 use crate::database::Database;
 use crate::devices::take_census;
 use crate::error::{Error, Result};
@@ -46,6 +47,9 @@ pub struct Imported {
     pub new_kernels: Vec<NewKernel>,
     /// The runs of each device.
     pub devices: Vec<ImportedDevice>,
+    /// What [`Edit::mirror`] found in the sources.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    pub sources: Option<Mirrored>,
     /// Doubts about how the files were read, and options without effect. [`Edit::warnings`] has those about the results.
     #[serde(skip)]
     pub warnings: Vec<Finding>,
@@ -106,100 +110,159 @@ impl Edit {
     ///
     /// If no file is tuner output, or one is broken or does not fit its kernel. All of those are reported at once.
     pub fn import(&mut self, import: &Import) -> Result<Imported> {
-        let intake = import.read(for_readers(&self.after.contents))?;
-        self.take(intake, import.skip_bad, import.replace)
+        let mut intake = import.read(for_readers(&self.after.contents))?;
+        intake
+            .warnings
+            .extend(import.paths_in_sources(&self.root, &self.after.contents.settings));
+        self.take(intake, import)
     }
 
-    pub(super) fn take(
-        &mut self,
-        mut intake: Intake,
-        skip_bad: bool,
-        replace: bool,
-    ) -> Result<Imported> {
-        let mut contents = self.whole_contents()?;
-        // To replace anything, winners must be stored as they are read today.
-        for draft in intake.drafts.iter_mut().filter(|_| replace) {
-            draft.is_reread &= draft.run.is_timed();
+    pub(super) fn take(&mut self, intake: Intake, import: &Import) -> Result<Imported> {
+        let mut importing = Importing::new(self.whole_contents()?);
+        importing.add(intake, import)?;
+        let (contents, imported) = importing.finish(&self.after, &self.root)?;
+        self.adopt(Database::of(contents), None);
+        Ok(imported)
+    }
+}
+
+/// An import under way, on a copy of a database's contents. It reads and writes no file.
+pub(super) struct Importing {
+    pub contents: Contents,
+    pub warnings: BTreeSet<Warning>,
+    /// Those that came without `replace`, and those that came with it.
+    arrivals: [Vec<Arrival>; 2],
+    devices: BTreeMap<DeviceInfo, ImportedDevice>,
+    kernels: Vec<NewKernel>,
+    pub skipped: Vec<Skipped>,
+    errors: Vec<Error>,
+}
+
+impl Importing {
+    pub fn new(contents: Contents) -> Self {
+        Self {
+            contents,
+            warnings: BTreeSet::new(),
+            arrivals: Default::default(),
+            devices: BTreeMap::new(),
+            kernels: Vec::new(),
+            skipped: Vec::new(),
+            errors: Vec::new(),
         }
-        let mut ingested = ingest(&mut contents, intake.drafts)?;
+    }
+
+    /// Adds what was read with the options of `import`, and gives the runs that the database has taken or had.
+    pub fn add(&mut self, mut intake: Intake, import: &Import) -> Result<&[Arrival]> {
+        // To replace anything or to be replaced, winners must be stored as they are read today.
+        for draft in &mut intake.drafts {
+            draft.is_reread &=
+                draft.run.is_timed() || !(import.replace || draft.run.filing.is_mirrored);
+        }
+        let ingested = ingest(&mut self.contents, intake.drafts, &mut self.devices)?;
         let errors = [intake.errors, ingested.errors].concat();
-        if !skip_bad {
-            Error::check_all(errors.clone())?;
+        if !import.skip_bad {
+            self.errors.extend(errors.clone());
         }
-        keep_meanings(&self.after.contents, &contents)?;
-        let skipped = |files: Vec<String>, why: SkipReason| {
-            files.into_iter().map(move |file| Skipped {
+        for (files, why) in [
+            (intake.foreign, SkipReason::Foreign),
+            (intake.empty, SkipReason::Empty),
+        ] {
+            self.skipped.extend(files.into_iter().map(|file| Skipped {
                 file,
                 why: why.clone(),
-            })
-        };
-        let refused = |errors: Vec<Error>, why: fn(Error) -> SkipReason| {
-            errors.into_iter().map(move |error| Skipped {
+            }));
+        }
+        let refused = |why: fn(Error) -> SkipReason| {
+            move |error: Error| Skipped {
                 file: error.file().unwrap_or(Path::new("")).display().to_string(),
                 why: why(error),
-            })
+            }
         };
-        let mut warnings = intake.warnings;
+        self.skipped
+            .extend(intake.unread.into_iter().map(refused(SkipReason::Unread)));
+        self.skipped
+            .extend(errors.into_iter().map(refused(SkipReason::Broken)));
+        self.warnings.extend(intake.warnings);
         if !ingested.read_otherwise.is_empty() {
             let files = text::some_of(&Vec::from_iter(ingested.read_otherwise), 3);
             let cause = format!("already stored, as an earlier release read it: {files}");
             let remedy = "to have a file read anew, `tunedb remove` its runs first";
-            warnings.insert(Warning::new("read-otherwise", cause, remedy));
+            self.warnings
+                .insert(Warning::new("read-otherwise", cause, remedy));
         }
-        let directory = take_census(&contents, self.after.policy())?;
-        let superseded = supersede(&mut contents, &directory, &ingested.arrivals, replace);
-        if !superseded.known.is_empty() {
-            let files = text::some_of(&Vec::from_iter(superseded.known.keys()), 3);
+        self.kernels.extend(ingested.kernels);
+        let arrivals = &mut self.arrivals[usize::from(import.replace)];
+        let first = arrivals.len();
+        arrivals.extend(ingested.arrivals);
+        Ok(&arrivals[first..])
+    }
+
+    /// Settles what the new runs do to those of `before`, which is the database at `root`.
+    pub fn finish(mut self, before: &Database, root: &Path) -> Result<(Contents, Imported)> {
+        Error::check_all(self.errors)?;
+        let mut contents = self.contents;
+        keep_meanings(&before.contents, &contents)?;
+        let directory = take_census(&contents, before.policy())?;
+        let [plain, forced] = [false, true].map(|by_force| {
+            supersede(
+                &mut contents,
+                &directory,
+                &self.arrivals[usize::from(by_force)],
+                by_force,
+            )
+        });
+        if !plain.known.is_empty() {
+            let files = text::some_of(&Vec::from_iter(plain.known.keys()), 3);
             let cause = format!("already known, and superseded by a later import: {files}");
             let remedy = "to make these runs the current ones again, import them with --replace";
-            warnings.insert(Warning::new("superseded", cause, remedy));
+            self.warnings
+                .insert(Warning::new("superseded", cause, remedy));
         }
-        // Devices come before the fallbacks of groups.
-        let mut lacking = Vec::from_iter(superseded.lacking);
-        lacking.sort_by_key(DeviceInfo::is_group);
-        let mut lacking = Vec::from_iter(lacking.iter().map(DeviceInfo::to_string));
-        if !replace && !lacking.is_empty() {
-            let names = text::some_of(&std::mem::take(&mut lacking), 20);
+        if !plain.lacking.is_empty() {
+            let names = text::some_of(&titles(plain.lacking), 20);
             let cause = format!(
                 "an earlier table has rows that this one lacks, and they still count: {names}"
             );
             let remedy = "if they were withdrawn, import this table with --replace";
-            warnings.insert(Warning::new("lacking-rows", cause, remedy));
+            self.warnings
+                .insert(Warning::new("lacking-rows", cause, remedy));
         }
-        let rows_kept = note_kept_rows(&self.after, &mut contents, &ingested.arrivals)?;
+        let arrivals = Vec::from_iter(self.arrivals.into_iter().flatten());
+        let rows_kept = note_kept_rows(before, &mut contents, &arrivals)?;
         migrate(&mut contents)?;
-        let skipped_files: Vec<Skipped> = skipped(intake.foreign, SkipReason::Foreign)
-            .chain(skipped(intake.empty, SkipReason::Empty))
-            .chain(refused(intake.unread, SkipReason::Unread))
-            .chain(refused(errors, SkipReason::Broken))
-            .collect();
-        for kernel in &mut ingested.kernels {
-            kernel.file = self.root.join(&kernel.file);
+        for kernel in &mut self.kernels {
+            kernel.file = root.join(&kernel.file);
         }
-        let devices: Vec<ImportedDevice> = ingested.devices.into_values().collect();
-        self.adopt(Database::of(contents), None);
-        Ok(Imported {
+        let devices: Vec<ImportedDevice> = self.devices.into_values().collect();
+        let finding = |warning: Warning| Finding::new(warning.code, warning.cause, warning.remedy);
+        let imported = Imported {
             added: devices.iter().map(|device| device.added).sum(),
             known: devices.iter().map(|device| device.known).sum(),
-            replaced: superseded.newly,
-            superseded: superseded.known.values().sum(),
-            withdrawn: lacking,
+            replaced: plain.newly + forced.newly,
+            superseded: plain.known.values().chain(forced.known.values()).sum(),
+            withdrawn: titles(forced.lacking),
             rows_kept,
-            skipped: skipped_files.len(),
-            skipped_files,
-            new_kernels: ingested.kernels,
+            skipped: self.skipped.len(),
+            skipped_files: self.skipped,
+            new_kernels: self.kernels,
             devices,
-            warnings: warnings
-                .into_iter()
-                .map(|warning| Finding::new(warning.code, warning.cause, warning.remedy))
-                .collect(),
-        })
+            sources: None,
+            warnings: self.warnings.into_iter().map(finding).collect(),
+        };
+        Ok((contents, imported))
     }
+}
+
+/// Devices come before the fallbacks of groups.
+fn titles(devices: BTreeSet<DeviceInfo>) -> Vec<String> {
+    let mut devices = Vec::from_iter(devices);
+    devices.sort_by_key(DeviceInfo::is_group);
+    devices.iter().map(DeviceInfo::to_string).collect()
 }
 
 /// The kernels under every name that they have had, each with its former parameters too, so that an old file is read
 /// as it was.
-fn for_readers(contents: &Contents) -> BTreeMap<String, Kernel> {
+pub(super) fn for_readers(contents: &Contents) -> BTreeMap<String, Kernel> {
     let widened = |(name, kernel): (&str, &Kernel)| {
         let mut wide = kernel.clone();
         for old in kernel

@@ -4,9 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, ErrorKind, Result};
-use crate::import::{self, FORMATS, Intake, Options};
-use crate::model::{Kernel, Role, Scope};
-use crate::text;
+use crate::import::{self, FORMATS, Intake, Options, Warning};
+use crate::model::{Kernel, Role, Scope, Settings};
+use crate::{project, text};
 
 /// Tuner files for [`Edit::import`](crate::Edit::import), and whatever they leave unsaid. What is set here replaces what a file says.
 ///
@@ -26,15 +26,15 @@ use crate::text;
 #[must_use]
 pub struct Import {
     paths: Vec<PathBuf>,
-    options: Options,
+    pub(super) options: Options,
     format: Option<String>,
     encoding: Option<String>,
-    ignored: Vec<String>,
+    pub(super) ignored: Vec<String>,
     /// Each column with its role, as typed.
     columns: Vec<(String, String)>,
     pub(super) skip_bad: bool,
     pub(super) replace: bool,
-    on_progress: fn(usize),
+    pub(super) on_progress: fn(usize),
 }
 
 impl Options {
@@ -144,7 +144,7 @@ impl Import {
         self
     }
 
-    fn options(&self, kernels: BTreeMap<String, Kernel>) -> Result<Options> {
+    pub(super) fn options(&self, kernels: BTreeMap<String, Kernel>) -> Result<Options> {
         let mut seen = BTreeSet::new();
         if let Some(axis) = self.options.axes.iter().find(|axis| {
             axis.trim().is_empty() || axis.contains(char::is_control) || !seen.insert(*axis)
@@ -190,6 +190,30 @@ impl Import {
             kernels,
             ..self.options.clone()
         })
+    }
+
+    /// Runs that are imported by hand stay when their file changes, which in a source is seldom meant.
+    pub(super) fn paths_in_sources(&self, root: &Path, settings: &Settings) -> Option<Warning> {
+        let folders = Vec::from_iter(
+            settings
+                .sources
+                .iter()
+                .map(|source| project::resolve(root, &source.path)),
+        );
+        let is_in_one = |path: &&PathBuf| {
+            folders
+                .iter()
+                .any(|folder| project::below(folder, path).is_some())
+        };
+        let path = self.paths.iter().find(is_in_one)?;
+        Some(Warning::new(
+            "source-by-hand",
+            format!(
+                "{} is in a source, and its runs now stay even if the files change or go",
+                path.display()
+            ),
+            "`tunedb update` without paths mirrors the sources; `tunedb remove` takes these runs out again",
+        ))
     }
 
     pub(super) fn read(&self, kernels: BTreeMap<String, Kernel>) -> Result<Intake> {

@@ -79,7 +79,6 @@ impl NewKernel {
 
 #[derive(Default)]
 pub struct Ingested {
-    pub devices: BTreeMap<DeviceInfo, ImportedDevice>,
     pub kernels: Vec<NewKernel>,
     /// One for each file that does not fit. Such a file adds nothing.
     pub errors: Vec<Error>,
@@ -88,21 +87,26 @@ pub struct Ingested {
     pub arrivals: Vec<Arrival>,
 }
 
-impl Ingested {
-    fn device(&mut self, device: &DeviceInfo) -> &mut ImportedDevice {
-        self.devices
-            .entry(device.clone())
-            .or_insert_with(|| ImportedDevice {
-                device: stated(&device.name),
-                vendor: stated(&device.vendor),
-                architecture: stated(&device.architecture),
-                title: device.to_string(),
-                ..ImportedDevice::default()
-            })
-    }
+/// Each device's share of an import.
+type Tallies = BTreeMap<DeviceInfo, ImportedDevice>;
+
+fn tally<'a>(tallies: &'a mut Tallies, device: &DeviceInfo) -> &'a mut ImportedDevice {
+    tallies
+        .entry(device.clone())
+        .or_insert_with(|| ImportedDevice {
+            device: stated(&device.name),
+            vendor: stated(&device.vendor),
+            architecture: stated(&device.architecture),
+            title: device.to_string(),
+            ..ImportedDevice::default()
+        })
 }
 
-pub fn ingest(contents: &mut Contents, mut drafts: Vec<Draft>) -> Result<Ingested> {
+pub fn ingest(
+    contents: &mut Contents,
+    mut drafts: Vec<Draft>,
+    tallies: &mut Tallies,
+) -> Result<Ingested> {
     let mut result = Ingested::default();
     drafts
         .par_iter_mut()
@@ -114,15 +118,16 @@ pub fn ingest(contents: &mut Contents, mut drafts: Vec<Draft>) -> Result<Ingeste
     let mut arrivals: BTreeMap<DeviceInfo, Vec<Arc<Run>>> = BTreeMap::new();
     for (draft, novelty) in drafts.into_iter().zip(novelties) {
         if refused.contains_key(&draft.path) {
-            result.device(&draft.device).skipped += 1;
+            tally(tallies, &draft.device).skipped += 1;
         } else if novelty == Novelty::StoredOtherwise {
-            result.device(&draft.device).known += 1;
+            tally(tallies, &draft.device).known += 1;
             result.read_otherwise.insert(draft.path);
         } else {
             result.arrivals.push(Arrival {
                 id: draft.run.id.clone(),
                 kernel: draft.run.kernel.clone(),
                 file: draft.path,
+                source: draft.run.source.clone(),
                 is_from_table: draft.is_from_table,
                 is_new: novelty == Novelty::New,
             });
@@ -149,7 +154,11 @@ pub fn ingest(contents: &mut Contents, mut drafts: Vec<Draft>) -> Result<Ingeste
                 );
                 at
             });
-        add_runs(&mut contents.devices[at].runs, runs, result.device(&device));
+        add_runs(
+            &mut contents.devices[at].runs,
+            runs,
+            tally(tallies, &device),
+        );
     }
     Ok(result)
 }
@@ -236,11 +245,16 @@ fn add_runs(stored: &mut Vec<Arc<Run>>, runs: Vec<Arc<Run>>, tally: &mut Importe
     for run in runs {
         if let Some(&at) = indexes.get(&run.id) {
             tally.known += 1;
+            let known = &mut stored[at];
+            if known.filing.is_mirrored && !run.filing.is_mirrored {
+                // It is to outlive its file now, so it moves to a batch of those imported by hand.
+                let filing = &mut Arc::make_mut(known).filing;
+                filing.is_mirrored = false;
+                filing.batches.clear();
+            }
             // Keeping the smallest name makes the order of imports irrelevant.
-            if run.source < stored[at].source {
-                Arc::make_mut(&mut stored[at])
-                    .source
-                    .clone_from(&run.source);
+            if run.source < known.source && run.filing.is_mirrored == known.filing.is_mirrored {
+                Arc::make_mut(known).source.clone_from(&run.source);
             }
             continue;
         }

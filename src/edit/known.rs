@@ -33,7 +33,9 @@ pub fn novelties(contents: &Contents, drafts: &[Draft]) -> Vec<Novelty> {
     let mut results: FxHashMap<_, Vec<(&Run, usize)>> = FxHashMap::default();
     for (device, run) in contents
         .runs()
-        .filter(|(_, run)| kernels.contains(&*run.kernel) && run.whole().is_none())
+        .filter(|(_, run)| kernels.contains(&*run.kernel))
+        // No earlier release stored such runs.
+        .filter(|(_, run)| run.whole().is_none() && !run.filing.is_mirrored)
     {
         for row in 0..run.measurements.len() {
             results

@@ -3,6 +3,7 @@
 use std::time::Duration;
 
 use super::import::Imported;
+use super::import_request::Import;
 use super::state::Edit;
 use crate::error::Result;
 use crate::import::{Draft, Input, Intake, Options, Shared, rows};
@@ -98,6 +99,6 @@ impl Edit {
             Ok(draft)
         };
         let drafts = runs.into_iter().map(finish).collect::<Result<_>>()?;
-        self.take(Intake::of(drafts), false, false)
+        self.take(Intake::of(drafts), &Import::new([""; 0]))
     }
 }

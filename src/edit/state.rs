@@ -19,6 +19,7 @@ use crate::review::{stale, suspicion};
 use crate::select::{Context, Evidence, Table};
 use crate::source::Source;
 use crate::store::Transaction;
+use crate::store::mirrored_file::Changes;
 use crate::store::save::{changed_texts, save};
 
 /// Changes to a database, made in memory and saved all at once or not at all.
@@ -51,6 +52,8 @@ pub struct Edit {
     pub(super) root: PathBuf,
     before: Database,
     pub(super) after: Database,
+    /// What the commit does to the lists of the sources' files.
+    pub(super) lists: Changes,
     /// The table of `after` with the faults that would stop `generate`, once somebody has needed them.
     selected: OnceCell<(Table, Vec<Error>)>,
     /// Whether the commit writes the outputs, and how, if that is worked out for `after`.
@@ -95,6 +98,7 @@ impl Edit {
             root: source.root,
             after: before.clone(),
             before,
+            lists: Changes::new(),
             selected: OnceCell::new(),
             generates: false,
             plans: None,
@@ -195,6 +199,9 @@ impl Edit {
             &self.after.contents,
             &|path, bytes| transaction.put(path, bytes),
         )?;
+        for (path, bytes) in &self.lists {
+            transaction.put(path, bytes.as_deref())?;
+        }
         transaction.commit()?;
         self.plans.iter().flatten().try_for_each(Plan::apply)?;
         Ok(self.after)

@@ -11,7 +11,9 @@ use crate::select::{all_failed, revision_rank, shape};
 pub struct Arrival {
     pub id: String,
     pub kernel: String,
+    /// Its file's path, and the name that is stored.
     pub file: String,
+    pub source: String,
     pub is_from_table: bool,
     pub is_new: bool,
 }
@@ -51,6 +53,9 @@ pub fn supersede(
     arrivals: &[Arrival],
     by_force: bool,
 ) -> Superseded {
+    if arrivals.is_empty() {
+        return Superseded::default();
+    }
     // A file with any new run is a newer file, also where it goes back to an earlier winner.
     let news = arrivals.iter().filter(|arrival| arrival.is_new || by_force);
     let files = BTreeSet::from_iter(news.map(|arrival| &arrival.file));

@@ -3,6 +3,7 @@
 use std::path::{Path, PathBuf};
 
 use crate::error::{Error, Result};
+use crate::model::Settings;
 use crate::project::{self, Project, Reach};
 
 pub struct Destination {
@@ -10,6 +11,8 @@ pub struct Destination {
     pub project: Project,
     /// The database chose a folder outside its project. That takes a file of the same set there, as the user's consent.
     needs_consent: bool,
+    /// The names of the database's sources that lie below the folder.
+    sources: Vec<PathBuf>,
 }
 
 impl Destination {
@@ -19,6 +22,7 @@ impl Destination {
             folder,
             project: Project::around(database)?,
             needs_consent: false,
+            sources: Vec::new(),
         })
     }
 
@@ -41,6 +45,18 @@ impl Destination {
         Ok(destination)
     }
 
+    /// Keeps the output out of the sources of the database at `root`, which would read it back as results.
+    pub fn beside(mut self, root: &Path, settings: &Settings) -> Result<Self> {
+        for source in &settings.sources {
+            let source = project::resolve(root, &source.path);
+            if project::below(&source, &self.folder).is_some() {
+                return Err(in_a_source(&self.folder));
+            }
+            self.sources.extend(project::below(&self.folder, &source));
+        }
+        Ok(self)
+    }
+
     /// Goes on only if the folder is the project's, or one of `own` shows that the user has generated there before.
     pub fn check_consent(&self, mut own: impl Iterator<Item = String>) -> Result<()> {
         // The folder may be above the project, whose files prove nothing.
@@ -61,6 +77,19 @@ impl Destination {
                 .in_file(path.display())
                 .remedy("rename the template, so that the path has no `.git` or `.pending`"));
         }
+        if self
+            .sources
+            .iter()
+            .any(|source| Path::new(name).starts_with(source))
+        {
+            return Err(in_a_source(&path));
+        }
         project::refuse_links(&self.folder, name).map(|()| path)
     }
+}
+
+fn in_a_source(path: &Path) -> Error {
+    Error::new("a folder cannot be both a source and an output")
+        .in_file(path.display())
+        .remedy("generate into another folder, or change the [[source]] in tunedb.toml")
 }

@@ -29,4 +29,4 @@ pub use formats::{FORMATS, unrecognised};
 pub use intake::Intake;
 pub use options::Options;
 pub use shared::{Shared, Warning};
-pub use sources::read_paths;
+pub use sources::{Opened, is_wanted, open_file, read_files, read_paths};

@@ -23,16 +23,40 @@ pub fn read_paths(
     options: &Options,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Intake> {
-    let (mut intake, shared) = (Intake::default(), Shared::default());
+    let (mut errors, budget) = (Vec::new(), Budget::default());
     let mut files = Vec::new();
     for path in paths {
         if !path.is_dir() {
             files.push((path.clone(), true));
-        } else if let Err(error) = walk(path, &mut files, &shared.budget) {
-            intake.errors.push(error.in_file(path.display()));
+        } else if let Err(error) = walk(path, &mut files, &budget) {
+            errors.push(error.in_file(path.display()));
         }
     }
-    let found = parallel::map(&files, |(path, named)| {
+    budget.check()?;
+    let mut intake = read_files(&files, &open_file, options, progress)?;
+    intake.errors.splice(..0, errors);
+    Ok(intake)
+}
+
+/// A file's content, and its length if that is known.
+pub type Opened<'a> = (Box<dyn Read + 'a>, u64);
+
+pub fn open_file<'a>(path: &Path) -> Result<Opened<'a>> {
+    let file = File::open(path).map_err(|error| Error::io("open the file", path, error))?;
+    let size = file.metadata().map_or(0, |metadata| metadata.len());
+    Ok((Box::new(file), size))
+}
+
+/// Reads files, wherever `open` finds them. Those that come with `true` must be tuner output.
+pub fn read_files<'a>(
+    files: &[(PathBuf, bool)],
+    open: &(dyn Fn(&Path) -> Result<Opened<'a>> + Sync),
+    options: &Options,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Intake> {
+    let (mut intake, shared) = (Intake::default(), Shared::default());
+    shared.budget.files.spend(files.len())?;
+    let found = parallel::map(files, |(path, named)| {
         let mut unpacker = Unpacker {
             options,
             shared: &shared,
@@ -41,7 +65,7 @@ pub fn read_paths(
             waiting: Vec::new(),
             waiting_bytes: 0,
         };
-        let read = unpacker.file(path);
+        let read = open(path).and_then(|opened| unpacker.file(path, opened));
         progress(files.len());
         match read {
             Ok(()) => unpacker.intake,
@@ -62,16 +86,18 @@ fn is_litter(name: &str) -> bool {
     name == "__MACOSX" || name == ".git" || name.starts_with("._")
 }
 
+/// Whether a walk for results looks at this entry.
+pub fn is_wanted(entry: &DirEntry) -> bool {
+    let database = entry.file_type().is_dir() && entry.path().join("tunedb.toml").exists();
+    entry.depth() == 0 || !(database || is_litter(&entry.file_name().to_string_lossy()))
+}
+
 fn walk(folder: &Path, files: &mut Vec<(PathBuf, bool)>, budget: &Budget) -> Result<()> {
-    let wanted = |entry: &DirEntry| {
-        let database = entry.file_type().is_dir() && entry.path().join("tunedb.toml").exists();
-        entry.depth() == 0 || !(database || is_litter(&entry.file_name().to_string_lossy()))
-    };
     let entries = WalkDir::new(folder)
         .follow_links(true)
         .sort_by_file_name()
         .into_iter()
-        .filter_entry(wanted);
+        .filter_entry(is_wanted);
     for entry in entries {
         budget.files.spend(1)?;
         match entry {
@@ -132,9 +158,7 @@ struct Unpacker<'a> {
 }
 
 impl Unpacker<'_> {
-    fn file(&mut self, path: &Path) -> Result<()> {
-        let mut file = File::open(path).map_err(|error| Error::io("open the file", path, error))?;
-        let size = file.metadata().map_or(0, |metadata| metadata.len());
+    fn file(&mut self, path: &Path, (mut file, size): Opened<'_>) -> Result<()> {
         self.stream(&path.to_string_lossy(), &mut file, size, 0)?;
         self.parse_waiting();
         Ok(())

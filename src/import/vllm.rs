@@ -9,6 +9,7 @@ use super::{Draft, Format, Input, Shape, json_text, limits, rows, triton};
 use crate::error::{Error, ErrorKind, Result};
 use crate::hash::StableHash;
 use crate::model::{DeviceInfo, Match, Outcome, Parameter, Type, Value, WHOLE, pairs};
+use crate::text;
 
 pub const FORMAT: Format = Format {
     name: "vllm",
@@ -149,19 +150,6 @@ fn revision(path: &str) -> Option<String> {
         .then(|| version.replace('_', "."))
 }
 
-/// The `name=value` fields of a file's name. A value may hold commas, as in `[128,128]`.
-fn fields(stem: &str) -> Vec<(&str, String)> {
-    let mut fields: Vec<(&str, String)> = Vec::new();
-    for piece in stem.split(',') {
-        match (piece.split_once('='), fields.last_mut()) {
-            (Some((name, value)), _) => fields.push((name.trim(), value.to_owned())),
-            (None, Some((_, value))) => value.extend([",", piece]),
-            (None, None) => {}
-        }
-    }
-    fields
-}
-
 /// The name without `.json`, and without what a browser or a file manager adds to a second copy.
 fn stem(name: &str) -> &str {
     let stem = name.rsplit_once(".json").map_or(name, |split| split.0);
@@ -179,7 +167,7 @@ fn describe(input: &Input<'_>) -> Result<Draft> {
     let mut draft = Draft::new("vllm", "", DeviceInfo::default());
     draft.run.revision = revision(input.path).unwrap_or_default();
     let mut sizes = Vec::new();
-    for (name, value) in fields(stem) {
+    for (name, value) in text::fields(stem) {
         match (name, value.parse::<u64>()) {
             ("device_name", _) if value.is_empty() && input.options.device.name.is_empty() => {
                 // SGLang ships two such files, which its own loader never finds.

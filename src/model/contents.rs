@@ -17,6 +17,17 @@ pub struct Output {
     pub out: String,
 }
 
+/// A folder of the project, whose results the database mirrors.
+#[derive(Clone, Debug, PartialEq)]
+pub struct SourceEntry {
+    /// Relative to the database folder.
+    pub path: String,
+    /// The options of an import, each with its values as the command line would have them.
+    pub options: BTreeMap<String, Vec<String>>,
+    /// Where the entry starts in `tunedb.toml`.
+    pub line: usize,
+}
+
 /// What `tunedb.toml` says.
 #[derive(Clone, Debug, Default)]
 pub struct Settings {
@@ -26,6 +37,7 @@ pub struct Settings {
     pub policy: String,
     /// A row stays until its rival is better by more than this. With 0, no row is kept.
     pub keep_within_percent: f64,
+    pub sources: Vec<SourceEntry>,
     pub outputs: Vec<Output>,
     /// Another name for a device, and the name that it stands for.
     pub aliases: BTreeMap<String, String>,

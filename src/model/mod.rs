@@ -18,7 +18,7 @@ mod scope;
 mod types;
 mod value;
 
-pub use contents::{Contents, DeviceRuns, Output, Settings};
+pub use contents::{Contents, DeviceRuns, Output, Settings, SourceEntry};
 pub use device::DeviceInfo;
 pub use former::Former;
 pub use hardware::{Hardware, Ids};

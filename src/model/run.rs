@@ -43,6 +43,8 @@ pub struct Run {
 pub struct Filing {
     /// The folders within its device's that hold it: none until it is saved, and several after some merges.
     pub batches: BTreeSet<String>,
+    /// Whether only a source has brought it, so that it goes when its file does.
+    pub is_mirrored: bool,
     /// The ids of older runs. `runs.csv` has them under `replaces`. A run that was withdrawn has its own id here.
     pub supersedes: BTreeSet<String>,
     /// Rows of its kernel that its import left standing.

@@ -7,7 +7,7 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::files::Files;
-use super::layout::{DEVICE, KEPT, RUNS, by_file, in_batch};
+use super::layout::{DEVICE, KEPT, MIRRORED, RUNS, by_file, in_batch};
 use super::records::damaged;
 use super::{measurements_file, runs_file, toml_file};
 use crate::error::{Error, Result};
@@ -86,6 +86,7 @@ fn load(
         let path = |name: &str| in_batch(folder, batch, name);
         for mut run in load_batch(files, &path, tables, contents, kernels, errors)? {
             run.filing.batches.insert(batch.to_owned());
+            run.filing.is_mirrored = batch.starts_with(MIRRORED);
             runs.push(run);
         }
     }
@@ -95,6 +96,7 @@ fn load(
         let same = copy.id == run.id;
         if same {
             run.filing.batches.append(&mut copy.filing.batches);
+            run.filing.is_mirrored &= copy.filing.is_mirrored;
             run.filing.supersedes.append(&mut copy.filing.supersedes);
             run.filing.kept.append(&mut copy.filing.kept);
             run.filing.kept.sort();

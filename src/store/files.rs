@@ -5,7 +5,7 @@ use std::fs::{self, File, TryLockError};
 use std::io;
 use std::path::{Path, PathBuf};
 
-use super::layout::{GIT_IGNORE, OVERRIDES, SETTINGS, SHELVES};
+use super::layout::{GIT_IGNORE, MIRRORED, OVERRIDES, SETTINGS, SHELVES};
 use super::toml_file;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Git;
@@ -18,11 +18,14 @@ pub(super) const LOCK: &str = ".lock";
 pub(super) const JOURNAL: &str = "journal";
 
 /// Whether a database or an export keeps its content at this path. Its folder may hold other things too.
-pub(super) fn is_database_path(path: &str) -> bool {
+pub fn is_database_path(path: &str) -> bool {
     let first = path.split('/').next().unwrap_or(path);
     naming::is_inside(path)
         && !project::is_reserved(Path::new(path))
-        && ([SETTINGS, OVERRIDES, GIT_IGNORE, "kernels", "table"].contains(&first)
+        && ([
+            SETTINGS, OVERRIDES, GIT_IGNORE, MIRRORED, "kernels", "table",
+        ]
+        .contains(&first)
             || SHELVES.contains(&first))
 }
 

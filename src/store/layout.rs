@@ -13,10 +13,12 @@ pub const RUNS: &str = "runs.csv";
 pub const KEPT: &str = "kept-rows.csv";
 /// The folders for devices, and for groups with inherited fallbacks.
 pub const SHELVES: [&str; 2] = ["devices", "inherited"];
+/// The folder that lists the sources' files, and the start of the name of a batch that came from those.
+pub const MIRRORED: &str = "mirrored";
 pub const GIT_IGNORE: &str = ".gitignore";
 /// What that file says.
 pub const NOT_IGNORED: &str = "# The database belongs in git, whatever the project ignores elsewhere.\n\
-    !*/\n!*.csv\n!*.toml\n!/.lock\n!/.gitattributes\n!/.gitignore\n";
+    !*/\n!*.csv\n!*.toml\n!/.lock\n!.gitattributes\n!/.gitignore\n";
 
 pub fn kernel_path(kernel: &str) -> String {
     format!("kernels/{}.toml", kernel_stem(kernel))

@@ -12,6 +12,8 @@ mod load;
 mod measurements_file;
 #[cfg(feature = "review")]
 mod memory;
+#[cfg(feature = "import")]
+pub mod mirrored_file;
 mod overrides_file;
 pub mod records;
 mod runs_file;
@@ -26,7 +28,7 @@ pub mod toml_text;
 #[cfg(feature = "import")]
 mod transaction;
 
-pub use files::{Files, Folder};
+pub use files::{Files, Folder, is_database_path};
 #[cfg(feature = "import")]
 pub use init::init;
 pub use kernel_file::parse as parse_kernel;

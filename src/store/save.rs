@@ -3,12 +3,14 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
-use super::layout::{DEVICE, KEPT, OVERRIDES, RUNS, SETTINGS, by_file, in_batch, kernel_path};
+use super::layout::{
+    DEVICE, KEPT, MIRRORED, OVERRIDES, RUNS, SETTINGS, by_file, in_batch, kernel_path,
+};
 use super::settings_file::FORMAT;
 use super::{measurements_file, runs_file, toml_text};
 use crate::error::Result;
 use crate::hash::StableHash;
-use crate::model::{Contents, DeviceRuns, Run};
+use crate::model::{Contents, DeviceRuns, Filing, Run};
 use crate::parallel;
 
 /// The files that people also edit and in which `new` differs from `old`, each with its new text or none.
@@ -73,23 +75,30 @@ fn as_stored<'a>(runs: impl IntoIterator<Item = &'a Arc<Run>>) -> Vec<Arc<Run>> 
     runs
 }
 
-/// A device's runs by batch. Those that were never saved make a new one.
+/// A device's runs by batch. Those that were never saved make a new one, and the mirrored among them another.
 fn batches(entry: Option<&DeviceRuns>) -> BTreeMap<String, Vec<Arc<Run>>> {
     let runs = || entry.into_iter().flat_map(|entry| &entry.runs);
     let mut batches: BTreeMap<String, Vec<Arc<Run>>> = BTreeMap::new();
-    let new = as_stored(runs().filter(|run| run.filing.batches.is_empty()));
-    // The ids stand for the measurements, so batches of one name hold the same bytes.
-    let lists = [
-        runs_file::write(&new),
-        runs_file::write_kept(&new).unwrap_or_default(),
-    ]
-    .concat();
-    let new_name = [StableHash::new()
-        .text(&String::from_utf8_lossy(&lists))
-        .hex(8)];
+    let new_name = |is_mirrored: bool| {
+        let is_new =
+            |filing: &Filing| filing.batches.is_empty() && filing.is_mirrored == is_mirrored;
+        let new = as_stored(runs().filter(|run| is_new(&run.filing)));
+        // The ids stand for the measurements, so batches of one name hold the same bytes.
+        let lists = [
+            runs_file::write(&new),
+            runs_file::write_kept(&new).unwrap_or_default(),
+        ];
+        StableHash::new()
+            .text(&String::from_utf8_lossy(&lists.concat()))
+            .hex(8)
+    };
+    let new_names = [new_name(false), format!("{MIRRORED}-{}", new_name(true))];
     for run in runs() {
         let own = &run.filing.batches;
-        for name in own.iter().chain(new_name.iter().filter(|_| own.is_empty())) {
+        let new = own
+            .is_empty()
+            .then(|| &new_names[usize::from(run.filing.is_mirrored)]);
+        for name in own.iter().chain(new) {
             batches.entry(name.clone()).or_default().push(run.clone());
         }
     }

@@ -8,7 +8,7 @@ use toml::Spanned;
 
 use super::toml_file;
 use crate::error::{Error, ErrorKind, Result};
-use crate::model::{Hardware, Output, Settings};
+use crate::model::{Hardware, Output, Settings, SourceEntry};
 use crate::text;
 
 /// The newest format. This release reads every one up to it, and a later release must too.
@@ -35,6 +35,8 @@ struct File {
     trials: usize,
     #[serde(default)]
     hardware: Vec<Spanned<Hardware>>,
+    #[serde(default)]
+    source: Vec<Spanned<toml::Table>>,
     #[serde(default)]
     output: Vec<Output>,
     #[serde(default)]
@@ -67,6 +69,7 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
         runners_up,
         trials,
         hardware,
+        source,
         output,
         aliases,
         ..
@@ -95,7 +98,12 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
         let located = |error: Error| error.in_file(file).at_offset(text, rule.span().start);
         rule.get_ref().check().map_err(located)?;
     }
+    let source_at = |entry: Spanned<toml::Table>| {
+        let line = text::position(text, entry.span().start).0;
+        source_entry(entry.into_inner(), line).map_err(|error| error.in_file(file).at_line(line))
+    };
     let settings = Settings {
+        sources: source.into_iter().map(source_at).collect::<Result<_>>()?,
         hardware: hardware.into_iter().map(Spanned::into_inner).collect(),
         format,
         keep_within_percent: keep.map_or(0.0, Spanned::into_inner),
@@ -110,6 +118,37 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
         notice,
     };
     settings.check().map(|()| settings)
+}
+
+/// The options are checked by whatever imports, which a build script's tunedb cannot.
+fn source_entry(mut fields: toml::Table, line: usize) -> Result<SourceEntry> {
+    let Some(toml::Value::String(path)) = fields.remove("path") else {
+        return Err(Error::new("the source has no `path`").remedy("write path = \"../results\""));
+    };
+    let word = |value: &toml::Value| match value {
+        toml::Value::String(text) => Ok(text.clone()),
+        // 3.10 would become 3.1.
+        toml::Value::Float(_) => Err(Error::new(
+            "a number with a point cannot be an option's value",
+        )
+        .remedy("put it in double quotes")),
+        other => toml_file::value(other).map(|value| value.to_string()),
+    };
+    let mut options = BTreeMap::new();
+    for (name, value) in &fields {
+        let pair = |(name, value)| Ok(format!("{name}={}", word(value)?));
+        let words: Result<Vec<String>> = match value {
+            toml::Value::Array(items) => items.iter().map(word).collect(),
+            toml::Value::Table(pairs) => pairs.iter().map(pair).collect(),
+            single => [word(single)].into_iter().collect(),
+        };
+        options.insert(name.replace('_', "-"), words?);
+    }
+    Ok(SourceEntry {
+        path,
+        options,
+        line,
+    })
 }
 
 pub fn is_exported(text: &str, file: &str) -> Result<bool> {

@@ -34,6 +34,7 @@ mod retuning;
 mod selection;
 mod shapes;
 mod sizes;
+mod sources;
 mod store;
 mod strangers;
 mod templates;

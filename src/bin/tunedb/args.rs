@@ -33,8 +33,8 @@ pub enum Command {
     /// Make an empty database, in data/ unless --db says otherwise
     #[command(after_help = "Example:\n  tunedb init --policy portable")]
     Init(setup::Init),
-    /// Import, generate, and print what changed: the one command after tuning
-    #[command(after_help = "Example:\n  tunedb update results.zip")]
+    /// Import, generate, and print what changed: the one command after tuning. Without paths, mirror the sources
+    #[command(after_help = "Example:\n  tunedb update results.zip\n  tunedb update")]
     Update(import::Args),
     /// Add tuner files, folders and archives to the database
     #[command(

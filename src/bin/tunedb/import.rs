@@ -4,10 +4,11 @@ use std::path::PathBuf;
 use std::sync::LazyLock;
 
 use clap::builder::PossibleValuesParser;
+use clap::{Arg, ArgAction, ArgMatches, Command};
 use indicatif::{ProgressBar, ProgressStyle};
-use tunedb::{Edit, Import, SkipReason};
+use tunedb::{Edit, Import, ImportOption, Mirror, SkipReason};
 
-use crate::failure::Result;
+use crate::failure::{Result, refuse};
 use crate::flags::{Reporting, Where};
 use crate::folder::Folder;
 use crate::import_text::Output;
@@ -19,49 +20,70 @@ const WARNINGS_SHOWN: usize = 20;
 #[derive(clap::Args)]
 pub struct Args {
     /// Files, folders, and .zip, .tar.gz or .gz archives
-    #[arg(required = true, value_name = "PATH")]
+    #[arg(value_name = "PATH")]
     paths: Vec<PathBuf>,
-    /// The format, where the content does not show it
-    #[arg(long, value_name = "FORMAT", value_parser = PossibleValuesParser::new(Import::formats()))]
-    from: Option<String>,
-    /// Supplies or replaces the kernel's name, as the flags below do for their fields
-    #[arg(long)]
-    kernel: Option<String>,
-    /// The revision of the kernel that was timed
-    #[arg(long)]
-    revision: Option<String>,
-    /// Names the sizes that rows are looked up by, most important first
-    #[arg(long, value_name = "m,n,k", value_delimiter = ',')]
-    axes: Vec<String>,
-    /// Says what a table's column is, as in gpu=device, Time=time_us, M=size.m or GFLOPS=rate; may be repeated
-    #[arg(long, value_name = "NAME=ROLE", value_parser = name_and_role)]
-    column: Vec<(String, String)>,
-    /// The files' encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]
-    #[arg(long, value_name = "LABEL")]
-    encoding: Option<String>,
-    /// Drops a column or parameter; may be repeated
-    #[arg(long, value_name = "COLUMN")]
-    ignore: Vec<String>,
-    /// Make these runs the current ones, in place of the stored runs of their device and problem
-    #[arg(long)]
-    replace: bool,
+    #[command(flatten)]
+    options: Options,
     /// Show what would happen, and write nothing
     #[arg(long)]
     dry_run: bool,
-    /// Import the good files, and only warn of the broken ones
-    #[arg(long)]
-    skip_bad: bool,
     #[command(flatten)]
     reporting: Reporting,
     #[command(flatten)]
     place: Where,
 }
 
-fn name_and_role(text: &str) -> std::result::Result<(String, String), &'static str> {
-    let (name, role) = text
-        .rsplit_once('=')
-        .ok_or("write NAME=ROLE, as in Time=time_us")?;
-    Ok((name.to_owned(), role.to_owned()))
+/// Those of the library's options that were given, each with its values.
+struct Options(Vec<(&'static str, Vec<String>)>);
+
+/// [`Where`] has the others.
+fn own_options() -> impl Iterator<Item = &'static ImportOption> {
+    Import::OPTIONS
+        .iter()
+        .filter(|option| !option.help.is_empty())
+}
+
+impl clap::Args for Options {
+    fn augment_args(command: Command) -> Command {
+        let flag = |option: &ImportOption| {
+            let flag = Arg::new(option.name).long(option.name).help(option.help);
+            match (option.value_name, option.repeats) {
+                ("", _) => flag
+                    .action(ArgAction::Set)
+                    .num_args(0)
+                    .default_missing_value("true"),
+                (value, true) => flag.value_name(value).action(ArgAction::Append),
+                (value, false) => flag.value_name(value),
+            }
+        };
+        let formats = |flag: Arg| flag.value_parser(PossibleValuesParser::new(Import::formats()));
+        command
+            .args(own_options().map(flag))
+            .mut_arg("from", formats)
+    }
+
+    fn augment_args_for_update(command: Command) -> Command {
+        Self::augment_args(command)
+    }
+}
+
+impl clap::FromArgMatches for Options {
+    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
+        let given = |option: &ImportOption| {
+            Some((
+                option.name,
+                matches.get_many(option.name)?.cloned().collect(),
+            ))
+        };
+        Ok(Self(own_options().filter_map(given).collect()))
+    }
+
+    fn update_from_arg_matches(
+        &mut self,
+        matches: &ArgMatches,
+    ) -> std::result::Result<(), clap::Error> {
+        Self::from_arg_matches(matches).map(|options| *self = options)
+    }
 }
 
 /// It draws only on a terminal.
@@ -70,42 +92,50 @@ static PROGRESS: LazyLock<ProgressBar> = LazyLock::new(|| {
     ProgressBar::new(0).with_style(style.unwrap_or_else(|_| ProgressStyle::default_bar()))
 });
 
-fn import(args: &Args) -> Result<Import> {
-    let mut import = Import::new(&args.paths)
-        .scope(args.place.scope()?)
-        .axes(&args.axes)
-        .ignore(&args.ignore)
-        .replace(args.replace)
-        .skip_bad(args.skip_bad);
-    if let Some(from) = &args.from {
-        import = import.format(from);
+fn progress(files: usize) {
+    PROGRESS.set_length(files as u64);
+    PROGRESS.inc(1);
+}
+
+/// None stands for the database's sources.
+fn import(args: &Args, update: bool) -> Result<Option<Import>> {
+    let Options(options) = &args.options;
+    if args.paths.is_empty() {
+        return if !update {
+            refuse(
+                "no files are named",
+                "run `tunedb import PATH`, or `tunedb update` to mirror the sources",
+            )
+        } else if args.place != Where::default()
+            || options.iter().any(|option| option.0 != "skip-bad")
+        {
+            refuse(
+                "these flags need files to import",
+                "name a PATH, or write them in the [[source]] entry of tunedb.toml",
+            )
+        } else {
+            Ok(None)
+        };
     }
-    if let Some(kernel) = &args.kernel {
-        import = import.kernel(kernel);
-    }
-    if let Some(revision) = &args.revision {
-        import = import.revision(revision);
-    }
-    if let Some(encoding) = &args.encoding {
-        import = import.encoding(encoding);
-    }
-    for (name, role) in &args.column {
-        import = import.column(name, role);
+    let mut import = Import::new(&args.paths).scope(args.place.scope()?);
+    for (name, values) in options {
+        import = import.option(name, values)?;
     }
     for (axis, size) in args.place.sizes()? {
         import = import.size(&axis, size);
     }
-    Ok(import.on_progress(|files| {
-        PROGRESS.set_length(files as u64);
-        PROGRESS.inc(1);
-    }))
+    Ok(Some(import.on_progress(progress)))
 }
 
 /// `update` also generates, and shows what changed. Nothing is written unless all of it works.
 pub fn run(folder: &Folder, args: &Args, update: bool) -> Result<()> {
-    let import = import(args)?;
+    let import = import(args, update)?;
     let mut edit = Edit::begin(folder.source(&[])?)?;
-    let imported = edit.import(&import);
+    let skip_bad = args.options.0.iter().any(|option| option.0 == "skip-bad");
+    let imported = match import {
+        Some(import) => edit.import(&import),
+        None => edit.mirror(&Mirror::new().skip_bad(skip_bad).on_progress(progress)),
+    };
     PROGRESS.finish_and_clear();
     let imported = imported?;
     for skipped in &imported.skipped_files {

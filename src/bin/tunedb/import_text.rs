@@ -49,11 +49,34 @@ impl Output {
                 .chain(counts.map(|count| count.to_string()))
                 .collect()
         };
-        out += &print::columns(
-            "  ",
-            &["device", "added", "known", "skipped", "measurements"],
-            imported.devices.iter().map(row),
-        );
+        if let Some(sources) = &imported.sources {
+            let files = [
+                ("new", &sources.new),
+                ("changed", &sources.changed),
+                ("deleted", &sources.deleted),
+            ];
+            for (what, files) in files.into_iter().filter(|(_, files)| !files.is_empty()) {
+                out += &format!("  {what}: {}\n", some_of(files, 5));
+            }
+            out += &format!("  unchanged: {}\n", count(sources.unchanged, "file"));
+            if sources.removed > 0 {
+                out += &format!(
+                    "  removed: {} that no file gives any more\n",
+                    count(sources.removed, "run")
+                );
+            }
+        }
+        // A changed table has a line for every device, and news of few.
+        let has_news = |device: &&ImportedDevice| {
+            imported.sources.is_none() || device.added + device.skipped > 0
+        };
+        if imported.sources.is_none() || imported.devices.iter().any(|device| has_news(&device)) {
+            out += &print::columns(
+                "  ",
+                &["device", "added", "known", "skipped", "measurements"],
+                imported.devices.iter().filter(has_news).map(row),
+            );
+        }
         if imported.replaced > 0 {
             out += &format!(
                 "  replaced: {}, still stored\n",
