@@ -114,6 +114,7 @@ pub use review::{
     explain::{Excluded, Explanation, LevelTried, RatedParams, Rating, RunUsed},
     finding::{Finding, Findings},
     identify::{Identity, IdentityStep},
+    report::gaps::{Gap, Gaps, Lack, Loss},
 };
 
 #[cfg(feature = "import")]

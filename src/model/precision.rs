@@ -13,20 +13,23 @@ pub const STANDARD: [(&str, u64); 6] = [
     ("c64", 16),
 ];
 
+/// The ways to write each precision, without case, dashes, underscores and spaces.
+pub const SPELLINGS: [(&str, &[&str]); 7] = [
+    (ANY, &[""]),
+    ("f16", &["16", "half", "fp16", "float16", "f16"]),
+    ("bf16", &["bfloat16"]),
+    ("f32", &["32", "single", "float", "fp32", "float32"]),
+    ("f64", &["64", "double", "fp64", "float64"]),
+    ("c32", &["3232", "complexsingle", "complex64"]),
+    ("c64", &["6464", "complexdouble", "complex128"]),
+];
+
 /// The one name of a precision: `32`, `single` and `float32` are all `f32`.
 pub fn canonical(text: &str) -> String {
     let lower = text.trim().to_lowercase();
-    let name = match lower.replace(['-', '_', ' '], "").as_str() {
-        "" => ANY,
-        "16" | "half" | "fp16" | "float16" | "f16" => "f16",
-        "bfloat16" => "bf16",
-        "32" | "single" | "float" | "fp32" | "float32" => "f32",
-        "64" | "double" | "fp64" | "float64" => "f64",
-        "3232" | "complexsingle" | "complex64" => "c32",
-        "6464" | "complexdouble" | "complex128" => "c64",
-        _ => return lower,
-    };
-    name.to_owned()
+    let plain = lower.replace(['-', '_', ' '], "");
+    let known = SPELLINGS.iter().find(|(_, all)| all.contains(&&*plain));
+    known.map_or(lower, |(name, _)| (*name).to_owned())
 }
 
 /// The size of one element. Other names count by their first number, in bits; with none, as `f32`.

@@ -6,6 +6,6 @@ pub mod evaluate;
 pub mod explain;
 pub mod finding;
 pub mod identify;
-mod report;
+pub mod report;
 pub mod stale;
 pub mod suspicion;

@@ -3,26 +3,31 @@
 /**
  * @typedef {keyof typeof STATUSES} Status
  * @typedef {"device" | "architecture" | "vendor" | "global"} Level
- * @typedef {{ name: string, level: Level, group: string, names: string[], flags: [string, string][],
- *   parent: number | null, precisions: string[] }} Subject
+ * @typedef {{ name: string, level: Level, group: string, generation: string | null, names: string[],
+ *   flags: [string, string][], parent: number | null, precisions: string[] }} Subject
  * @typedef {{ status: Status, params: number, why: number[] }} Answer
- * @typedef {{ status: Status, answers: [size: number, answer: number][] }} Block
- * @typedef {{ precision: string, keys: string[], sizes: number, blocks: number[] }} Sheet
- * @typedef {{ loss: number | null, distance: number }} Cost
- * @typedef {{ device: number, sheet: number, status: Status, shapes: number, examples: number[], worth: number }} Gap
+ * @typedef {[size: number, answer: number][]} Block
+ * @typedef {{ precision: string, keys: string[], blocks: number[] }} Sheet
+ * @typedef {{ kernel: string, sheet: number, device: number, status: Status, loss: number | null, lacks: number }} Gap
+ * @typedef {{ lines: Gap[], texts: string[], lacks: [size: number, weight: number][][],
+ *   notes: [kernel: string, note: string][] }} Gaps
  * @typedef {{ sheet: number, group: number, size: number[], params: number, pinned: boolean,
  *   timed: [device: number, percent: number][], untimed: number }} Fallback
- * @typedef {{ id: string, device: number, precision: number, problem: number, source: number, worked: number,
- *   failed: number, best?: string, spread: number[], aside?: string }} Run
+ * @typedef {{ id: string, of: number[], worked?: number, failed?: number, best?: string, spread?: number[],
+ *   aside?: string }} StoredRun
+ * @typedef {StoredRun & { kernel: Kernel, device: number, precision: string, problem: string, source: string }} Run
  * @typedef {{ name: string, axes: string[], gap: string | null, sheets: Sheet[], borrowed: [string, string][],
- *   texts: string[], sizes: number[][], answers: Answer[], blocks: Block[], costs: Partial<Record<Level, Cost>>,
- *   gaps: Gap[], fallbacks: Fallback[], runs: Run[] }} Kernel
+ *   texts: string[], sizes: number[][], answers: Answer[], blocks: Block[], loss: string | null,
+ *   fallbacks: Fallback[], runs: StoredRun[] }} Kernel
  * @typedef {{ error: boolean, code: string, message: string, remedy: string, runs: string[] }} Finding
  * @typedef {{ pin: boolean, kernel: string, rule: string, scope: string, precision: string, reason: string,
  *   subjects: number[] }} Override
  */
 
-/** @type {{ precisions: string[], subjects: Subject[], kernels: Kernel[], findings: Finding[], overrides: Override[] }} */
+/**
+ * @type {{ precisions: Record<string, string>, vendors: Record<string, string>, subjects: Subject[], kernels: Kernel[],
+ *   gaps: Gaps, findings: Finding[], overrides: Override[] }}
+ */
 const DATA = JSON.parse(document.getElementById("data")?.textContent ?? "");
 
 /** Each status's label and meaning, from the best to the worst. */
@@ -38,23 +43,40 @@ const STATUSES = {
   substitute: ["stand-in", "a fallback in place of a banned one"],
   unusable: ["unusable", "another row, since its runs failed or are banned"],
   nothing: ["nothing", "no configuration fits"],
+  untuned: ["not tuned", "no row at that size, so a near one or a fallback answers"],
 };
 
 const SUBJECTS = DATA.subjects.map((_, number) => number);
 const DEVICES = SUBJECTS.filter((number) => DATA.subjects[number].level === "device");
 const GROUPS = SUBJECTS.filter((number) => DATA.subjects[number].level !== "device");
 
-const RUNS = new Map(DATA.kernels.flatMap((kernel) => kernel.runs.map((run) => [run.id, { kernel, run }])));
+const KERNELS = new Map(DATA.kernels.map((kernel) => [kernel.name, kernel]));
+/** @type {Run[]} */
+const RUNS = DATA.kernels.flatMap((kernel) =>
+  kernel.runs.map((run) => {
+    const [precision, sizes, labels, source] = run.of.slice(1).map((text) => kernel.texts[text]);
+    return { ...run, kernel, device: run.of[0], precision, problem: `${sizes} ${labels}`.trim(), source };
+  }),
+);
+const RUNS_BY_ID = groupBy(RUNS, ({ id }) => id);
 
 /** The findings about each run. */
 const DOUBTS = groupBy(
-  DATA.findings.flatMap((finding) => finding.runs.map((id) => ({ id, finding }))),
+  DATA.findings.flatMap((finding) => [...new Set(finding.runs)].map((id) => ({ id, finding }))),
   ({ id }) => id,
 );
 
 /** @param {number} subject */
 function nameOf(subject) {
   return DATA.subjects[subject].name;
+}
+
+/**
+ * @param {number} subject
+ * @param {string} flag Of `tunedb lookup`.
+ */
+function flagOf(subject, flag) {
+  return DATA.subjects[subject].flags.find(([name]) => name === flag)?.[1] ?? "";
 }
 
 /**
@@ -73,6 +95,45 @@ function lineage(subject) {
  */
 function sizeTerms(kernel, size) {
   return size.map((value, axis) => `${kernel.axes[axis]}=${value}`);
+}
+
+/**
+ * The pieces of `A=1 B=two words`.
+ * @param {string} text
+ */
+function pairsIn(text) {
+  return text.split(/ (?=[^\s=]+=)/).filter(Boolean);
+}
+
+/** @param {Status} status */
+function isOwn(status) {
+  return status === "timed" || status === "winner";
+}
+
+/**
+ * The status of several answers together.
+ * @param {Kernel} kernel
+ * @param {Block} answers
+ * @returns {Status}
+ */
+function statusOf(kernel, answers) {
+  const found = new Set(answers.map(([, answer]) => kernel.answers[answer].status));
+  const all = /** @type {Status[]} */ (Object.keys(STATUSES)).filter((status) => found.has(status));
+  const worst = all.at(-1) ?? "untuned";
+  return all.some(isOwn) && !isOwn(worst) && worst !== "pinned" ? "partial" : worst;
+}
+
+/**
+ * Repeats have this in common.
+ * @param {Run} run
+ */
+function jobOf(run) {
+  return [run.kernel.name, run.device, run.precision, run.problem].join();
+}
+
+/** @param {Finding} finding */
+function runsOf(finding) {
+  return finding.runs.flatMap((id) => RUNS_BY_ID.get(id) ?? []);
 }
 
 /** @param {Sheet} sheet */
@@ -94,6 +155,21 @@ function groupBy(items, keyOf) {
     groups.get(key).push(item);
   }
   return groups;
+}
+
+/**
+ * A function that works out its result once for each first argument.
+ * @template K, V
+ * @template {unknown[]} Rest
+ * @param {(key: K, ...rest: Rest) => V} compute
+ * @returns {(key: K, ...rest: Rest) => V}
+ */
+function cached(compute) {
+  const known = new Map();
+  return (key, ...rest) => {
+    if (!known.has(key)) known.set(key, compute(key, ...rest));
+    return known.get(key);
+  };
 }
 
 /** @param {number[]} numbers */

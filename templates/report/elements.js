@@ -35,6 +35,25 @@ function link(view, filter, ...children) {
 }
 
 /**
+ * A link to what a device without rows of its own gets.
+ * @param {string} filter
+ * @param {string} text
+ */
+function untunedLink(filter, text) {
+  return Object.assign(el("a", text), { href: address({ view: "devices", filter: filter.trim(), group: "" }) });
+}
+
+/**
+ * Links to the first few of some devices.
+ * @param {number[]} devices
+ * @param {(device: number) => Child} draw
+ */
+function someOf(devices, draw, most = 5) {
+  const shown = devices.slice(0, most).flatMap((device, at) => [at > 0 && ", ", draw(device)]);
+  return [...shown, devices.length > most && ` and ${devices.length - most} more`];
+}
+
+/**
  * @param {number} number
  * @param {string} noun
  */
@@ -56,9 +75,8 @@ function chip(status, prefix = "") {
  * @param {string} [before]
  */
 function params(text, before = text) {
-  const split = (/** @type {string} */ all) => all.split(/ (?=\w+=)/);
-  const same = split(before);
-  return el("code.params", ...split(text).flatMap((pair) => [el(same.includes(pair) ? "span" : "b", pair), " "]));
+  const same = pairsIn(before);
+  return el("code.params", ...pairsIn(text).flatMap((pair) => [el(same.includes(pair) ? "span" : "b", pair), " "]));
 }
 
 /**
@@ -71,67 +89,115 @@ function command(...args) {
 }
 
 /**
+ * Gives an element the name by which it is found again after a redraw.
+ * @template {HTMLElement} T
+ * @param {string} key
+ * @param {T} element
+ */
+function keyed(key, element) {
+  element.dataset.key = key;
+  return element;
+}
+
+/**
+ * @param {string} key
+ * @param {string} label
+ * @param {[value: string, text: string][]} options
+ * @param {string} chosen
+ * @param {(value: string) => void} choose
+ */
+function menu(key, label, options, chosen, choose) {
+  const select = keyed(key, document.createElement("select"));
+  for (const [value, text] of options) select.append(new Option(text, value, false, value === chosen));
+  select.ariaLabel = label;
+  select.addEventListener("change", () => choose(select.value));
+  return el("label", `${label} `, select);
+}
+
+/**
  * A panel whose content is only built when it opens.
+ * @param {string} key
  * @param {Child[]} summary
  * @param {() => Child[]} content
  */
-function panel(summary, content, open = false) {
-  const details = Object.assign(el("details", el("summary", ...summary)), { open });
-  const fill = () => details.append(el("div.inside", ...content()));
-  if (open) fill();
-  else details.addEventListener("toggle", fill, { once: true });
+function panel(key, summary, content, usuallyOpen = false) {
+  const details = document.createElement("details");
+  const handle = keyed(key, el("summary", ...summary));
+  const fill = () => details.childElementCount === 1 && details.append(el("div.inside", ...content()));
+  details.append(handle);
+  details.open = recall(`open ${key}`, usuallyOpen);
+  if (details.open) fill();
+  // The event `toggle` comes too late for a link that is followed at once.
+  handle.addEventListener("click", () => {
+    remember(`open ${key}`, !details.open);
+    fill();
+  });
   return details;
 }
 
 /**
  * Fills `list` a page at a time, and gives the button for the next.
  * @template T
+ * @param {string} key
  * @param {HTMLElement} list
  * @param {T[]} items
  * @param {(item: T, index: number) => HTMLElement} draw
  */
-function pager(list, items, draw, page = PAGE) {
-  const button = el("button");
-  const more = () => {
+function pager(key, list, items, draw, page = PAGE) {
+  const button = keyed(`more ${key}`, el("button"));
+  const show = (/** @type {number} */ rows) => {
     const shown = list.childElementCount;
-    // The pages grow, so that the end of a long list is a few clicks away.
-    list.append(...items.slice(shown, shown + page + shown).map((item, at) => draw(item, shown + at)));
+    items.slice(shown, rows).forEach((item, at) => list.append(draw(item, shown + at)));
     button.textContent = `Show more (${(items.length - list.childElementCount).toLocaleString("en")} left)`;
     button.hidden = list.childElementCount === items.length;
   };
-  button.addEventListener("click", more);
-  more();
+  button.addEventListener("click", () => {
+    const shown = list.childElementCount;
+    // The pages grow, so that the end of a long list is a few clicks away.
+    remember(ROWS + key, 2 * shown + page);
+    show(2 * shown + page);
+    if (button.hidden) focusOn(list.children[shown]);
+  });
+  show(recall(ROWS + key, page));
   return button;
 }
 
 /**
  * @template T
+ * @param {string} key
  * @param {T[]} items
  * @param {(item: T, index: number) => HTMLElement} draw
  */
-function list(items, draw, page = PAGE) {
+function list(key, items, draw, page = PAGE) {
   const lines = el("div");
-  return el("div.list", lines, pager(lines, items, draw, page));
+  return el("div.list", lines, pager(key, lines, items, draw, page));
 }
 
 /**
  * A table whose rows become cards on a narrow screen.
  * @template T
+ * @param {string} key
  * @param {string} kind
  * @param {Child[]} headings
  * @param {T[]} items
  * @param {(item: T, index: number) => Child[][]} cells
  */
-function table(kind, headings, items, cells, page = PAGE) {
+function table(key, kind, headings, items, cells, page = PAGE) {
   const body = el("tbody");
-  const button = pager(
-    body,
-    items,
-    (item, index) => el("tr", ...cells(item, index).map((cell) => el("td", ...cell))),
-    page,
-  );
+  const row = (/** @type {T} */ item, /** @type {number} */ index) =>
+    el("tr", ...cells(item, index).map((cell) => el("td", ...cell)));
+  const button = pager(key, body, items, row, page);
   const head = headings.length > 0 && el("thead", el("tr", ...headings.map((heading) => el("th", heading))));
   return el("div", el(`table.cards.${kind}`, head, body), button);
+}
+
+/**
+ * A box that scrolls by itself, also from the keyboard.
+ * @param {string} key
+ * @param {...Child} children
+ */
+function scroller(key, ...children) {
+  return Object.assign(keyed(key, el("div.scroll", ...children)), { tabIndex: 0 });
 }
 
 /**
@@ -159,7 +225,7 @@ function axis(...labels) {
  */
 function empty(filter, unfiltered, isFilteredOut) {
   if (!isFilteredOut) return el("p.empty", unfiltered);
-  if (filter.devices.size > 0) return el("p.empty", "Nothing here matches the filter.");
+  if (filter.devices.size > 0 || !filter.name) return el("p.empty", "Nothing here matches the filter.");
   const text = `${filter.name} ${filter.rest}`;
   return el(
     "p.empty",
@@ -170,12 +236,16 @@ function empty(filter, unfiltered, isFilteredOut) {
 }
 
 /**
- * What `tunedb check` says of a run.
- * @param {string} id
+ * What `tunedb check` says of some runs, once for each code.
+ * @param {Run[]} runs
  */
-function warnings(id) {
-  return (DOUBTS.get(id) ?? []).flatMap(({ finding }) => [
+function warnings(runs) {
+  const doubts = groupBy(
+    runs.flatMap(({ id }) => DOUBTS.get(id) ?? []),
+    ({ finding }) => finding.code,
+  );
+  return [...doubts].flatMap(([code, all]) => [
     " ",
-    link("doubts", id, el("span.chip.warning", finding.code)),
+    link("doubts", [...new Set(all.map(({ id }) => id))].join(" "), el("span.chip.warning", code)),
   ]);
 }

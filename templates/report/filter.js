@@ -1,209 +1,337 @@
-// Reads what was typed. This is a search in text: who a device is, only tunedb itself decides.
+// What the typed words ask for, and the one test that every view puts to what it might show.
 
 /**
- * @typedef {object} Filter
- * @property {string} name The words about devices.
- * @property {string} rest All other words.
- * @property {number | undefined} exact The subject that has just that name.
+ * @typedef {Map<string, string>} Terms Sizes and keys, in lower case.
+ *
+ * @typedef {object} Topic What a line of the page is about. It leaves out what it does not tell.
+ * @property {Kernel} [kernel]
+ * @property {number[]} [subjects]
+ * @property {string} [precision]
+ * @property {Terms} [terms]
+ * @property {Run} [run]
+ * @property {string} [code]
+ *
+ * @typedef {object} Whom
+ * @property {string} name The words about devices, as typed.
+ * @property {string[]} typed The same, as they are searched for.
+ * @property {number | undefined} exact The one subject that they name.
+ * @property {boolean} isNamed Whether they are the whole name of what they find.
+ * @property {number[]} found
+ *
+ * @typedef {object} Asked
+ * @property {Word[]} words
+ * @property {string} rest The known words that are not about devices.
  * @property {Set<number>} devices
+ * @property {Set<number> | undefined} concerned The devices and their groups, unless all are.
  * @property {Kernel[]} kernels
  * @property {string[]} precisions Empty for all.
- * @property {string[]} terms Sizes and keys in lower case, such as `m=8`.
- * @property {string[]} runs Ids.
+ * @property {Map<string, string[]>} terms The values that each size or key may have.
+ * @property {string[]} codes
+ * @property {Set<Run> | undefined} runs Those of the ids, files and codes, if any were typed.
+ * @property {(topic: Topic) => boolean} isOfRuns
+ * @property {(kernel: Kernel) => Sheet[]} sheets Those that hold a problem that was asked for.
+ *
+ * @typedef {Whom & Asked} Filter
  */
 
-/** A shorter word, such as "Ti" or "Pro", is too often part of a product's name to be sought within kernels' names. */
-const PART_OF_A_KERNEL = 4;
+/** A kernel's keys, each with the value that says that it is not set. */
+const unsetKeys = cached((/** @type {Kernel} */ kernel) => {
+  const names = kernel.sheets.flatMap((sheet) => sheet.keys.map((key) => termOf(key)[0]));
+  return [...new Set(names)].map((name) => /** @type {[string, string]} */ ([name, ""]));
+});
 
-/**
- * The words and numbers of a text, each after a space: ` rtx 3080 ti`.
- * @param {string} text
- */
-function tokens(text) {
-  return (text.toLowerCase().match(/\p{L}+|\d+(\.\d+)?/gu) ?? []).map((token) => ` ${token}`).join("");
-}
-
-/** @param {string} text */
-function words(text) {
-  return text.split(/\s+/).filter(Boolean);
-}
-
-const NAMES = SUBJECTS.map((subject) => `${tokens(nameOf(subject))} `);
-const SEARCHED = DATA.subjects.map(({ name, group, names, level }) =>
-  [name, group, ...(level === "device" ? names : [])].map((text) => `${tokens(text)} `).join("|"),
+/** The names of its axes and keys. */
+const problemNames = cached(
+  (/** @type {Kernel} */ kernel) =>
+    new Set([...kernel.axes.map((axis) => axis.toLowerCase()), ...new Map(unsetKeys(kernel)).keys()]),
 );
 
-/** Every name that singles out a subject, longest first. */
-const EXACT = [
-  ...groupBy(
-    SUBJECTS.flatMap((subject) => {
-      const { name, names, level } = DATA.subjects[subject];
-      const all = [name, ...(level === "device" ? names : [])].map((text) => words(text.toLowerCase()).join(" "));
-      return [...new Set(all)].map((text) => ({ text, subject }));
-    }),
-    ({ text }) => text,
-  ),
-]
-  .flatMap(([text, all]) =>
-    all.length > 1 ? all.filter(({ subject }) => nameOf(subject).toLowerCase() === text) : all,
-  )
-  .sort((a, b) => b.text.length - a.text.length);
+/** The numbers of the sizes that any device or group has a row for. */
+const sizesOf = cached((/** @type {Sheet} */ sheet, /** @type {Kernel} */ kernel) => [
+  ...new Set([...new Set(sheet.blocks)].flatMap((block) => kernel.blocks[block].map(([size]) => size))),
+]);
+
+const keysOf = cached((/** @type {Sheet} */ sheet, /** @type {Kernel} */ kernel) => [
+  ...unsetKeys(kernel),
+  ...sheet.keys.map(termOf),
+]);
 
 /**
- * The devices that have every word. The last may be unfinished.
- * @param {string[]} typed
+ * @param {Kernel} kernel
+ * @param {Sheet} sheet
+ * @param {number[]} size
+ * @returns {Topic}
  */
-function devicesWith(typed) {
-  const needles = typed.map((word, at) => tokens(word) + (at + 1 < typed.length ? " " : ""));
-  const has = (/** @type {number} */ device) =>
-    needles.every((needle, at) =>
-      needle.trim() ? SEARCHED[device].includes(needle) : nameOf(device).includes(typed[at]),
-    );
-  return DEVICES.filter(has);
+function sheetTopic(kernel, sheet, size = []) {
+  const terms = new Map(keysOf(sheet, kernel));
+  size.forEach((value, axis) => terms.set(kernel.axes[axis].toLowerCase(), `${value}`));
+  return { kernel, precision: sheet.precision, terms };
+}
+
+const runTopic = cached((/** @type {Run} */ run) => ({
+  kernel: run.kernel,
+  run,
+  subjects: [run.device],
+  precision: run.precision,
+  terms: new Map([...unsetKeys(run.kernel), ...pairsIn(run.problem).map(termOf)]),
+}));
+
+/** What a finding is about. One that doubts no run says so in words alone, a line for each case. */
+const findingTopics = cached((/** @type {Finding} */ finding) => {
+  const { code, message } = finding;
+  const runs = runsOf(finding);
+  if (runs.length > 0) return runs.map((run) => ({ ...runTopic(run), code }));
+  const wordsOf = (/** @type {string} */ text) => text.split(/[\s:,`]+/);
+  const kernel = wordsOf(message)
+    .flatMap((word) => KERNELS.get(word) ?? [])
+    .at(0);
+  const [first, ...cases] = message.split("\n");
+  return (cases.length > 0 ? cases : [first]).map((line) => ({
+    code,
+    kernel,
+    subjects: subjectsIn(`${first} ${line}`),
+    precision: wordsOf(line).find((word) => PRECISIONS.get(word) === word),
+    terms: statedTerms(kernel, line),
+  }));
+});
+
+/**
+ * The sizes and keys that a sentence mentions.
+ * @param {Kernel | undefined} kernel
+ * @param {string} text
+ */
+function statedTerms(kernel, text) {
+  const all = (text.match(new RegExp(TERM, "g")) ?? []).map((pair) => termOf(pair.replace(/[:.]$/, "")));
+  return new Map(all.filter(([name]) => kernel && problemNames(kernel).has(name)));
 }
 
 /**
- * Sorts words into kernels, precisions, sizes and runs. What is left is about devices.
- * @param {string[]} typed
+ * Whether a topic has the precision, sizes and keys asked for; undefined if it does not tell them all.
+ * @param {Filter} filter
+ * @param {Topic} topic
  */
-function classify(typed) {
-  /** @type {Record<"left" | "taken" | "precisions" | "terms" | "runs", string[]>} */
-  const found = { left: [], taken: [], precisions: [], terms: [], runs: [] };
-  /** @type {Set<Kernel>} */
-  const kernels = new Set();
-  for (const word of typed) {
-    const lower = word.toLowerCase();
-    let named = DATA.kernels.filter(({ name }) => name.toLowerCase() === lower);
-    const isPrecision = DATA.precisions.includes(lower);
-    const mayBePart = !isPrecision && (word.length >= PART_OF_A_KERNEL || typed.length === 1);
-    if (named.length === 0 && mayBePart && devicesWith([word]).length === 0) {
-      const has = (/** @type {string} */ name) =>
-        word.length >= PART_OF_A_KERNEL ? name.includes(lower) : name.startsWith(lower);
-      named = DATA.kernels.filter(({ name }) => has(name.toLowerCase()));
-    }
-    if (named.length > 0) named.forEach((kernel) => kernels.add(kernel));
-    else if (isPrecision) found.precisions.push(lower);
-    else if (RUNS.has(lower)) found.runs.push(lower);
-    else if (/^\w+=/.test(word)) found.terms.push(...lower.split(/,(?=\w+=)/));
-    else {
-      found.left.push(word);
-      continue;
-    }
-    found.taken.push(word);
+function agrees({ precisions, terms }, topic) {
+  let isTold = precisions.length === 0 || topic.precision !== undefined;
+  if (precisions.length > 0 && isTold && ![...precisions, "any"].includes(topic.precision ?? "")) return false;
+  for (const [name, values] of terms) {
+    const value = topic.terms?.get(name);
+    if (value === undefined) isTold = false;
+    else if (!values.includes(value)) return false;
   }
-  return { ...found, kernels: DATA.kernels.filter((kernel) => kernels.size === 0 || kernels.has(kernel)) };
+  return isTold || undefined;
 }
+
+/**
+ * Whether the filter lets a topic through.
+ * @param {Filter} filter
+ * @param {Topic} topic
+ */
+function matches(filter, topic) {
+  const { kernel, subjects, precision, code } = topic;
+  if (code && filter.codes.length > 0 && !filter.codes.includes(code)) return false;
+  if (subjects && filter.concerned && !subjects.some((subject) => filter.concerned?.has(subject))) return false;
+  const isAsked = (/** @type {Word} */ { is }) => is?.kernels ?? is?.precisions ?? is?.term ?? is?.ids ?? is?.files;
+  if (!kernel) return !filter.words.some(isAsked);
+  if (!filter.kernels.includes(kernel) || !filter.isOfRuns(topic)) return false;
+  // What holds for a whole kernel or shape counts where that has such a problem.
+  const hasOne = (/** @type {Sheet} */ sheet) => precision === undefined || sheet.precision === precision;
+  return agrees(filter, topic) ?? filter.sheets(kernel).some(hasOne);
+}
+
+/**
+ * A subject's answers from a sheet, at the sizes asked for.
+ * @param {Filter} filter
+ * @param {Kernel} kernel
+ * @param {Sheet} sheet
+ * @param {number} subject
+ */
+function answersIn(filter, kernel, sheet, subject) {
+  const all = kernel.blocks[sheet.blocks[subject]];
+  return filter.terms.size > 0 || filter.runs ? all.filter(([size]) => hasSize(filter, kernel, sheet, size)) : all;
+}
+
+/**
+ * @param {Filter} filter
+ * @param {Kernel} kernel
+ * @param {Sheet} sheet
+ * @param {number} size
+ */
+function hasSize(filter, kernel, sheet, size) {
+  const topic = sheetTopic(kernel, sheet, kernel.sizes[size]);
+  return agrees(filter, topic) === true && filter.isOfRuns(topic);
+}
+
+/**
+ * The precisions asked for in which nobody measured a kernel, each with the one that it borrows from, if that is known.
+ * @param {Filter} filter
+ * @param {Kernel} kernel
+ */
+function borrowed(filter, kernel) {
+  const isMeasured = (/** @type {string} */ asked) =>
+    kernel.sheets.some(({ precision }) => [asked, "any"].includes(precision));
+  return filter.precisions
+    .filter((precision) => kernel.sheets.length > 0 && !isMeasured(precision))
+    .map((precision) => ({ precision, source: new Map(kernel.borrowed).get(precision) ?? "another precision" }));
+}
+
+/**
+ * Tells whether a topic is one of some runs, or else about the same problem as one.
+ * @param {Run[]} all
+ * @returns {(topic: Topic) => boolean}
+ */
+function overlapWith(all) {
+  const runs = new Set(all);
+  const key = (/** @type {Topic} */ topic, /** @type {string[]} */ names, /** @type {boolean} */ hasPrecision) =>
+    [topic.kernel?.name, hasPrecision && topic.precision, ...names.map((name) => topic.terms?.get(name))].join("\n");
+  // An index for each set of things that topics tell, so that the time does not grow with runs times topics.
+  const index = cached((/** @type {string} */ _, /** @type {string[]} */ names, /** @type {boolean} */ hasPrecision) =>
+    groupBy(all, (run) => key(runTopic(run), names, hasPrecision)),
+  );
+  return (topic) => {
+    if (topic.run) return runs.has(topic.run);
+    const [names, hasPrecision] = [[...(topic.terms?.keys() ?? [])], topic.precision !== undefined];
+    const same = index([hasPrecision, ...names].join(), names, hasPrecision).get(key(topic, names, hasPrecision)) ?? [];
+    return same.some((run) => topic.subjects?.some((subject) => lineage(run.device).includes(subject)) ?? true);
+  };
+}
+
+/**
+ * The runs that the words pick. An id or a code also brings a run's repeats.
+ * @param {Meaning[]} meanings
+ */
+function pickedRuns(meanings) {
+  const [ids, files, codes] = /** @type {const} */ (["ids", "files", "codes"]).map(
+    (kind) => new Set(meanings.flatMap((is) => is[kind] ?? [])),
+  );
+  const doubted = DATA.findings.filter(({ code }) => codes.has(code)).map(runsOf);
+  const jobs = [
+    ids.size > 0 && [...ids].flatMap((id) => RUNS_BY_ID.get(id) ?? []),
+    doubted.length > 0 && doubted.every((runs) => runs.length > 0) && doubted.flat(),
+  ].flatMap((runs) => (runs ? [new Set(runs.map(jobOf))] : []));
+  if (jobs.length === 0 && files.size === 0) return undefined;
+
+  return RUNS.filter(
+    (run) => (files.size === 0 || files.has(run.source)) && jobs.every((some) => some.has(jobOf(run))),
+  );
+}
+
+/**
+ * Whom one name means. Only a whole name singles out a device: an `RX 6800` is not the `RX 6800 XT`.
+ * @param {Word[]} said
+ * @returns {Whom}
+ */
+function findOne(said) {
+  const typed = said.map(({ is }) => is?.name ?? is?.group ?? "");
+  const whom = { name: said.map(({ text }) => text).join(" "), typed, exact: undefined };
+  const { subject } = said.length === 1 ? said[0] : { subject: undefined };
+  if (subject !== undefined) {
+    const found = DEVICES.filter((device) => lineage(device).includes(subject));
+    return { ...whom, exact: subject, isNamed: true, found };
+  }
+  const called = devicesCalled(typed);
+  if (called.length > 0)
+    return { ...whom, exact: called.length === 1 ? called[0] : undefined, isNamed: true, found: called };
+  const whole = devicesWith(typed);
+  const isFinished = whole.length > 0 || suggestGroup(typed).product !== undefined;
+  return { ...whom, isNamed: false, found: isFinished ? whole : devicesWith(typed, true) };
+}
+
+/**
+ * Whom the words mean. It sets aside those that it cannot use.
+ * @param {Word[]} all
+ * @returns {Whom}
+ */
+function findWhom(all) {
+  const said = all.filter(({ is }) => is?.name ?? is?.group);
+  let whom = findOne(said);
+  /** @type {Word[][]} Those that stand together. */
+  const names = [];
+  for (const [at, word] of all.entries()) {
+    if (!word.is?.name && !word.is?.group) continue;
+    if (names.at(-1)?.at(-1) === all[at - 1] && at > 0 && !/[,;]/.test(word.before)) names.at(-1)?.push(word);
+    else names.push([word]);
+  }
+  // Several devices, or a device and a stray word that some other product has in its name.
+  const apart = names.filter((name) => name.some(({ is }) => is?.name));
+  const each = whom.found.length === 0 && apart.length > 1 ? apart.map(findOne) : [];
+  const known = each.filter(({ found }) => found.length > 0);
+  if (known.length > 0) {
+    const unused = said.filter((word) => !apart.some((name, at) => known.includes(each[at]) && name.includes(word)));
+    for (const word of unused) word.is = undefined;
+    const found = [...new Set(known.flatMap((one) => one.found))];
+    const name = known.map((one) => one.name).join(", ");
+    whom = known.length === 1 ? known[0] : { name, typed: [], exact: undefined, isNamed: true, found };
+  }
+  for (const word of all.filter(({ is }) => is?.backend)) {
+    const found = whom.found.filter((device) => squashed(flagOf(device, "--backend")) === word.is?.backend);
+    const exact = whom.isNamed && found.length === 1 ? found[0] : undefined;
+    if (found.length > 0) whom = { ...whom, name: `${whom.name} ${word.text}`.trim(), exact, found };
+    else word.is = undefined;
+  }
+  return whom;
+}
+
+/** The names of a kernel's sizes and keys, with those that only its runs state. */
+const termNames = cached((/** @type {Kernel} */ kernel) => {
+  const problems = new Set(RUNS.filter((run) => run.kernel === kernel).map((run) => run.problem));
+  return new Set([...problemNames(kernel), ...[...problems].flatMap(pairsIn).map((pair) => termOf(pair)[0])]);
+});
 
 /**
  * @param {string} text
  * @returns {Filter}
  */
 function readFilter(text) {
-  const typed = words(text);
-  const lower = ` ${typed.join(" ").toLowerCase()} `;
-  // A device's whole name is taken out first, since one of its words may also be a kernel's name.
-  for (const { text: name, subject } of EXACT.filter(({ text }) => lower.includes(` ${text} `))) {
-    const first = words(lower.slice(0, lower.indexOf(` ${name} `))).length;
-    const others = classify(typed.filter((_, at) => at < first || at >= first + words(name).length));
-    if (others.left.length === 0) {
-      const devices = new Set(DEVICES.filter((device) => lineage(device).includes(subject)));
-      return { ...others, name: nameOf(subject), rest: others.taken.join(" "), exact: subject, devices };
-    }
+  const all = readWords(text);
+  const named = new Set(all.flatMap(({ is }) => is?.kernels ?? []));
+  const kernels = DATA.kernels.filter((kernel) => named.size === 0 || named.has(kernel));
+  for (const word of all) {
+    const [name, value] = word.is?.term ?? [];
+    if (name === undefined || (value && kernels.some((kernel) => termNames(kernel).has(name)))) continue;
+    const files = value ? filesLike(word.text) : [];
+    word.is = files.length > 0 ? { files } : undefined;
   }
-  const all = classify(typed);
-  const run = all.left.length === 0 ? RUNS.get(all.runs[0]) : undefined;
-  return {
-    ...all,
-    name: all.left.join(" "),
-    rest: all.taken.join(" "),
-    exact: undefined,
-    devices: new Set(run ? [run.run.device] : devicesWith(all.left)),
-    kernels: run ? [run.kernel] : all.kernels,
-  };
-}
-
-/**
- * @param {Filter} filter
- * @param {string} precision
- */
-function hasPrecision(filter, precision) {
-  return filter.precisions.length === 0 || precision === "any" || filter.precisions.includes(precision);
-}
-
-/**
- * Whether a sheet has the precision and keys asked for, and the size, if one is given.
- * @param {Filter} filter
- * @param {Kernel} kernel
- * @param {Sheet} sheet
- * @param {number[]} [size]
- */
-function hasProblem(filter, kernel, sheet, size) {
-  const has = (/** @type {string} */ term) => {
-    const axis = kernel.axes.findIndex((name) => term.startsWith(`${name.toLowerCase()}=`));
-    if (axis < 0) return sheet.keys.some((key) => key.toLowerCase().startsWith(term));
-    return !size || term.endsWith("=") || term.endsWith(`=${size[axis]}`);
-  };
-  return hasPrecision(filter, sheet.precision) && filter.terms.every(has);
-}
-
-/**
- * The group that an untuned name most likely belongs to, and the product in the catalogue that suggests it.
- * @param {string} name
- * @returns {{ group: number | undefined, product?: string }}
- */
-function suggestGroup(name) {
-  const typed = `${tokens(name)} `;
-  const isTyped = (/** @type {string} */ text) => typed.includes(`${tokens(text)} `);
-  const vendorOf = (/** @type {number} */ subject) =>
-    DATA.subjects[subject].flags.find(([flag]) => flag === "--vendor")?.[1] ?? "";
-  const vendors = new Set(GROUPS.map(vendorOf).filter((vendor) => tokens(vendor) && isTyped(vendor)));
-  const possible = GROUPS.filter((group) => vendors.size === 0 || vendors.has(vendorOf(group)));
-  const [best] = possible
-    .flatMap((group) => DATA.subjects[group].names.filter(isTyped).map((product) => ({ group, product })))
-    .sort((a, b) => b.product.length - a.product.length);
-  if (best) return best;
-
-  // Else the vendor whose tuned devices share the most words with the name.
-  const brands = words(name).filter((word) => !/\d/.test(word));
-  const kin = brands.flatMap((word) => devicesWith([word, ""])).flatMap(lineage);
-  const votes = groupBy(
-    kin.filter((group) => possible.includes(group) && DATA.subjects[group].level === "vendor"),
-    (group) => group,
+  const whom = findWhom(all);
+  const meanings = all.flatMap(({ is }) => is ?? []);
+  const picked = pickedRuns(meanings);
+  const codes = [...new Set(meanings.flatMap((is) => is.codes ?? []))];
+  // Runs and findings also narrow the devices and the kernels, to those that they are about.
+  const topics =
+    picked?.map(runTopic) ??
+    (codes.length > 0 ? DATA.findings.filter(({ code }) => codes.includes(code)).flatMap(findingTopics) : undefined);
+  const owners = new Set(topics?.flatMap(({ subjects }) => subjects));
+  const isOwner = (/** @type {number} */ device) =>
+    (picked ? [device] : lineage(device)).some((subject) => owners.has(subject));
+  const devices = new Set(whom.found.filter((device) => (!picked && owners.size === 0) || isOwner(device)));
+  const runs = picked?.filter((run) => !whom.name || devices.has(run.device) || run.device === whom.exact);
+  const ran = new Set((runs ?? topics)?.map(({ kernel }) => kernel));
+  const terms = groupBy(
+    meanings.flatMap(({ term }) => (term ? [term] : [])),
+    ([name]) => name,
   );
-  const [likeliest] = [...votes].sort((a, b) => b[1].length - a[1].length);
-  return { group: likeliest?.[0] ?? GROUPS.find((group) => DATA.subjects[group].level === "global") };
-}
-
-/**
- * The precisions asked for in which nobody measured a kernel, each with the one that it borrows from.
- * @param {Filter} filter
- * @param {Kernel} kernel
- */
-function borrowed(filter, kernel) {
-  return kernel.borrowed.filter(([precision, source]) => source !== "any" && filter.precisions.includes(precision));
-}
-
-/**
- * @param {Filter} filter
- * @param {Kernel} kernel
- */
-function sheetsOf(filter, kernel) {
-  return kernel.sheets.filter((sheet) => hasProblem(filter, kernel, sheet));
-}
-
-const LONGEST_FIRST = SUBJECTS.filter((subject) => NAMES[subject].trim()).sort(
-  (a, b) => NAMES[b].length - NAMES[a].length,
-);
-
-/**
- * The subjects that a text names. One that names a "GTX 1080 Ti" is not about the "GTX 1080".
- * @param {string} text
- */
-function subjectsIn(text) {
-  let rest = `${tokens(text)} `;
-  return LONGEST_FIRST.filter((subject) => {
-    const before = rest;
-    rest = rest.replaceAll(NAMES[subject], " | ");
-    return rest !== before;
-  });
+  const others = all.filter(({ is }) => is && !(is.name ?? is.group ?? is.backend));
+  /** @type {Filter} */
+  const filter = {
+    ...whom,
+    words: all,
+    rest: others.map((word) => word.text).join(" "),
+    devices,
+    concerned: whom.name
+      ? new Set([...devices, ...(whom.exact === undefined ? [] : [whom.exact])].flatMap(lineage))
+      : undefined,
+    kernels: kernels.filter((kernel) => !topics || ran.has(kernel) || ran.has(undefined)),
+    precisions: [...new Set(meanings.flatMap((is) => is.precisions ?? []))],
+    terms: new Map([...terms].map(([name, same]) => [name, same.map(([, value]) => value)])),
+    codes,
+    runs: runs && new Set(runs),
+    isOfRuns: runs ? overlapWith(runs) : () => true,
+    sheets: cached((kernel) =>
+      kernel.sheets.filter(
+        (sheet) =>
+          agrees(filter, sheetTopic(kernel, sheet)) !== false &&
+          sizesOf(sheet, kernel).some((size) => hasSize(filter, kernel, sheet, size)),
+      ),
+    ),
+  };
+  return filter;
 }

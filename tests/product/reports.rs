@@ -1,6 +1,7 @@
 //! `explain`, `evaluate`, `report`, and users' text in every output.
 
 mod browser;
+mod gaps;
 mod page;
 
 use insta::assert_snapshot;

@@ -60,7 +60,7 @@ pub enum Command {
     /// Show every row
     #[command(after_help = "Example:\n  tunedb table xdot --format csv")]
     Table(table::Args),
-    /// Show what the database holds
+    /// Show what the database holds, or what to tune next
     #[command(after_help = "Example:\n  tunedb list devices")]
     List(list::Args),
     /// Show why a device gets its row: the levels tried, the runs behind it, and what was left out

@@ -2,17 +2,20 @@
 
 use clap::ValueEnum;
 use serde_json::{Value as Json, json};
+use tunedb::{Database, Gap, Gaps};
 
 use crate::failure::Result;
 use crate::flags::Reporting;
 use crate::folder::Folder;
-use crate::print::{self, pairs};
+use crate::print::{self, pairs, some_of};
 
 #[derive(Clone, Copy, ValueEnum)]
 enum What {
     Devices,
     Kernels,
     Runs,
+    /// What to tune next: problems that a device lacks and others have, the most worthwhile first
+    Gaps,
 }
 
 #[derive(clap::Args)]
@@ -42,6 +45,7 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
             json!(database.runs()?),
             "run device kernel precision backend revision stage size key measurements source",
         ),
+        What::Gaps => return gaps(folder, args, &database),
     };
     // The text shows some of the keys of the JSON.
     let headings: Vec<&str> = headings.split(' ').collect();
@@ -54,6 +58,52 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     print::either(args.reporting.format, &items, || {
         print::columns("", &headings, rows)
     })
+}
+
+/// `asked` holds the kernels to show.
+fn gaps(folder: &Folder, args: &Args, asked: &Database) -> Result<()> {
+    let kernels = asked.kernels()?;
+    let is_asked = |name: &String| kernels.iter().any(|kernel| kernel.kernel == *name);
+    // The other kernels tell which devices there are, and which precisions they use.
+    let whole = args.kernel.as_ref().map(|_| folder.open(&[])).transpose()?;
+    let Gaps {
+        mut gaps, notes, ..
+    } = whole.as_ref().unwrap_or(asked).select()?.tune_next()?;
+    gaps.retain(|gap| is_asked(&gap.location.kernel));
+    let row = |gap: &Gap| {
+        let at = &gap.location;
+        let sizes = Vec::from_iter(gap.lacks.iter().map(|lack| pairs(&lack.size)));
+        vec![
+            at.title.clone(),
+            at.kernel.clone(),
+            at.precision.clone(),
+            at.problem(),
+            gap.answered_by.to_string(),
+            gap.loss
+                .map_or("loss unknown".to_owned(), |loss| loss.to_string()),
+            some_of(&sizes, 3),
+        ]
+    };
+    print::either(args.reporting.format, &gaps, || {
+        if gaps.is_empty() {
+            return "No gaps: no known device lacks a problem that others were tuned for\n"
+                .to_owned();
+        }
+        let headings = [
+            "device",
+            "kernel",
+            "precision",
+            "key",
+            "answered by",
+            "fallback",
+            "lacks",
+        ];
+        print::columns("", &headings, gaps.iter().map(row))
+    })?;
+    for (kernel, note) in notes.iter().filter(|(kernel, _)| is_asked(kernel)) {
+        print::note(format!("{kernel}: {note}"));
+    }
+    Ok(())
 }
 
 fn cell(heading: &str, value: &Json) -> String {

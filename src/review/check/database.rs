@@ -8,7 +8,7 @@ use crate::devices::PlaceId;
 use crate::error::Result;
 use crate::review::finding::{Finding, Findings, location};
 use crate::review::{stale, suspicion};
-use crate::select::{Aside, Context, Evidence, KernelTable, Table};
+use crate::select::{Aside, Context, Evidence, KernelTable, Profile, Table};
 use crate::source::Source;
 use crate::store::Files;
 use crate::{parallel, text};
@@ -147,7 +147,7 @@ fn rival_files(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding> {
 }
 
 fn rival_winners(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding> {
-    let mut rivals: BTreeMap<PlaceId, (usize, String)> = BTreeMap::new();
+    let mut rivals: BTreeMap<PlaceId, (Vec<&Profile>, String)> = BTreeMap::new();
     for evidence in evidence {
         for part in &evidence.parts {
             for profile in part
@@ -174,12 +174,17 @@ fn rival_winners(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding> {
                 };
                 rivals
                     .entry(profile.place)
-                    .or_insert_with(|| (0, example()))
-                    .0 += 1;
+                    .or_insert_with(|| (Vec::new(), example()))
+                    .0
+                    .push(profile);
             }
         }
     }
-    let finding = |(count, example): (usize, String)| {
+    let finding = |(profiles, example): (Vec<&Profile>, String)| {
+        let (count, runs) = (
+            profiles.len(),
+            profiles.iter().flat_map(|profile| &profile.runs),
+        );
         let more = if count > 1 {
             format!(" (and {} more on this device)", count - 1)
         } else {
@@ -189,7 +194,7 @@ fn rival_winners(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding> {
             "winner-conflict",
             example + &more,
             "the most frequent is the row, then the smaller; import the right one again with --replace, or a timed run",
-        )
+        ).doubting(runs.map(|at| at.get(context.contents)))
     };
     rivals.into_values().map(finding).collect()
 }

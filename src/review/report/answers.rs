@@ -13,7 +13,7 @@ use crate::devices::{Device, Level, Limits, PlaceId, Step};
 use crate::select::{Context, Origin, PackedRow, Profile};
 
 /// Whose row answers.
-#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash, Serialize)]
 #[serde(rename_all = "lowercase")]
 pub enum Status {
     Timed,
@@ -64,14 +64,8 @@ struct Answer {
     why: Vec<usize>,
 }
 
-/// One device's answers from one sheet.
-#[derive(PartialEq, Eq, Hash, Serialize)]
-struct Block {
-    /// That of all its answers together.
-    status: Status,
-    /// The numbers of a size and of its answer.
-    answers: Vec<(usize, usize)>,
-}
+/// One device's answers from one sheet: the numbers of a size and of its answer.
+type Block = Vec<(usize, usize)>;
 
 #[derive(Default, Serialize)]
 pub struct Answers {
@@ -162,16 +156,12 @@ impl Answers {
                 .map(|profile| (&profile.size, true)),
         );
 
-        let (mut statuses, mut answers) = (BTreeSet::new(), Vec::new());
+        let mut answers = Vec::new();
         for (size, has_run) in sizes {
             let answer = self.answer(asking, subject, size, has_run);
-            statuses.insert(answer.status);
             answers.push((self.sizes.number(size.clone()), self.answers.number(answer)));
         }
-        let worst = statuses.last().copied().unwrap_or(Status::Nothing);
-        let is_mixed = worst > Status::Pinned && statuses.iter().any(|status| status.is_own());
-        let status = if is_mixed { Status::Partial } else { worst };
-        self.blocks.number(Block { status, answers })
+        self.blocks.number(answers)
     }
 
     fn answer(

@@ -1,6 +1,6 @@
 //! How well each fallback suits the tuned devices of its group.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
@@ -86,12 +86,14 @@ pub struct Fallback {
 }
 
 /// What the fallbacks of one level cost, judged on groups of two or more: a lone device's is its own row.
-#[derive(Clone, Copy, Default, Serialize)]
+#[derive(Clone, Copy)]
 pub struct Cost {
     /// One minus the mean efficiency.
     pub loss: Option<f64>,
     /// The share of the parameters in which a device's own row differs. It needs no times.
     pub distance: Option<f64>,
+    /// How many the loss rests on, or else the distance.
+    pub devices: usize,
 }
 
 /// The timed fallbacks, worst first, and the cost at each level.
@@ -102,7 +104,7 @@ pub fn rate(
     texts: &mut Pool<String>,
 ) -> (Vec<Fallback>, BTreeMap<Level, Cost>) {
     let mut fallbacks = Vec::new();
-    let mut samples = BTreeMap::<Level, (Vec<f64>, Vec<f64>)>::new();
+    let mut samples = BTreeMap::<Level, [Vec<(usize, f64)>; 2]>::new();
     for (index, sheet) in measured(source).enumerate() {
         for packed in sheet
             .rows
@@ -117,16 +119,18 @@ pub fn rate(
             let mut timed = Vec::from_iter(timed);
             timed.sort_by(|a, b| a.1.total_cmp(&b.1));
 
-            let (losses, distances) = samples.entry(row.place().level).or_default();
+            let [losses, distances] = samples.entry(row.place().level).or_default();
             if timed.len() > 1 {
-                losses.extend(timed.iter().map(|(_, efficiency)| 1.0 - efficiency));
+                losses.extend(
+                    timed
+                        .iter()
+                        .map(|&(device, efficiency)| (device, 1.0 - efficiency)),
+                );
             }
             if witnesses.len() > 1 {
-                distances.extend(
-                    witnesses
-                        .values()
-                        .filter_map(|witness| distance(&row, witness.parts[0].0)),
-                );
+                distances.extend(witnesses.iter().filter_map(|(place, witness)| {
+                    Some((subjects.numbers[place], distance(&row, witness.parts[0].0)?))
+                }));
             }
             // A group of one that gets its own best says nothing.
             if timed.len() > 1 || timed.iter().any(|(_, efficiency)| *efficiency < 1.0) {
@@ -147,14 +151,18 @@ pub fn rate(
     }
     fallbacks.sort_by_key(|fallback| fallback.timed[0].1);
     fallbacks.truncate(MOST_FALLBACKS);
-    let costs = samples.into_iter().map(|(level, (losses, distances))| {
-        (
-            level,
-            Cost {
-                loss: mean(losses),
-                distance: mean(distances),
-            },
-        )
+    let costs = samples.into_iter().map(|(level, [losses, distances])| {
+        let judges = if losses.is_empty() {
+            &distances
+        } else {
+            &losses
+        };
+        let cost = Cost {
+            loss: mean(losses.iter().map(|sample| sample.1)),
+            distance: mean(distances.iter().map(|sample| sample.1)),
+            devices: BTreeSet::from_iter(judges.iter().map(|sample| sample.0)).len(),
+        };
+        (level, cost)
     });
     (
         fallbacks,

@@ -5,7 +5,7 @@
 
 mod answers;
 mod fallbacks;
-mod gaps;
+pub mod gaps;
 mod page;
 mod pool;
 mod reasons;

@@ -4,15 +4,16 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::answers::{Answers, Asking};
+use super::answers::{Answers, Asking, Status};
 use super::fallbacks::{self, Cost, Fallback, measured};
-use super::gaps::{self, Gap, Scale};
+use super::gaps::{self, Gap, Loss};
+use super::pool::Pool;
 use super::runs::{self, RunLine};
-use super::subjects::{Subject, Subjects};
+use super::subjects::{Subject, Subjects, vendor_spellings};
 use crate::answer::Route;
-use crate::devices::{Level, PlaceId, Tree};
+use crate::devices::{Level, PlaceId};
 use crate::error::{Error, Result};
-use crate::model::{Scope, precision};
+use crate::model::{Scope, pairs, precision};
 use crate::review::check::check_table;
 use crate::review::diff::whom;
 use crate::review::finding::{Finding, Findings};
@@ -22,22 +23,31 @@ use crate::{parallel, text};
 const TEMPLATE: &str = include_str!("../../../templates/report/page.html.tera");
 const STYLE: &str = include_str!("../../../templates/report/style.css");
 /// They share one scope, and the last starts the page.
-const SCRIPTS: [&str; 8] = [
+const SCRIPTS: [&str; 14] = [
     include_str!("../../../templates/report/data.js"),
+    include_str!("../../../templates/report/names.js"),
+    include_str!("../../../templates/report/words.js"),
     include_str!("../../../templates/report/filter.js"),
+    include_str!("../../../templates/report/memory.js"),
     include_str!("../../../templates/report/elements.js"),
+    include_str!("../../../templates/report/sizes.js"),
     include_str!("../../../templates/report/answers.js"),
     include_str!("../../../templates/report/devices.js"),
     include_str!("../../../templates/report/gaps.js"),
     include_str!("../../../templates/report/doubts.js"),
+    include_str!("../../../templates/report/fallbacks.js"),
+    include_str!("../../../templates/report/runs.js"),
     include_str!("../../../templates/report/main.js"),
 ];
 
 #[derive(Serialize)]
 struct Data<'a> {
-    precisions: BTreeSet<&'a str>,
+    /// Each way to write a precision or a vendor, and its usual name.
+    precisions: BTreeMap<&'a str, &'a str>,
+    vendors: BTreeMap<String, &'a str>,
     subjects: &'a [Subject],
     kernels: Vec<KernelData<'a>>,
+    gaps: GapList<'a>,
     findings: Vec<FindingLine<'a>>,
     overrides: Vec<Override<'a>>,
 }
@@ -53,8 +63,10 @@ struct KernelData<'a> {
     borrowed: Vec<(&'a str, &'a str)>,
     #[serde(flatten)]
     answers: Answers,
+    #[serde(skip)]
     costs: BTreeMap<Level, Cost>,
-    gaps: Vec<Gap>,
+    /// That of its global fallbacks, in words.
+    loss: Option<String>,
     fallbacks: Vec<Fallback>,
     runs: Vec<RunLine>,
 }
@@ -63,10 +75,43 @@ struct KernelData<'a> {
 struct SheetData<'a> {
     precision: &'a str,
     keys: Vec<String>,
-    /// How many sizes any device was tuned at.
-    sizes: usize,
     /// For each subject.
     blocks: Vec<usize>,
+}
+
+/// What `tunedb list gaps` gives, in its order, with numbers for what repeats.
+#[derive(Default, Serialize)]
+struct GapList<'a> {
+    lines: Vec<GapLine<'a>>,
+    texts: Pool<String>,
+    /// Lists of a size and its weight.
+    lacks: Pool<Vec<(usize, u64)>>,
+    notes: &'a [(String, String)],
+}
+
+#[derive(Serialize)]
+struct GapLine<'a> {
+    kernel: &'a str,
+    sheet: usize,
+    device: usize,
+    status: Status,
+    loss: Option<usize>,
+    lacks: usize,
+}
+
+impl<'a> GapList<'a> {
+    fn add(&mut self, gap: &'a Gap) {
+        let lacks = gap.lacks.iter();
+        let lacks = lacks.map(|lack| (self.texts.number(pairs(&lack.size)), lack.weight));
+        self.lines.push(GapLine {
+            lacks: self.lacks.number(lacks.collect()),
+            kernel: &gap.location.kernel,
+            sheet: gap.sheet,
+            device: gap.subject,
+            status: gap.status,
+            loss: gap.loss.map(|loss| self.texts.number(loss.to_string())),
+        });
+    }
 }
 
 #[derive(Serialize)]
@@ -98,16 +143,14 @@ impl Table {
     pub fn report(&self) -> Result<String> {
         self.contents.require_measurements()?;
         let subjects = Subjects::of(self);
-        let mut kernels =
-            parallel::map(&self.kernels, |source| kernel_data(self, source, &subjects));
-        let scale = Scale::new(&Vec::from_iter(
-            kernels
-                .iter()
-                .filter_map(|kernel| kernel.costs.get(&Level::Global).copied()),
-        ));
-        for KernelData { gaps, costs, .. } in &mut kernels {
-            gaps.iter_mut().for_each(|gap| scale.weigh(gap, costs));
-        }
+        let kernels = parallel::map(&self.kernels, |source| kernel_data(self, source, &subjects));
+        let costs = Vec::from_iter(kernels.iter().map(|kernel| &kernel.costs));
+        let ranked = gaps::rank(self, &subjects, &costs);
+        let mut gaps = GapList {
+            notes: &ranked.notes,
+            ..GapList::default()
+        };
+        ranked.gaps.iter().for_each(|gap| gaps.add(gap));
         let mut found = Findings::default();
         check_table(self, &mut found)?;
         let findings = [(true, &found.errors), (false, &found.warnings)]
@@ -119,8 +162,13 @@ impl Table {
                     runs: &finding.runs,
                 })
             });
+        let usual = precisions(self).into_iter().map(|name| (name, name));
+        let spelled = (precision::SPELLINGS.iter())
+            .flat_map(|(name, all)| all.iter().map(|spelling| (*spelling, *name)));
         let data = Data {
-            precisions: precisions(self),
+            precisions: usual.chain(spelled).collect(),
+            vendors: vendor_spellings(self),
+            gaps,
             subjects: &subjects.all,
             kernels,
             findings: findings.collect(),
@@ -174,7 +222,7 @@ fn kernel_data<'a>(
     subjects: &Subjects,
 ) -> KernelData<'a> {
     let (kernel, mut answers) = (&source.kernel, Answers::default());
-    let (context, root) = (table.context(kernel), table.directory.root());
+    let context = table.context(kernel);
     let sheet_data = |sheet: &'a Sheet| {
         let keys = kernel
             .keys
@@ -186,7 +234,6 @@ fn kernel_data<'a>(
             keys: keys
                 .map(|(name, value)| format!("{name}={value}"))
                 .collect(),
-            sizes: sheet.rows_of(root, root).len(),
             blocks: answers.add(
                 Asking {
                     route: Route::to(table, source, sheet),
@@ -209,10 +256,10 @@ fn kernel_data<'a>(
         gap: source.gap(),
         sheets,
         borrowed: borrowed.collect(),
+        loss: Loss::at(Level::Global, &costs).map(|loss| loss.to_string()),
         costs,
-        gaps: gaps::find(table, source, subjects, texts),
         fallbacks,
-        runs: runs::timed(table, source, subjects, texts),
+        runs: runs::list(table, source, subjects, texts),
         answers,
     }
 }

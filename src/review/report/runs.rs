@@ -1,4 +1,4 @@
-//! The timed runs, each with the spread of its times.
+//! The runs, each with its file and the spread of its times.
 
 use std::collections::BTreeMap;
 
@@ -10,27 +10,31 @@ use crate::model::pairs;
 use crate::select::{KernelTable, RunRef, Table, time_of};
 use crate::text;
 
-/// Texts are numbers in the kernel's pool.
 #[derive(Serialize)]
 pub struct RunLine {
     id: String,
-    device: usize,
-    precision: usize,
-    /// Its sizes, keys, stage and revision.
-    problem: usize,
-    source: usize,
+    /// Its subject's number, then those of four texts: its precision, sizes, other labels and file.
+    /// A folder of winners has many runs, so these go without names.
+    of: [usize; 5],
+    /// A winner has none.
+    #[serde(flatten)]
+    times: Option<Times>,
+    /// Why it has no say.
+    #[serde(skip_serializing_if = "Option::is_none")]
+    aside: Option<&'static str>,
+}
+
+#[derive(Serialize)]
+struct Times {
     worked: usize,
     failed: usize,
     #[serde(skip_serializing_if = "Option::is_none")]
     best: Option<String>,
     /// The quartiles and the slowest time, over the best. Scores have no ratios.
     spread: Vec<f32>,
-    /// Why it has no say.
-    #[serde(skip_serializing_if = "Option::is_none")]
-    aside: Option<&'static str>,
 }
 
-pub fn timed(
+pub fn list(
     table: &Table,
     source: &KernelTable,
     subjects: &Subjects,
@@ -47,11 +51,14 @@ pub fn timed(
         aside.extend(others.map(|&at| (at, "of another problem size")));
     }
     let mut lines = Vec::new();
-    for (at, run) in table
-        .context(kernel)
-        .runs()
-        .filter(|(_, run)| run.is_timed())
-    {
+    for (at, run) in table.context(kernel).runs() {
+        // An imported table's fallback may be for a group that no query reaches.
+        let Some(&device) = subjects
+            .numbers
+            .get(&table.directory.place_of(at.device, &run.backend))
+        else {
+            continue;
+        };
         let outcomes = run.measurements.outcomes().iter();
         let mut times = Vec::from_iter(outcomes.filter_map(|&outcome| time_of(kernel, outcome)));
         let count = times.len();
@@ -61,21 +68,37 @@ pub fn timed(
             let ratio = times[(times.len() - 1) * quarter / 4] / times[0];
             ((ratio * 100.0).round() / 100.0).min(f32::MAX.into()) as f32
         };
+        let mut labels = run.keys.clone();
+        labels.extend(
+            kernel
+                .keys
+                .keys()
+                .cloned()
+                .zip(kernel.key_values(&run.keys)),
+        );
         let stated = [("stage", &run.stage), ("revision", &run.revision)];
-        let stated = pairs(stated.into_iter().filter(|(_, value)| !value.is_empty()));
-        let problem = [pairs(&run.sizes), pairs(&run.keys), stated];
-        let problem = Vec::from_iter(problem.into_iter().filter(|text| !text.is_empty()));
+        let labels = labels
+            .iter()
+            .map(|(name, value)| (name.as_str(), value))
+            .chain(stated);
+        let labels = pairs(labels.filter(|(_, value)| !value.is_empty()));
+        let [precision, sizes, labels, file] = [
+            run.precision.clone(),
+            pairs(&run.sizes),
+            labels,
+            run.source.clone(),
+        ]
+        .map(|text| texts.number(text));
         let has_ratios = !kernel.score && !times.is_empty();
         lines.push(RunLine {
             id: run.id.clone(),
-            device: subjects.numbers[&table.directory.place_of(at.device, &run.backend)],
-            precision: texts.number(run.precision.clone()),
-            problem: texts.number(problem.join(" ")),
-            source: texts.number(run.source.clone()),
-            worked: times.len(),
-            failed: count - times.len(),
-            best: times.first().map(|&best| text::rounded(best)),
-            spread: (1..=4).filter(|_| has_ratios).map(ratio).collect(),
+            of: [device, precision, sizes, labels, file],
+            times: run.is_timed().then(|| Times {
+                worked: times.len(),
+                failed: count - times.len(),
+                best: times.first().map(|&best| text::rounded(best)),
+                spread: (1..=4).filter(|_| has_ratios).map(ratio).collect(),
+            }),
             aside: aside.get(&at).copied(),
         });
     }

@@ -5,9 +5,14 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::answer::Request;
-use crate::devices::{Device, Key, Level, Place, PlaceId, Query};
+use crate::devices::{
+    Clue, Device, Key, Level, Place, PlaceId, Query, fold_architecture, fold_vendor,
+};
 use crate::model::{DeviceInfo, Scope};
 use crate::select::Table;
+
+/// Parts of a longer name are not tried, since their number grows with the square.
+const MOST_WORDS: usize = 12;
 
 #[derive(Serialize)]
 pub struct Subject {
@@ -16,7 +21,9 @@ pub struct Subject {
     level: Level,
     /// Its vendor, type and architecture.
     group: String,
-    /// A device's other spellings, or the products that the catalogue puts in an architecture.
+    /// Such as `Ampere`.
+    generation: Option<String>,
+    /// The names by which a lookup finds a device, or the products that the catalogue puts in an architecture.
     names: Vec<String>,
     /// What asks `tunedb lookup` the same question.
     flags: Vec<(&'static str, String)>,
@@ -52,7 +59,13 @@ impl Subject {
         ];
         let stated = flags.into_iter().filter(|(_, value)| !value.is_empty());
         let request = Request::new("").scope(scope.clone());
+        let maker = fold_vendor(vendor);
+        let generation = table
+            .directory
+            .catalogue
+            .generation(&maker, &fold_architecture(architecture, &maker));
         Self {
+            generation: generation.map(str::to_owned),
             name: format!("untuned {}", format!("{vendor} {architecture}").trim()),
             level: Level::Architecture,
             group: format!("{vendor} {kind} {architecture}").trim().to_owned(),
@@ -109,9 +122,7 @@ impl Subjects {
             Subject {
                 name: place.title(),
                 level: place.level,
-                names: own.map_or_else(Vec::new, |own| {
-                    directory.get(directory.card_of(own)).spellings.clone()
-                }),
+                names: own.map_or_else(Vec::new, |own| names_of(table, own)),
                 parent: directory
                     .groups_of(id)
                     .find(|&group| group != id)
@@ -141,6 +152,41 @@ impl Subjects {
     }
 }
 
+/// A card's spellings, and those parts of them that a lookup still takes for it, so that the page need not fold names.
+fn names_of(table: &Table, place: PlaceId) -> Vec<String> {
+    let directory = &table.directory;
+    let card = directory.get(directory.card_of(place));
+    let (device, title) = (directory.identify(&card.query()), card.title());
+    let mut names = BTreeSet::new();
+    if !card.name_lacks_model() {
+        names.extend(card.spellings.iter().cloned());
+    }
+    for name in card.spellings.iter().chain([&title]) {
+        let words = Vec::from_iter(name.split_whitespace().take(MOST_WORDS));
+        let ranges = (0..=words.len()).flat_map(|end| (0..end).map(move |start| start..end));
+        let parts = ranges.map(|range| words[range].join(" "));
+        names.extend(parts.filter(|part| {
+            directory.identify(&Query::new(part).vendor(&card.label.vendor)) == device
+        }));
+    }
+    Vec::from_iter(names)
+}
+
+/// Without case, spaces and punctuation, each with the vendor's usual name.
+pub fn vendor_spellings(table: &Table) -> BTreeMap<String, &str> {
+    let catalogue = &table.directory.catalogue;
+    let rules = catalogue.folding.iter();
+    let named = rules
+        .filter(|rule| rule.clue == Clue::Vendor)
+        .filter_map(|rule| Some((&rule.patterns, catalogue.vendors.get(&rule.vendor)?)));
+    named
+        .flat_map(|(patterns, vendor)| {
+            let spellings = patterns.split(' ').flat_map(spell_out);
+            spellings.map(|spelling| (spelling, vendor.as_str()))
+        })
+        .collect()
+}
+
 /// Lists the catalogue's products under their architectures, so that the page can find a name without folding it.
 fn add_products(table: &Table, subjects: &mut Vec<Subject>) {
     let (directory, catalogue) = (&table.directory, &table.directory.catalogue);
@@ -161,9 +207,12 @@ fn add_products(table: &Table, subjects: &mut Vec<Subject>) {
             name: String::new(),
         };
         let new = Subject::new(table, &label, &String::new());
-        // Exceptions, tuned devices and a policy without the catalogue all lead a name elsewhere.
+        // Exceptions and a policy without the catalogue lead a name elsewhere.
         let leads_there = |name: &String| {
-            directory.identify(&Query::new(name).vendor(&label.vendor)) == new.device
+            let device =
+                directory.identify(&Query::new(&name.replace('#', "1")).vendor(&label.vendor));
+            let groups = device.steps().filter(|step| step.level != Level::Device);
+            groups.eq(new.device.steps()) && device.hardware == new.device.hardware
         };
         let names = Vec::from_iter(patterns.flat_map(spell_out).filter(leads_there));
         let own = new
@@ -182,14 +231,14 @@ fn add_products(table: &Table, subjects: &mut Vec<Subject>) {
     }
 }
 
-/// The names that a pattern stands for, if it leaves at most one digit open.
+/// The names that a pattern stands for, if it leaves only digits open. Two or more stay `#`.
 fn spell_out(pattern: &str) -> Vec<String> {
     let name = pattern.trim_matches(['*', '$', '.']);
     match name.matches(['#', '?', '*']).collect::<String>().as_str() {
-        "" => vec![name.to_owned()],
         "#" => (0..10)
             .map(|digit| name.replace('#', &digit.to_string()))
             .collect(),
-        _ => Vec::new(),
+        open if open.contains(['?', '*']) => Vec::new(),
+        _ => vec![name.to_owned()],
     }
 }

@@ -92,7 +92,7 @@ impl Page {
         );
         let line = |sheet: &Value| {
             let block = at(&kernel["blocks"], &sheet["blocks"][subject]);
-            let answer = at(&kernel["answers"], &block["answers"][0][1]);
+            let answer = at(&kernel["answers"], &block[0][1]);
             let why = Vec::from_iter(
                 items(&answer["why"])
                     .iter()
@@ -102,29 +102,11 @@ impl Page {
             format!(
                 "{} {} {params}: {}",
                 text(&sheet["precision"]),
-                text(&block["status"]),
+                text(&answer["status"]),
                 why.join("; ")
             )
         };
         items(&kernel["sheets"]).iter().map(line).collect()
-    }
-
-    /// Each gap as `device precision examples`, with its worth.
-    fn gaps(&self, kernel: &str) -> Vec<(String, u64)> {
-        let kernel = self.find("kernels", kernel).1;
-        let line = |gap: &Value| {
-            let mut words = vec![
-                text(&at(&self.0["subjects"], &gap["device"])["name"]),
-                text(&at(&kernel["sheets"], &gap["sheet"])["precision"]),
-            ];
-            words.extend(
-                items(&gap["examples"])
-                    .iter()
-                    .map(|example| text(at(&kernel["texts"], example))),
-            );
-            (words.join(" "), gap["worth"].as_u64().unwrap())
-        };
-        items(&kernel["gaps"]).iter().map(line).collect()
     }
 }
 
@@ -161,10 +143,7 @@ fn compare_with_lookups(project: &Project, Page(page): &Page, stride: usize) -> 
                         _ => request.backend(value),
                     }
                 });
-            for pair in items(&at(&kernel["blocks"], block)["answers"])
-                .iter()
-                .step_by(stride)
-            {
+            for pair in items(at(&kernel["blocks"], block)).iter().step_by(stride) {
                 let sizes = items(&kernel["axes"])
                     .iter()
                     .zip(items(at(&kernel["sizes"], &pair[0])));
@@ -225,13 +204,7 @@ fn vllms_whole_folder_makes_a_small_and_true_page() {
     project.ok(&format!("import {}", shared("upstream/vllm-0.35.0.tar.gz")));
     let page = Page::of(&project);
     assert!(compare_with_lookups(&project, &page, 50) > 5_000);
-    assert!(page.0.to_string().len() < 3_000_000);
-    let gaps = page.gaps("fused_moe");
-    assert!(
-        gaps.iter()
-            .any(|(gap, _)| gap.starts_with("NVIDIA H200 f16 E=")),
-        "{gaps:?}"
-    );
+    assert!(page.0.to_string().len() < 3_500_000);
 }
 
 #[test]
@@ -261,34 +234,13 @@ fn a_device_counts_as_tuned_only_where_its_own_row_answers() {
 }
 
 #[test]
-fn gaps_are_in_precisions_that_a_device_uses_and_name_its_sizes() {
-    let project = mixed();
-    project.import_csv("kernel,precision,device,architecture,m,A,time_ms\nmatmul,f32,GeForce RTX 3080 Ti,8.6,10,1,1");
-    let page = Page::of(&project);
-    assert_eq!(page.gaps("copy"), []);
-    let gaps = Vec::from_iter(page.gaps("matmul").into_iter().map(|gap| gap.0));
-    assert!(
-        gaps.contains(&"GeForce RTX 3080 Ti f32 m=512".to_owned()),
-        "{gaps:?}"
-    );
-    assert!(!gaps.iter().any(|gap| gap.contains("1080")), "{gaps:?}");
-}
-
-#[test]
-fn without_times_a_gap_is_worth_more_where_devices_disagree() {
-    let page = Page::of(&winners());
-    assert_eq!(page.gaps("agreed"), [("Z f32".to_owned(), 0)]);
-    assert_eq!(page.gaps("varied"), [("Z f32".to_owned(), 500_000)]);
-}
-
-#[test]
 fn of_two_repeats_only_the_doubted_one_is_marked_until_it_is_replaced() {
     let project = mixed();
     let sources = |keep: &dyn Fn(&Page, &Value) -> bool| {
         let page = Page::of(&project);
         let kernel = page.find("kernels", "copy").1;
         let runs = items(&kernel["runs"]).iter().filter(|run| keep(&page, run));
-        Vec::from_iter(runs.map(|run| text(at(&kernel["texts"], &run["source"])).to_owned()))
+        Vec::from_iter(runs.map(|run| text(at(&kernel["texts"], &run["of"][4])).to_owned()))
     };
     let is_doubted = |page: &Page, run: &Value| {
         items(&page.0["findings"])
