@@ -10,7 +10,7 @@
  * @typedef {{ precision: string, keys: string[], blocks: number[] }} Sheet
  * @typedef {{ kernel: string, sheet: number, device: number, status: Status, loss: number | null, lacks: number }} Gap
  * @typedef {{ lines: Gap[], texts: string[], lacks: [size: number, weight: number][][],
- *   notes: [kernel: string, note: string][] }} Gaps
+ *   notes: Record<string, string[]> }} Gaps
  * @typedef {{ sheet: number, group: number, size: number[], params: number, pinned: boolean,
  *   timed: [device: number, percent: number][], untimed: number }} Fallback
  * @typedef {{ id: string, of: number[], worked?: number, failed?: number, best?: string, spread?: number[],
@@ -51,6 +51,9 @@ const DEVICES = SUBJECTS.filter((number) => DATA.subjects[number].level === "dev
 const GROUPS = SUBJECTS.filter((number) => DATA.subjects[number].level !== "device");
 
 const KERNELS = new Map(DATA.kernels.map((kernel) => [kernel.name, kernel]));
+// The filter could not tell such a device from the kernel.
+for (const subject of DATA.subjects) if (KERNELS.has(subject.name.toLowerCase())) subject.name += " (device)";
+
 /** @type {Run[]} */
 const RUNS = DATA.kernels.flatMap((kernel) =>
   kernel.runs.map((run) => {

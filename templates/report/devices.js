@@ -2,6 +2,8 @@
 
 /** The grid is drawn again on each key, and its rows are wide. */
 const GRID_PAGE = 40;
+/** More devices than this have a series in common, and no model. */
+const MOST_SIMILAR = 12;
 
 /**
  * @param {Filter} filter
@@ -28,8 +30,12 @@ function devicesView(filter, chosen) {
       ...answersOf(filter, subject),
     ];
   }
-  // A product that the catalogue knows may be the reader's, though tuned devices have it in their longer names.
-  const isProduct = !filter.isNamed && suggestGroup(filter.typed).product !== undefined;
+  // A model may be the reader's device, though tuned ones have it in their longer names.
+  const hasModel = filter.words.some(({ is }) => /\d/.test(is?.name ?? ""));
+  const isProduct =
+    !filter.isNamed &&
+    filter.found.length <= MOST_SIMILAR &&
+    (hasModel || suggestGroup(filter.typed).product !== undefined);
   if (isProduct || (filter.name && filter.found.length === 0)) return untuned(filter, null);
   return [
     el("h2", "What each device gets"),
@@ -132,7 +138,8 @@ function untuned(filter, chosen) {
   const shorter = filter.typed.map((_, at) => devicesCalled(filter.typed.slice(0, filter.typed.length - at)));
   const similar = shorter.find((devices) => devices.length > 0) ?? [];
   const other = (/** @type {number} */ device) => link("devices", `${nameOf(device)} ${filter.rest}`, nameOf(device));
-  const longer = filter.isNamed || !filter.name ? [] : filter.found;
+  // Unless the catalogue knows the name, the reader may still be typing it.
+  const longer = filter.isNamed || !filter.name ? [] : devicesWith(filter.typed, guess.product === undefined);
   const isPlaced = guess.group !== undefined && DATA.subjects[guess.group].level === "architecture";
   const basis =
     guess.product && guess.group !== undefined
@@ -142,7 +149,12 @@ function untuned(filter, chosen) {
     el(
       "div.hint",
       longer.length > 0 &&
-        el("p", el("b", `Tuned devices with “${filter.name}” in their names: `), ...someOf(longer, other, 12), "."),
+        el(
+          "p",
+          el("b", `Tuned devices with “${filter.name}” in their names: `),
+          ...someOf(longer, other, MOST_SIMILAR),
+          ".",
+        ),
       name !== "" &&
         el(
           "p",

@@ -232,7 +232,8 @@ function findOne(said) {
   if (called.length > 0)
     return { ...whom, exact: called.length === 1 ? called[0] : undefined, isNamed: true, found: called };
   const whole = devicesWith(typed);
-  const isFinished = whole.length > 0 || suggestGroup(typed).product !== undefined;
+  // A word may be unfinished, but a number is taken whole: an A10 is not the start of an A100.
+  const isFinished = whole.length > 0 || /\d$/.test(whom.name);
   return { ...whom, isNamed: false, found: isFinished ? whole : devicesWith(typed, true) };
 }
 

@@ -56,7 +56,10 @@ function gapsView(filter) {
       " gives the same list.",
     ),
   ];
-  const notes = DATA.gaps.notes.map(([kernel, note]) => isShown(kernel) && el("p", el("small", `${kernel}: ${note}.`)));
+  const notes = Object.entries(DATA.gaps.notes).map(
+    ([note, kernels]) =>
+      kernels.some(isShown) && el("p", el("small", `${kernels.filter(isShown).join(", ")}: ${note}.`)),
+  );
   if (gaps.length === 0) {
     const reason =
       DEVICES.length === 0
@@ -87,8 +90,8 @@ function gapsView(filter) {
   );
   return [
     ...intro,
-    ...notes,
     el("div.columns", el("section", el("h3", "Devices"), byDevice), el("section", el("h3", "Kernels"), byKernel)),
+    ...notes,
   ];
 }
 

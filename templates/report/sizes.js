@@ -36,8 +36,11 @@ function swatch(kernel, params, prefix = "#") {
   const number = numbersOf(kernel).get(params) ?? 0;
   if (kernel.texts[params] === "") return el("span.swatch.nothing", "none");
   const element = el("span.swatch", `${prefix}${number}`);
-  // The golden angle keeps the hues of neighbouring numbers apart, and their lightness differs too.
-  element.style.setProperty("--colour", `oklch(${[0.9, 0.72, 0.81][number % 3]} 0.11 ${(110 + number * 137.5) % 360})`);
+  // The golden angle keeps the hues of neighbouring numbers apart, and their lightness and strength differ too.
+  element.style.setProperty(
+    "--colour",
+    `oklch(${[0.9, 0.72, 0.81][number % 3]} ${[0.14, 0.09][number % 2]} ${(110 + number * 137.5) % 360})`,
+  );
   return element;
 }
 
@@ -182,11 +185,16 @@ function map(picture, points, across, down) {
     const labels = down.map(({ labels, at }) => el("th", labels[at(some[0])]));
     return el("tr", ...labels, ...joined(columns.map((column) => cells.get(column) ?? [])).map(cell));
   };
+  const heading = (/** @type {number} */ column) => {
+    const cell = el("th", across.labels[column].replace("–", "–\n"));
+    cell.style.width = `${100 / columns.length}%`;
+    return cell;
+  };
   const corner = down.map(({ name }) => Object.assign(el("th.name", name), { rowSpan: 2 }));
   const head = el(
     "thead",
     el("tr", ...corner, Object.assign(el("th.name.across", across.name), { colSpan: columns.length })),
-    el("tr", ...columns.map((column) => el("th", across.labels[column].replace("–", "–\n")))),
+    el("tr", ...columns.map(heading)),
   );
   const body = el("tbody");
   const button = pager(`${picture.key} map`, body, mapRows(points, down), row, MOST_MAP_ROWS);

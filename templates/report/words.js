@@ -209,7 +209,8 @@ function meaningOf({ text, before }, last, isNote, mayGoOn) {
   const name = isNote ? undefined : last?.is?.name;
   // The 64 of a Vega 64 is no precision.
   const start = name ?? (isNote || !/^\d+$/.test(text) ? undefined : last?.is?.group);
-  if (start && isInAName(`${words(start).at(-1)} ${text}`) && !KERNELS.has(text)) return { name: text };
+  if (start && isInAName(`${words(start).at(-1)} ${text}`) && !KERNELS.has(text) && !BACKENDS.has(squashed(text)))
+    return { name: text };
   const exact = exactMeaning(text);
   if (exact) return exact;
   if (isNote && VARIANTS.has(text.toLowerCase()) && before.includes("(")) return { name: text };

@@ -144,7 +144,7 @@ const SCENARIOS = {
     await view("Tune next");
     await type("NVIDIA");
     assert.deepEqual(await texts("section:first-child summary b"), ["1. GeForce RTX 3080 Ti"]);
-    await shows(/gemm_routine: only AMD devices were tuned for it.* matmul f32 lacks m=8; m=512 the loss is unknown/);
+    await shows(/matmul f32 lacks m=8; m=512 the loss is unknown.* gemm_routine: only AMD devices were tuned/);
     await type("");
     await view("Looks wrong");
     await shows(/unrepeated-winner copy f32 on AMD Radeon RX 6800.* pinned gemm_routine A=2 for AMD hangs/);
@@ -256,7 +256,9 @@ const SCENARIOS = {
         "ANGLE (NVIDIA, NVIDIA GeForce RTX 3080 (0x00002206) Direct3D11 vs_5_0 ps_5_0, D3D11)",
       ],
       "What AMD Radeon RX 6800 XT gets": ["6800 xt", "AMD Radeon RX 6800 XT (RADV NAVI21)"],
-      "The fallbacks for untuned Intel Xe-HPG": ["Intel Arc A580"],
+      "What copy (device) gets": ["copy (device) moe"],
+      "What Arc A770 (Vulkan) gets": ["A770 vulkan"],
+      "The fallbacks for other Intel Xe-HPG GPUs": ["Intel Arc A580"],
       "The fallbacks for other AMD gfx1030 GPUs": ["RX 6800", "AMD Radeon RX 6800"],
       "The fallbacks for other NVIDIA SM8.6 GPUs": [
         "NVIDIA A10",

@@ -100,8 +100,11 @@ fn gaps(folder: &Folder, args: &Args, asked: &Database) -> Result<()> {
         ];
         print::columns("", &headings, gaps.iter().map(row))
     })?;
-    for (kernel, note) in notes.iter().filter(|(kernel, _)| is_asked(kernel)) {
-        print::note(format!("{kernel}: {note}"));
+    for (note, mut kernels) in notes {
+        kernels.retain(is_asked);
+        if !kernels.is_empty() {
+            print::note(format!("{}: {note}", kernels.join(", ")));
+        }
     }
     Ok(())
 }

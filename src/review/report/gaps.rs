@@ -17,7 +17,7 @@ use crate::model::precision;
 use crate::select::{KernelTable, Origin, Sheet, Table, shape};
 use crate::{parallel, text};
 
-/// Each device is asked about this many of a sheet's most tuned shapes, which keeps the time linear in the sizes.
+/// Each device is asked about at most this many of a sheet's shapes, which keeps the time linear in the sizes.
 const MOST_SHAPES: usize = 500;
 /// A loss that rests on no more devices than this is little more than a guess.
 const FEW_DEVICES: usize = 3;
@@ -28,8 +28,8 @@ const FEW_DEVICES: usize = 3;
 pub struct Gaps {
     /// The device with the most at stake comes first, and so does its kernel with the most.
     pub gaps: Vec<Gap>,
-    /// For people: what was not counted, and why. Each has the name of its kernel first.
-    pub notes: Vec<(String, String)>,
+    /// For people: what was not counted, each with the kernels that it concerns.
+    pub notes: BTreeMap<String, Vec<String>>,
 }
 
 /// Problems that other devices were tuned for, and this one was not.
@@ -135,8 +135,16 @@ pub fn rank(table: &Table, subjects: &Subjects, costs: &[&BTreeMap<Level, Cost>]
     let found = parallel::map(&kernels, |(source, costs)| {
         Demand::of(table, source, costs, &scale).gaps(subjects)
     });
-    let (gaps, notes): (Vec<_>, Vec<_>) = found.into_iter().map(|it| (it.gaps, it.notes)).unzip();
-    let mut gaps = Vec::from_iter(gaps.into_iter().flatten());
+    let (mut gaps, mut notes) = (Vec::new(), BTreeMap::<_, Vec<_>>::new());
+    for ((its_gaps, its_notes), source) in found.into_iter().zip(&table.kernels) {
+        gaps.extend(its_gaps);
+        for note in its_notes {
+            notes
+                .entry(note)
+                .or_default()
+                .push(source.kernel.name.clone());
+        }
+    }
     // With no kernel for a device's sum over all.
     let mut sums = BTreeMap::<(usize, Option<String>), u64>::new();
     let keys = |gap: &Gap| [None, Some(gap.location.kernel.clone())].map(|it| (gap.subject, it));
@@ -149,10 +157,7 @@ pub fn rank(table: &Table, subjects: &Subjects, costs: &[&BTreeMap<Level, Cost>]
         let sums = keys(gap).map(|key| (Reverse(sums[&key]), key));
         (sums, Reverse(gap.weight))
     });
-    Gaps {
-        gaps,
-        notes: notes.concat(),
-    }
+    Gaps { gaps, notes }
 }
 
 /// A size of one shape, and how many devices were tuned at that shape.
@@ -168,8 +173,8 @@ struct Demand<'a> {
     sheets: Vec<(&'a Sheet, Vec<Wanted<'a>>)>,
     /// Whether a sheet has more shapes than these.
     is_cut: bool,
-    /// The vendor of all those devices, if they have one.
-    owner: Option<&'a str>,
+    /// The vendor and the type of those devices, if all have the same.
+    owners: [Option<&'a str>; 2],
 }
 
 impl<'a> Demand<'a> {
@@ -179,7 +184,7 @@ impl<'a> Demand<'a> {
         costs: &'a BTreeMap<Level, Cost>,
         scale: &'a Scale,
     ) -> Self {
-        let (mut vendors, mut is_cut) = (BTreeSet::new(), false);
+        let (mut vendors, mut types, mut is_cut) = (BTreeSet::new(), BTreeSet::new(), false);
         let shapes = |sheet: &'a Sheet| {
             let mut tuned = BTreeMap::<_, (&[u64], BTreeSet<PlaceId>)>::new();
             let rows = sheet.rows.iter();
@@ -187,17 +192,24 @@ impl<'a> Demand<'a> {
                 let entry = tuned.entry(shape(&source.kernel, &row.size));
                 let (_, places) = entry.or_insert((&row.size, BTreeSet::new()));
                 places.insert(row.place);
-                vendors.insert(table.directory.get(row.place).label.vendor.as_str());
+                let label = &table.directory.get(row.place).label;
+                vendors.insert(label.vendor.as_str());
+                types.insert(label.kind.as_str());
             }
             let counted = tuned.into_values().map(|(size, all)| (size, all.len()));
             let mut shapes = Vec::from_iter(counted);
             shapes.sort_by_key(|&(_, devices)| Reverse(devices));
             is_cut |= shapes.len() > MOST_SHAPES;
-            shapes.truncate(MOST_SHAPES);
-            (sheet, shapes)
+            // The most tuned alone would be those that nobody lacks.
+            let step = shapes.len().div_ceil(MOST_SHAPES).max(1);
+            (sheet, Vec::from_iter(shapes.into_iter().step_by(step)))
         };
         let sheets = measured(source).map(shapes).collect();
-        let owner = vendors.first().copied();
+        let only = |all: BTreeSet<&'a str>| {
+            all.first()
+                .copied()
+                .filter(|one| all.len() == 1 && !one.is_empty())
+        };
         Self {
             table,
             source,
@@ -205,11 +217,12 @@ impl<'a> Demand<'a> {
             scale,
             sheets,
             is_cut,
-            owner: owner.filter(|vendor| vendors.len() == 1 && !vendor.is_empty()),
+            owners: [only(vendors), only(types)],
         }
     }
 
-    fn gaps(&self, subjects: &Subjects) -> Gaps {
+    /// With notes on what was not counted.
+    fn gaps(&self, subjects: &Subjects) -> (Vec<Gap>, BTreeSet<String>) {
         let kernel = &self.source.kernel;
         let all = || self.sheets.iter().flat_map(|(_, shapes)| shapes);
         // A kernel whose shapes are tuned one by one counts once for each.
@@ -230,10 +243,15 @@ impl<'a> Demand<'a> {
             let Some(place) = subject.own.map(|own| self.table.directory.get(own)) else {
                 continue;
             };
-            let vendor = &place.label.vendor;
-            if let Some(owner) = (self.owner).filter(|it| !vendor.is_empty() && it != vendor) {
+            let mut traits = self
+                .owners
+                .iter()
+                .zip([&place.label.vendor, &place.label.kind]);
+            if let Some(owner) =
+                traits.find_map(|(owner, own)| owner.filter(|it| !own.is_empty() && it != own))
+            {
                 notes.insert(format!(
-                    "only {owner} devices were tuned for it, so other vendors' are not counted"
+                    "only {owner} devices were tuned, so others are not counted"
                 ));
                 continue;
             }
@@ -271,12 +289,9 @@ impl<'a> Demand<'a> {
                 }));
             }
         }
-        let cut = || format!("only its {MOST_SHAPES} most tuned sizes are counted");
+        let cut = || format!("only a sample of up to {MOST_SHAPES} sizes is counted");
         notes.extend(self.is_cut.then(cut));
-        Gaps {
-            gaps,
-            notes: Vec::from_iter(notes.into_iter().map(|note| (kernel.name.clone(), note))),
-        }
+        (gaps, notes)
     }
 
     /// Whose row answers, unless the device has one for the shape.

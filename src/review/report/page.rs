@@ -86,7 +86,7 @@ struct GapList<'a> {
     texts: Pool<String>,
     /// Lists of a size and its weight.
     lacks: Pool<Vec<(usize, u64)>>,
-    notes: &'a [(String, String)],
+    notes: BTreeMap<String, Vec<String>>,
 }
 
 #[derive(Serialize)]
@@ -147,7 +147,7 @@ impl Table {
         let costs = Vec::from_iter(kernels.iter().map(|kernel| &kernel.costs));
         let ranked = gaps::rank(self, &subjects, &costs);
         let mut gaps = GapList {
-            notes: &ranked.notes,
+            notes: ranked.notes,
             ..GapList::default()
         };
         ranked.gaps.iter().for_each(|gap| gaps.add(gap));

@@ -70,9 +70,11 @@ fn shaped() -> Project {
 #[ignore = "needs Chromium and the packages of tests/browser"]
 fn sizes_are_drawn_and_one_filter_holds_for_every_view() {
     let project = shaped();
-    for scenario in ["sizes", "filter", "names", "history"] {
+    for scenario in ["sizes", "filter", "history"] {
         drive(&project, scenario);
     }
+    project.import_csv("kernel,precision,device,backend,A,time_ms\ncopy,f32,Arc A770,Vulkan,1,1\ncopy,f32,Arc A770,DX12,2,1\ncopy,f32,copy,,1,1");
+    drive(&project, "names");
 }
 
 #[test]

@@ -84,6 +84,28 @@ fn one_vendors_kernel_is_no_gap_for_the_others() {
 }
 
 #[test]
+fn a_kernel_for_processors_is_no_gap_for_a_gpu() {
+    let project = Project::with_csv(
+        "kernel,type,vendor,device,A,time_ms\nk,CPU,AMD,C1,1,1\nk,CPU,Intel,C2,1,1\nbase,GPU,AMD,G,1,1\nbase,CPU,ARM,C3,1,1",
+    );
+    assert_eq!(gaps(&project, "k"), ["C3 any"]);
+}
+
+#[test]
+fn a_sample_of_many_sizes_still_finds_the_gap() {
+    let project = Project::new();
+    let rows = (1..=600).flat_map(|m| ["X", "Y"].map(|device| format!("k,{device},{m},1,1\n")));
+    let large = (1..=9).map(|m| format!("k,X,{m}00000,1,1\n"));
+    project.import_csv(&format!(
+        "kernel,device,size.m,A,time_ms\n{}",
+        String::from_iter(rows.chain(large))
+    ));
+    let listed = project.run("list gaps");
+    assert_has(&listed.out, &["Y ", "m=100000"]);
+    assert_has(&listed.err, &["k: only a sample"]);
+}
+
+#[test]
 fn what_nobody_tuned_is_no_gap() {
     let project = Project::with_csv(
         "kernel,precision,vendor,device,A,time_ms\nbase,f32,NVIDIA,X,1,1\nbase,f32,NVIDIA,Y,1,1",
