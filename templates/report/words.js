@@ -38,6 +38,18 @@ const BACKENDS = new Set(
 /** These join the parts of a question, though some product has them in its name. */
 const FILLERS = new Set("a and at for in of on the with".split(" "));
 
+/**
+ * Without case, and with spaces for the underscores of file names. Each letter keeps its place.
+ * @param {string} text
+ */
+function plain(text) {
+  const lower = (/** @type {string} */ letter) =>
+    letter.toLowerCase().length === letter.length ? letter.toLowerCase() : letter;
+  return text.replace(/\p{Lu}/gu, lower).replaceAll("_", " ");
+}
+
+const PLAIN_KERNELS = new Set(DATA.kernels.map(({ name }) => plain(name)));
+
 /** Names that may hold spaces, commas or a kernel's name, and so are taken out whole; the longest first. */
 const PHRASES = [
   ...SUBJECTS.map((subject) => ({ phrase: nameOf(subject), subject, files: undefined })),
@@ -48,8 +60,8 @@ const PHRASES = [
     .filter(([phrase]) => /[\s,]/.test(phrase))
     .map(([phrase, files]) => ({ phrase, subject: undefined, files })),
 ]
-  .map((entry) => ({ ...entry, phrase: words(entry.phrase.toLowerCase()).join(" ") }))
-  .filter(({ phrase }) => phrase && !KERNELS.has(phrase))
+  .map((entry) => ({ ...entry, phrase: plain(words(entry.phrase).join(" ")) }))
+  .filter(({ phrase }) => phrase.trim() && !PLAIN_KERNELS.has(phrase))
   .sort((a, b) => b.phrase.length - a.phrase.length);
 
 /** A size or a key, whose value may be in brackets or quotes. */
@@ -63,10 +75,7 @@ const WORD = new RegExp(`${TERM.source}|(?:\\((?:r|tm|c)\\)|[^\\s,;"'()[\\]/:])+
  * @returns {Word[]}
  */
 function split(text, phrases) {
-  // This way of changing case keeps each letter's place.
-  const lower = text.replace(/./gu, (letter) =>
-    letter.toLowerCase().length === letter.length ? letter.toLowerCase() : letter,
-  );
+  const lower = plain(text);
   for (const { phrase, subject, files } of phrases) {
     for (let at = lower.indexOf(phrase); at >= 0; at = lower.indexOf(phrase, at + 1)) {
       const [head, tail] = [text.slice(0, at), text.slice(at + phrase.length)];
@@ -173,7 +182,8 @@ function partialMeaning(text, mayBeAModel, mayGoOn) {
  */
 function readWords(text) {
   const typed = words(text).join(" ");
-  const phrases = PHRASES.filter(({ phrase }) => typed.toLowerCase().includes(phrase));
+  const lower = plain(typed);
+  const phrases = PHRASES.filter(({ phrase }) => lower.includes(phrase));
   const all = split(typed, phrases).filter(({ text }) => !/^--[a-z]/.test(text) && unmarked(text).trim());
   // What a driver adds stands in brackets or after a slash, behind the model.
   let [hasModel, isNote] = [false, false];

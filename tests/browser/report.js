@@ -257,7 +257,7 @@ const SCENARIOS = {
       ],
       "What AMD Radeon RX 6800 XT gets": ["6800 xt", "AMD Radeon RX 6800 XT (RADV NAVI21)"],
       "What copy (device) gets": ["copy (device) moe"],
-      "What Arc A770 (Vulkan) gets": ["A770 vulkan"],
+      "What Arc A770 (Vulkan) gets": ["A770 vulkan", "Arc_A770_(Vulkan)"],
       "The fallbacks for other Intel Xe-HPG GPUs": ["Intel Arc A580"],
       "The fallbacks for other AMD gfx1030 GPUs": ["RX 6800", "AMD Radeon RX 6800"],
       "The fallbacks for other NVIDIA SM8.6 GPUs": [
