@@ -37,7 +37,7 @@ impl Generator {
         TEMPLATES.iter().map(|set| set.name).collect()
     }
 
-    /// `rust`, `clblast`, `markdown`, `vllm`, or a folder of templates.
+    /// `rust`, `clblast`, `markdown`, `vllm`, `sglang`, or a folder of templates.
     pub fn template(mut self, template: impl AsRef<Path>) -> Self {
         self.template = Some(template.as_ref().to_owned());
         self
@@ -56,7 +56,7 @@ impl Generator {
     ///
     /// If a template is missing or fails, or a kernel has no answer in some precision.
     pub fn render(&self, table: &Table) -> Result<BTreeMap<String, String>> {
-        render_for(table, &self.templates()?, false, self.asked.as_ref(), None)
+        Ok(render_for(table, &self.templates()?, false, self.asked.as_ref(), None)?.files)
     }
 
     pub(crate) fn templates(&self) -> Result<Templates> {

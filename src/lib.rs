@@ -80,6 +80,7 @@ mod select;
 mod source;
 mod store;
 mod text;
+mod vllm;
 
 #[cfg(feature = "import")]
 mod atomic;

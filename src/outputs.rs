@@ -8,7 +8,7 @@ use serde::Serialize;
 use crate::atomic;
 use crate::database::Database;
 use crate::error::{Error, Result};
-use crate::generate::{Destination, Plan, Templates, render_for};
+use crate::generate::{Destination, Plan, Rendered, Templates, render_for};
 use crate::generator::Generator;
 use crate::model::Settings;
 use crate::naming::kernel_stem;
@@ -176,13 +176,16 @@ impl Generator {
         out: &Destination,
         only: Option<&BTreeSet<String>>,
     ) -> Result<Plan> {
-        let files = render_for(table, templates, false, self.asked.as_ref(), only)?;
-        Plan::new(
-            out,
-            templates,
-            files,
-            table.contents.only.is_none() && self.asked.is_none(),
-        )
+        let Rendered { files, notes } =
+            render_for(table, templates, false, self.asked.as_ref(), only)?;
+        let (files, advice) = out.place(templates, files);
+        let prune = table.contents.only.is_none() && self.asked.is_none();
+        let mut plan = Plan::new(out, templates, files, prune)?;
+        if plan.written().next().is_some() {
+            plan.notes.extend(advice);
+        }
+        plan.notes.extend(notes);
+        Ok(plan)
     }
 
     fn outputs(&self, root: &Path, settings: &Settings) -> Result<Vec<(Templates, Destination)>> {

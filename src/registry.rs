@@ -1,13 +1,19 @@
 //! What tunedb comes with. The importers have their own list, in `import/formats.rs`.
 
-use crate::clblast;
-use crate::generate::{BuiltIn, MARKDOWN, RUST, VLLM};
+use crate::generate::{BuiltIn, MARKDOWN, RUST};
 use crate::select::{Policy, Portable};
+use crate::{clblast, vllm};
 
 /// The default comes first.
 pub const POLICIES: [&dyn Policy; 2] = [&Portable, &clblast::policy::Clblast];
 
-pub const TEMPLATES: &[BuiltIn] = &[RUST, clblast::cpp::TEMPLATES, MARKDOWN, VLLM];
+pub const TEMPLATES: &[BuiltIn] = &[
+    RUST,
+    clblast::cpp::TEMPLATES,
+    MARKDOWN,
+    vllm::VLLM,
+    vllm::SGLANG,
+];
 
 /// The names and files of well-known kernels.
 #[cfg(feature = "import")]

@@ -147,6 +147,7 @@ impl<'a> Variables<'a> {
                     mark(&templates.name, &job.path)
                 )),
                 ("path", ..) => value(&job.path),
+                ("text", ..) if job.text.is_some() => value(&job.text),
                 ("kernels", ..) => self.listed.clone(),
                 ("kernel", Some(kernel), _) => value(&kernel_view(kernel)),
                 ("precision", _, Some(precision)) => value(&precision),
@@ -205,6 +206,13 @@ fn entry_view<'a>(entry: &'a Entry<'_>) -> RowView<'a> {
         precision: &entry.precision,
         size: named(kernel.axes.iter().zip(entry.size.iter().copied())),
         keys: named(kernel.keys.keys().zip(entry.keys.iter().cloned())),
+        params: named(
+            entry
+                .params
+                .iter()
+                .map(|(name, value)| (name, value.clone())),
+        ),
+        values: entry.params.clone(),
         ..row_view(entry.row)
     }
 }

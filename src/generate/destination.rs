@@ -1,7 +1,10 @@
 //! An output folder, and what may be written there.
 
+use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 
+use super::sets::Home;
+use super::templates::Templates;
 use crate::error::{Error, Result};
 use crate::model::Settings;
 use crate::project::{self, Project, Reach};
@@ -67,6 +70,66 @@ impl Destination {
         Err(Error::new("the output folder is outside the project, and holds no files of this template yet")
             .in_file(self.folder.display())
             .remedy("if you mean to write there, name it once with `tunedb generate --out`; if not, correct `out` in tunedb.toml or the link on its way"))
+    }
+
+    /// In the source tree of the program that loads them, puts each kind of file where that looks for it.
+    ///
+    /// Also says which files it will not find.
+    pub fn place(
+        &self,
+        templates: &Templates,
+        files: BTreeMap<String, String>,
+    ) -> (BTreeMap<String, String>, Vec<String>) {
+        let loader = templates
+            .outputs()
+            .find_map(|(_, pattern)| templates.loader_in(pattern));
+        let homes = loader.map_or(&[][..], |(_, loader)| loader.homes);
+        let ways = Vec::from_iter(homes.iter().map(|home| self.way_to(home)));
+        let is_in_tree = ways.iter().any(Option::is_some);
+        let (mut rest, mut placed, mut advice) = (files, BTreeMap::new(), Vec::new());
+        for (
+            Home {
+                start,
+                folder,
+                elsewhere,
+            },
+            way,
+        ) in homes.iter().zip(ways)
+        {
+            let own = Vec::from_iter(rest.extract_if(.., |name, _| name.starts_with(start)));
+            match (way, elsewhere) {
+                _ if own.is_empty() => {}
+                (Some(way), _) => placed.extend(own.into_iter().map(|(name, text)| (format!("{way}{name}"), text))),
+                _ if is_in_tree => advice.push(format!(
+                    "the files `{start}...` are left out, since they belong in {folder}; generate into a folder above that too"
+                )),
+                (None, variable) => {
+                    placed.extend(own);
+                    advice.extend(variable.map(|variable| {
+                        format!("the files `{start}...` are loaded only from {folder}, and not through {variable}; copy them there, or generate into that source tree")
+                    }));
+                }
+            }
+        }
+        placed.append(&mut rest);
+        (placed, advice)
+    }
+
+    /// The rest of the home's path with a `/` after each piece, if the folder lies on that path.
+    fn way_to(&self, home: &Home) -> Option<String> {
+        // Fewer pieces, such as `utils/configs`, could be anybody's.
+        const TELLING: usize = 3;
+        let pieces = Vec::from_iter(home.folder.split('/'));
+        let end = PathBuf::from_iter(&pieces[pieces.len() - TELLING..]);
+        let mut ways = (0..=pieces.len()).map(|first| {
+            String::from_iter(pieces[first..].iter().map(|piece| format!("{piece}/")))
+        });
+        ways.find(|way| {
+            self.folder
+                .join(way)
+                .canonicalize()
+                .is_ok_and(|real| real.ends_with(&end))
+        })
     }
 
     /// Where a generated file goes. Rendering has kept its name within the folder.

@@ -2,10 +2,10 @@
 
 use std::collections::BTreeSet;
 
-use crate::answer::{Request, RowRef, Search};
+use crate::answer::{Params, Request, RowRef, Search};
 use crate::devices::Level;
 use crate::error::{ErrorKind, Result};
-use crate::model::{Keys, precision};
+use crate::model::{Keys, Type, precision};
 use crate::parallel;
 use crate::select::{KernelTable, Table};
 
@@ -16,6 +16,9 @@ pub struct Entry<'a> {
     pub precision: String,
     pub keys: Vec<String>,
     pub size: Vec<u64>,
+    pub params: Params,
+    /// What a lookup says of it, for a device that was asked for.
+    pub notes: Vec<String>,
 }
 
 impl<'a> From<RowRef<'a>> for Entry<'a> {
@@ -25,13 +28,16 @@ impl<'a> From<RowRef<'a>> for Entry<'a> {
             precision: row.sheet.precision.clone(),
             keys: row.sheet.keys.clone(),
             size: row.location().size.iter().map(|size| size.1).collect(),
+            params: row.params(),
+            notes: Vec::new(),
         }
     }
 }
 
 /// What a lookup gives the asked device at each problem that its vendor's devices were tuned for, or else any device.
 ///
-/// The sizes, keys and precision that the request states replace those of the problems.
+/// The sizes, keys and precision that the request states replace those of the problems. A file is taken on trust, and
+/// a configuration for other keys or another precision may compute wrong numbers. So such a problem gets no entry.
 pub fn answers<'t>(
     table: &'t Table,
     source: &'t KernelTable,
@@ -47,16 +53,33 @@ pub fn answers<'t>(
         return Ok(Vec::new());
     }
     let device = directory.identify(&scope.device.query());
-    let vendor = device
-        .steps()
-        .find(|step| step.level == Level::Vendor)
-        .map(|step| step.first);
+    let is_within = |row: &RowRef<'_>, level: Level| {
+        let mut groups = device
+            .steps()
+            .filter(|step| step.level <= level && !step.same_generation);
+        groups.any(|step| directory.holds(step.first, row.row.place))
+    };
     let tuned = table.rows_of(source).filter(|row| table.is_tuned(row.row));
-    let (kin, others): (Vec<_>, Vec<_>) = tuned.partition(|row| {
-        directory
-            .lineage(row.row.place)
-            .any(|place| Some(place) == vendor)
-    });
+    let (kin, others): (Vec<_>, Vec<_>) = tuned.partition(|row| is_within(row, Level::Vendor));
+    // A switch, or an option of one vendor's, often stands for hardware that only some architectures have.
+    let is_special = |name: &str| {
+        let parameter = kernel.parameter(name).map(|at| &kernel.parameters[at]);
+        let is_stated = asked
+            .features
+            .iter()
+            .flatten()
+            .any(|feature| feature.eq_ignore_ascii_case(name));
+        !is_stated
+            && parameter.is_some_and(|p| {
+                p.optional && (p.kind == Type::Bool || !["", "any"].contains(&&*p.vendor))
+            })
+    };
+    let mut attested = BTreeSet::new();
+    for row in kin.iter().filter(|row| is_within(row, Level::Architecture)) {
+        let params = row.params();
+        let special = params.iter().filter(|(name, _)| is_special(name));
+        attested.extend(special.map(|(name, value)| (name.to_owned(), value.clone())));
+    }
     let problem = |row: RowRef<'_>| {
         let Entry {
             precision,
@@ -101,16 +124,39 @@ pub fn answers<'t>(
         request
             .max_work_group
             .take_if(|_| kernel.work_group_size.is_none());
-        match Search::up_to(1, table, &request) {
-            Ok(search) => Ok(Some(Entry {
-                row: search.found[0].0,
+        let answer = match table.lookup(&request) {
+            Err(error) if error.kind() == ErrorKind::NothingFits => return Ok(None),
+            answer => answer?,
+        };
+        let row = Search::up_to(1, table, &request)?.first();
+        let (kept, dropped): (Vec<_>, Vec<_>) = answer
+            .params
+            .iter()
+            .map(|(name, value)| (name.to_owned(), value.clone()))
+            .partition(|setting| {
+                !is_special(&setting.0) || attested.contains(setting) || row.pin().is_some()
+            });
+        let has_data =
+            answer.keys_match && [precision, precision::ANY].contains(&&*answer.measured_precision);
+        let has_features = asked.features.is_some()
+            || answer.features.is_empty()
+            || answer.level() == Level::Device;
+        let dropped = dropped.iter().map(|(name, value)| {
+            format!("{name}={value} is left out, since no device of this architecture was tuned with it; --features {name} keeps it")
+        });
+        let notes = answer.notes.iter().cloned().chain(dropped);
+        Ok(
+            (has_data && has_features && !kept.is_empty()).then(|| Entry {
+                row,
                 precision: precision.clone(),
                 keys: kernel.key_values(keys),
                 size: size.clone(),
-            })),
-            Err(error) if error.kind() == ErrorKind::NothingFits => Ok(None),
-            Err(error) => Err(error),
-        }
+                params: Params::of(kept.iter().map(|(name, value)| (name, value.clone()))),
+                notes: notes
+                    .map(|note| format!("{}: {note}", kernel.name))
+                    .collect(),
+            }),
+        )
     })?;
     Ok(found.into_iter().flatten().collect())
 }

@@ -7,10 +7,11 @@ use super::split::{Pattern, Subject};
 use super::templates::Templates;
 use crate::answer::Request;
 use crate::error::{Error, Result};
-use crate::naming;
 use crate::select::{KernelTable, Table};
+use crate::{naming, parallel};
 
 /// One file to render.
+#[derive(Default)]
 pub struct Job<'a> {
     pub template: &'a str,
     pub path: String,
@@ -18,6 +19,10 @@ pub struct Job<'a> {
     pub precision: Option<String>,
     /// Only where the template's name shares the rows out by device, size or key.
     pub share: Option<Share<'a>>,
+    /// Only where the template's name stands for a loader's files.
+    pub text: Option<String>,
+    /// What lookups say of its rows.
+    pub notes: Vec<String>,
 }
 
 /// One file's share of the rows.
@@ -37,66 +42,92 @@ pub fn jobs<'a>(
 ) -> Result<Vec<Job<'a>>> {
     let mut jobs = Vec::new();
     for (template, pattern) in templates.outputs() {
-        if Pattern(pattern).splits_rows() {
+        let job = |path, kernel, precision: Option<&str>| Job {
+            template,
+            path,
+            kernel,
+            precision: precision.map(str::to_owned),
+            ..Job::default()
+        };
+        if let Some((placeholder, loader)) = templates.loader_in(pattern) {
+            let files = parallel::try_map(kernels, |kernel| (loader.files)(table, kernel, asked))?;
+            jobs.extend(files.into_iter().flatten().map(|file| Job {
+                text: Some(file.text),
+                notes: file.notes,
+                ..job(
+                    pattern.replace(&placeholder, &file.path),
+                    table.kernel(&file.kernel),
+                    None,
+                )
+            }));
+        } else if Pattern(pattern).splits_rows() {
             for (subject, files) in Pattern(pattern).files(table, kernels, asked)? {
                 let precisions: Vec<String> = files.keys().flatten().cloned().collect();
-                jobs.extend(files.into_iter().map(|(precision, entries)| Job {
-                    template,
-                    path: Pattern(pattern).path(&subject, precision.as_deref()),
-                    kernel: subject.kernel.and_then(|name| table.kernel(name)),
-                    precision,
-                    share: Some(Share {
-                        subject: subject.clone(),
-                        entries,
-                        precisions: precisions.clone(),
-                    }),
+                let kernel = subject.kernel.and_then(|name| table.kernel(name));
+                jobs.extend(files.into_iter().map(|(precision, entries)| {
+                    Job {
+                        notes: entries
+                            .iter()
+                            .flat_map(|entry| entry.notes.clone())
+                            .collect(),
+                        share: Some(Share {
+                            subject: subject.clone(),
+                            entries,
+                            precisions: precisions.clone(),
+                        }),
+                        ..job(
+                            Pattern(pattern).path(&subject, precision.as_deref()),
+                            kernel,
+                            precision.as_deref(),
+                        )
+                    }
                 }));
             }
-            continue;
-        }
-        let mut add = |path: String, kernel, precision: Option<&str>| {
-            jobs.push(Job {
-                template,
-                path,
-                kernel,
-                precision: precision.map(str::to_owned),
-                share: None,
-            })
-        };
-        if !pattern.contains("{kernel}") {
-            add(pattern.to_owned(), None, None);
-            continue;
-        }
-        let mut placeholders = templates
-            .built_in
-            .iter()
-            .map(|set| (format!("{{{}_precision}}", set.name), (set.precisions)()));
-        let fixed = placeholders.find(|(placeholder, precisions)| {
-            !precisions.is_empty() && pattern.contains(placeholder)
-        });
-        for &kernel in kernels {
-            let path = pattern.replace("{kernel}", &naming::kernel_stem(&kernel.kernel.name));
-            if let Some((placeholder, precisions)) = &fixed {
-                for &(name, spelled) in precisions {
-                    add(path.replace(placeholder, spelled), Some(kernel), Some(name));
-                }
-            } else if path.contains("{precision}") {
-                for name in kernel
-                    .by_precision()
-                    .map(|sheets| sheets[0].precision.as_str())
-                {
-                    add(
-                        path.replace("{precision}", &naming::identifier(name, "precision")),
-                        Some(kernel),
-                        Some(name),
-                    );
-                }
-            } else {
-                add(path, Some(kernel), None);
+        } else if pattern.contains("{kernel}") {
+            for &kernel in kernels {
+                let subject = Subject {
+                    kernel: Some(&kernel.kernel.name),
+                    ..Subject::default()
+                };
+                jobs.extend(by_precision(templates, pattern, kernel).into_iter().map(
+                    |(pattern, precision)| {
+                        job(
+                            Pattern(&pattern).path(&subject, precision),
+                            Some(kernel),
+                            precision,
+                        )
+                    },
+                ));
             }
+        } else {
+            jobs.push(job(pattern.to_owned(), None, None));
         }
     }
     Ok(jobs)
+}
+
+/// The pattern for each of a kernel's files, with its precision.
+fn by_precision<'a>(
+    templates: &Templates,
+    pattern: &str,
+    kernel: &'a KernelTable,
+) -> Vec<(String, Option<&'a str>)> {
+    for set in templates.built_in {
+        let (placeholder, precisions) = (format!("{{{}_precision}}", set.name), (set.precisions)());
+        if !precisions.is_empty() && pattern.contains(&placeholder) {
+            let spelled = |(name, spelled)| (pattern.replace(&placeholder, spelled), Some(name));
+            return precisions.into_iter().map(spelled).collect();
+        }
+    }
+    if !pattern.contains("{precision}") {
+        return vec![(pattern.to_owned(), None)];
+    }
+    let precisions = kernel
+        .by_precision()
+        .map(|sheets| sheets[0].precision.as_str());
+    precisions
+        .map(|name| (pattern.to_owned(), Some(name)))
+        .collect()
 }
 
 /// Refuses paths that lead out of the output folder, and two that are one file on some system.

@@ -15,6 +15,13 @@ use crate::select::{KernelTable, Table};
 /// If a set has this template, it gives each file's path. Where it gives nothing, the file is not made.
 const PATH: &str = "_{path}.tera";
 
+pub struct Rendered {
+    /// Each file's text, by its path in the output folder.
+    pub files: BTreeMap<String, String>,
+    /// What lookups say of the rows in them.
+    pub notes: BTreeSet<String>,
+}
+
 /// Each file's text, by its path in the output folder. Kernels with a [gap](KernelTable::gap) are left out.
 ///
 /// `inline` puts the Rust modules inside `mod.rs`.
@@ -23,7 +30,7 @@ pub fn render(
     templates: &Templates,
     inline: bool,
 ) -> Result<BTreeMap<String, String>> {
-    render_for(table, templates, inline, None, None)
+    Ok(render_for(table, templates, inline, None, None)?.files)
 }
 
 /// Like [`render`]. With `asked`, the files that go by device are made for that device alone, tuned or not.
@@ -34,14 +41,14 @@ pub fn render_for(
     inline: bool,
     asked: Option<&Request>,
     only: Option<&BTreeSet<String>>,
-) -> Result<BTreeMap<String, String>> {
+) -> Result<Rendered> {
     if asked.is_some_and(|asked| asked.scope.device.name.is_empty()) {
         return Err(Error::new("the device has no name for its files").remedy("pass --device NAME"));
     }
     if asked.is_some()
-        && !templates
-            .outputs()
-            .any(|(_, pattern)| Pattern(pattern).is_by_device())
+        && !templates.outputs().any(|(_, pattern)| {
+            Pattern(pattern).is_by_device() || templates.loader_in(pattern).is_some()
+        })
     {
         return Err(Error::new(format!(
             "the templates `{}` serve every device at once",
@@ -90,8 +97,12 @@ pub fn render_for(
     check_paths(&jobs)?;
     if asked.is_some() && jobs.is_empty() {
         return Err(Error::new(format!("the templates `{}` make no file for this device", templates.name))
-            .remedy("check that a kernel has the axes and keys that they and the flags name, and that something fits the limits"));
+            .remedy("check that a kernel has the axes that they and the flags name, that some device was tuned for those keys in that precision, and that something fits the limits"));
     }
+    let notes = jobs
+        .iter_mut()
+        .flat_map(|job| std::mem::take(&mut job.notes))
+        .collect();
     let (roots, jobs): (Vec<_>, Vec<_>) = jobs
         .into_iter()
         .partition(|job| inline && job.path == "mod.rs");
@@ -114,5 +125,5 @@ pub fn render_for(
             .collect();
         files.extend([render(&root, &modules)?]);
     }
-    Ok(files)
+    Ok(Rendered { files, notes })
 }

@@ -1,5 +1,6 @@
 //! The sets of templates that come with tunedb.
 
+use crate::answer::Request;
 use crate::error::Result;
 use crate::select::{KernelTable, Table};
 
@@ -19,30 +20,51 @@ pub struct BuiltIn {
     pub precisions: fn() -> Vec<(&'static str, &'static str)>,
     /// The variable of the set's name, for one kernel's file in one precision or none.
     pub variable: Option<Variable>,
+    /// For a program that finds its files by their names: what `{<name>_file}` in a template's name runs through.
+    pub loader: Option<Loader>,
     /// Whether a file that starts so may be replaced, though tunedb did not write it. It is told the set in use.
     pub may_replace: fn(head: &str, set: &str) -> bool,
 }
 
 type Variable = fn(&Table, &KernelTable, Option<&str>) -> Result<tera::Value>;
 
+pub struct Loader {
+    pub files: Files,
+    pub homes: &'static [Home],
+}
+
+/// One kernel's files, for all tuned devices or for the one that is asked for.
+type Files = fn(&Table, &KernelTable, Option<&Request>) -> Result<Vec<File>>;
+
+pub struct File {
+    pub path: String,
+    pub kernel: String,
+    pub text: String,
+    /// Whether it holds nothing but pins.
+    pub is_pinned: bool,
+    /// What lookups say of its rows.
+    pub notes: Vec<String>,
+}
+
+/// Where in its own source tree the program looks for the files whose paths `start` so.
+pub struct Home {
+    pub start: &'static str,
+    pub folder: &'static str,
+    /// The variable that names a further folder for its other files, and that users may expect to find these too.
+    pub elsewhere: Option<&'static str>,
+}
+
 pub const MARKDOWN: BuiltIn = BuiltIn {
     name: "markdown",
     files: embedded!("markdown": "devices.md.tera"),
     precisions: Vec::new,
     variable: None,
+    loader: None,
     may_replace: |_, _| false,
 };
 
 pub const RUST: BuiltIn = BuiltIn {
     name: "rust",
     files: embedded!("rust": "mod.rs.tera" "places.rs.tera" "runtime.rs.tera" "{kernel}.rs.tera" "details/{kernel}.rs.tera" "details/.gitattributes.tera" "_trials.tera"),
-    ..MARKDOWN
-};
-
-pub const VLLM: BuiltIn = BuiltIn {
-    name: "vllm",
-    files: embedded!("vllm": "_{path}.tera" "_configurations.tera"
-        "{kernel}-{spelling}-{precision}-{keys}-{size.E}-{size.N}.json.tera"
-        "{kernel}-{spelling}-{precision}-{keys}-{size.N}-{size.K}.json.tera"),
     ..MARKDOWN
 };

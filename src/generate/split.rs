@@ -14,7 +14,7 @@ use crate::select::{KernelTable, Table};
 /// The device that a file is for.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord, Serialize)]
 pub struct FileDevice {
-    name: String,
+    pub name: String,
     vendor: String,
     r#type: String,
     architecture: String,

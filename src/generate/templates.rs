@@ -6,7 +6,7 @@ use std::path::{Path, PathBuf};
 use tera::Tera;
 use walkdir::WalkDir;
 
-use super::sets::BuiltIn;
+use super::sets::{BuiltIn, Loader};
 use crate::error::{Error, ErrorKind, Result};
 use crate::project::{self, Project};
 use crate::text;
@@ -94,6 +94,14 @@ impl Templates {
             name == ".gitattributes.tera" || !name.starts_with(['_', '.'])
         });
         whole.filter_map(|name| Some((name, name.strip_suffix(".tera")?)))
+    }
+
+    /// The placeholder in a template's name that stands for each file of some program's loader, and that loader.
+    pub(super) fn loader_in(&self, pattern: &str) -> Option<(String, &'static Loader)> {
+        let sets = self.built_in.iter();
+        let mut loaders =
+            sets.filter_map(|set| Some((format!("{{{}_file}}", set.name), set.loader.as_ref()?)));
+        loaders.find(|(placeholder, _)| pattern.contains(placeholder))
     }
 
     pub(super) fn compile(&self) -> Result<Tera> {

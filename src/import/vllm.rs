@@ -10,6 +10,8 @@ use crate::error::{Error, ErrorKind, Result};
 use crate::hash::StableHash;
 use crate::model::{DeviceInfo, Match, Outcome, Parameter, Type, Value, WHOLE, pairs};
 use crate::text;
+use crate::vllm::layout::{self, TRITON_VERSION, USE_DEFAULT};
+use crate::vllm::names::stem;
 
 pub const FORMAT: Format = Format {
     name: "vllm",
@@ -21,16 +23,13 @@ pub const FORMAT: Format = Format {
     read,
 };
 
-/// Stands for a `null` entry: at that batch size, the project's other kernel is faster than any configuration.
-const USE_DEFAULT: &str = "use_default";
-
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let body: Fields<'_, &RawValue> = json::parse(input.text)?;
     let mut template = describe(input)?;
-    if let Some(version) = body.get("triton_version") {
+    if let Some(version) = body.get(TRITON_VERSION) {
         let version = json::within(input.text, version, |version: Scalar| Ok(version.value))?;
         template.run.header.insert(
-            "triton_version".to_owned(),
+            TRITON_VERSION.to_owned(),
             limits::check_name(&version.to_string())?.to_owned(),
         );
     }
@@ -44,9 +43,18 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     // Earlier releases did not name the file in each run.
     template.is_reread = true;
     let mut winners = BTreeMap::new();
+    layout::note_end(&mut template.run.header, input.text);
+    // The version, which is no number, sorts first.
+    let is_in_order = body
+        .iter()
+        .is_sorted_by_key(|(key, _)| key.parse::<u64>().ok());
     let mut drafts = Vec::new();
-    for (key, winner) in body.iter().filter(|(key, _)| *key != "triton_version") {
-        json::within(input.text, winner, |winner: Option<Fields<'_, Scalar>>| {
+    for (position, (key, raw)) in body
+        .iter()
+        .enumerate()
+        .filter(|(_, (key, _))| *key != TRITON_VERSION)
+    {
+        json::within(input.text, raw, |winner: Option<Fields<'_, Scalar>>| {
             let mut draft = template.clone();
             let size = key
                 .parse()
@@ -71,6 +79,12 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                 )));
             }
             rows::push(&mut draft.run.measurements, &row, Outcome::Winner)?;
+            let names = Vec::from_iter(row.iter().map(|setting| setting.0));
+            let before = &input.text[..raw.get().as_ptr().addr() - input.text.as_ptr().addr()];
+            layout::note_entry(&mut draft.run.header, before, raw.get(), &names);
+            if !is_in_order {
+                layout::note_position(&mut draft.run.header, position);
+            }
             winners.insert(size, pairs(BTreeMap::from_iter(row.iter().cloned())));
             let is_triton = !draft.shape.declared.is_empty();
             let lacking = USUAL
@@ -148,15 +162,6 @@ fn revision(path: &str) -> Option<String> {
         .split('_')
         .all(|number| number.parse::<u32>().is_ok())
         .then(|| version.replace('_', "."))
-}
-
-/// The name without `.json`, and without what a browser or a file manager adds to a second copy.
-fn stem(name: &str) -> &str {
-    let stem = name.rsplit_once(".json").map_or(name, |split| split.0);
-    let copies = [" (", " - Copy", " copy"];
-    copies
-        .iter()
-        .fold(stem, |stem, mark| stem.split(mark).next().unwrap_or(stem))
 }
 
 fn describe(input: &Input<'_>) -> Result<Draft> {

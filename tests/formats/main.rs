@@ -13,6 +13,7 @@ mod general_tuners;
 mod home_made;
 mod katago;
 mod leela;
+mod loaders;
 mod plain;
 mod real_files;
 mod saved;

@@ -7,6 +7,7 @@ use serde_json::{Map, Value};
 use tunedb::{Database, Request};
 
 use crate::common::shared;
+use crate::loaders::{SGLANG_GEMM, SGLANG_MOE, VLLM_GEMM, VLLM_MOE};
 use crate::support::Db;
 
 const VLLM: &str = "upstream/vllm-0.35.0.tar.gz";
@@ -106,15 +107,45 @@ fn lookups_agree_with_each_projects_loader() {
 
 #[test]
 #[ignore = "needs ../shared"]
-fn the_files_come_back_with_the_same_values() {
-    for archive in [VLLM, SGLANG] {
+fn the_files_come_back_byte_for_byte() {
+    // The last are copies under the names that the loader asks for, without `dtype=bf16`.
+    for (archive, set, homes, further) in [
+        (
+            VLLM,
+            "vllm",
+            [
+                ("vllm/fused_moe", VLLM_MOE),
+                ("vllm/quantization", VLLM_GEMM),
+            ],
+            2,
+        ),
+        (
+            SGLANG,
+            "sglang",
+            [("sglang/moe", SGLANG_MOE), ("sglang/gemm", SGLANG_GEMM)],
+            0,
+        ),
+    ] {
         let db = imported(archive);
-        db.0.ok("generate --template vllm --out out");
-        for (name, body) in shipped(archive) {
-            // vLLM ships two such files, and looks for them without the dtype.
-            let name = name.replace(",dtype=bf16.json", ".json");
-            let written: Value = db.0.read(&format!("out/{name}")).parse().unwrap();
-            assert_eq!(written, Value::Object(body), "{name}");
+        let unzipped = flate2::read::GzDecoder::new(File::open(shared(archive)).unwrap());
+        tar::Archive::new(unzipped).unpack(db.0.path("in")).unwrap();
+        for (folder, home) in homes {
+            db.0.copy_from(db.0.path("in").join(folder), &format!("tree/{home}"));
+            db.0.write(&format!("empty/{home}/README.txt"), "");
+        }
+        let before = db.0.snapshot("tree");
+        for out in ["tree", "empty"] {
+            db.0.ok(&format!("generate --template {set} --out {out}"));
+            let mut written = db.0.snapshot(out);
+            written.retain(|name, _| name.ends_with(".json"));
+            for (name, bytes) in &before {
+                let is_read = name.contains("device_name=") && !name.contains("device_name=,");
+                // Six files have CRLF, which stays only where they already lie.
+                let mut bytes = bytes.clone();
+                bytes.retain(|&byte| byte != b'\r' || out == "tree");
+                assert!(written.remove(name) == Some(bytes) || !is_read, "{name}");
+            }
+            assert_eq!(written.len(), further, "{:#?}", written.keys());
         }
     }
 }

@@ -8,6 +8,7 @@ mod builder;
 mod candidates;
 mod check;
 mod clblast;
+mod clblast_search;
 mod committing;
 mod curation;
 mod diff;

@@ -24,7 +24,7 @@ fn importing(policy: &str, paths: &[&str]) -> Project {
     project
 }
 
-type Record = BTreeMap<String, String>;
+pub type Record = BTreeMap<String, String>;
 
 fn records(path: &str) -> Vec<Record> {
     let file = std::fs::File::open(shared(path)).unwrap();
@@ -140,7 +140,7 @@ fn as_tables(rows: &[Record]) -> String {
         .collect()
 }
 
-fn with_clblasts_rows(policy: &str) -> (Project, Vec<Record>) {
+pub fn with_clblasts_rows(policy: &str) -> (Project, Vec<Record>) {
     let (project, rows) = (
         Project::with_policy(policy),
         records("public/clblast-tables/rows-eeff2514.csv.gz"),

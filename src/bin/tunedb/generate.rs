@@ -9,12 +9,14 @@ use crate::flags::{Needs, Reporting};
 use crate::folder::Folder;
 use crate::print::{self, count, some_of};
 
+const NOTES_SHOWN: usize = 20;
+
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to write to [default: the outputs in tunedb.toml]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// rust, clblast, markdown, vllm, or a folder of templates
+    /// rust, clblast, markdown, vllm, sglang, or a folder of templates
     #[arg(long, value_name = "NAME|DIR")]
     template: Option<PathBuf>,
     /// Only this kernel, leaving the others' files as they are; may be repeated
@@ -54,7 +56,14 @@ pub fn remark(generated: &Generated) {
         .gaps
         .iter()
         .for_each(|gap| print::warning(format!("{gap}, so it is left out")));
-    generated.notes.iter().for_each(print::note);
+    generated
+        .notes
+        .iter()
+        .take(NOTES_SHOWN)
+        .for_each(print::note);
+    if let Some(rest @ 1..) = generated.notes.len().checked_sub(NOTES_SHOWN) {
+        print::note(format!("and {rest} more; --format json lists them all"));
+    }
 }
 
 pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
