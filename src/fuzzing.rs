@@ -22,8 +22,11 @@ pub fn import(bytes: &[u8]) {
         ..Options::default()
     };
     let shared = Shared::default();
-    let input = Input::new(path, &options, &shared);
-    let Ok(intake) = Intake::of_file(&input, text.as_bytes(), true).finish(&options, shared) else {
+    let input = Input {
+        is_named: true,
+        ..Input::new(path, &options, &shared)
+    };
+    let Ok(intake) = Intake::of_file(&input, text.as_bytes()).finish(&options, shared) else {
         return;
     };
     let mut contents = Contents::default();

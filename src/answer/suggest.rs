@@ -140,10 +140,13 @@ fn csv(kernel: &Kernel, labels: &[(String, String)], answers: &[Answer]) -> Stri
                 .map(ToString::to_string)
                 .unwrap_or_default()
         };
-        let values = kernel.parameter_names().map(value).chain([String::new()]);
+        let values = kernel
+            .parameter_names()
+            .map(value)
+            .chain(["suggested", ""].map(str::to_owned));
         cells.iter().cloned().chain(values).collect()
     };
-    let lines = [[names, kernel.timing_columns()].concat()]
+    let lines = [[names, kernel.trial_columns()].concat()]
         .into_iter()
         .chain(answers.iter().map(row));
     lines.map(|cells| csv_line(&cells) + "\n").collect()

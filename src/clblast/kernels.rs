@@ -9,3 +9,10 @@ pub const KERNEL_FILES: [(&str, &str); 16] = kernel_files!(
     "copy" "gemm_routine" "invert" "pad" "padtranspose" "transpose" "trsv_routine" "xaxpy" "xconvgemm" "xdot"
     "xgemm" "xgemm_direct" "xgemv" "xgemv_fast" "xgemv_fast_rot" "xger"
 );
+
+/// Whether the kernel's times are scores, which may be zero.
+pub fn has_scores(kernel: &str) -> bool {
+    KERNEL_FILES
+        .iter()
+        .any(|(name, text)| *name == kernel && text.contains("score = true"))
+}

@@ -29,7 +29,7 @@ pub use catalogue::built_in;
 pub use census::take_census;
 pub use clue::{Clue, Rule};
 pub use directory::{Directory, MOST_PLACES};
-pub use fold::{fold_architecture, fold_vendor};
+pub use fold::{fold_architecture, fold_name, fold_vendor};
 pub use hardware::{identify_hardware, recognise};
 pub use key::Key;
 pub use locate::{find_card, fold_query, locate};

@@ -4,7 +4,7 @@ use std::collections::BTreeMap;
 
 use super::{fit, learn, new_kernel};
 use crate::error::{Error, Result};
-use crate::import::{Draft, RATE};
+use crate::import::{COMMAND, COMPUTE_UNITS, Draft, RATE};
 use crate::model::{Contents, DeviceInfo, Kernel, Run};
 use crate::parallel;
 
@@ -12,7 +12,7 @@ use crate::parallel;
 pub type Refused = BTreeMap<String, Error>;
 
 /// The files that their readers object to, and those whose results could not be compared with the others.
-pub fn objections(contents: &Contents, drafts: &[&Draft]) -> Refused {
+pub fn objections<'a>(contents: &'a Contents, drafts: &[&'a Draft]) -> Refused {
     let mut refused = Refused::new();
     for draft in drafts {
         if let Some(error) = &draft.objection {
@@ -20,39 +20,61 @@ pub fn objections(contents: &Contents, drafts: &[&Draft]) -> Refused {
         }
     }
     let stored = || contents.runs().map(|(device, run)| (device, &**run));
-    let arriving = drafts.iter().map(|draft| &draft.run);
-    if !stored()
-        .map(|stored| stored.1)
-        .chain(arriving)
-        .any(|run| run.header.contains_key(RATE))
-    {
-        return refused;
-    }
-    let mut measures: BTreeMap<_, _> = stored()
-        .filter(|(_, run)| run.is_timed())
-        .map(|(device, run)| (race(device, run), run.header.get(RATE)))
-        .collect();
-    for draft in drafts.iter().filter(|draft| draft.run.is_timed()) {
-        let own = draft.run.header.get(RATE);
-        if refused.contains_key(&draft.path) {
+    for (entry, difference, remedy) in MUST_AGREE {
+        let arriving = drafts.iter().map(|draft| &draft.run);
+        if !stored()
+            .map(|stored| stored.1)
+            .chain(arriving)
+            .any(|run| run.header.contains_key(entry))
+        {
             continue;
         }
-        let other = *measures
-            .entry(race(&draft.device, &draft.run))
-            .or_insert(own);
-        if other != own {
-            let [own, other] =
-                [own, other].map(|rate| rate.map_or("time".to_owned(), |rate| format!("`{rate}`")));
-            let cause = format!(
-                "the file ranks `{}` on {} by {own}, and other runs of the same problem go by {other}",
-                draft.run.kernel, draft.device
-            );
-            let remedy = "use the same column for all, or `tunedb remove` the other runs first";
-            refused.insert(draft.path.clone(), Error::new(cause).remedy(remedy));
+        // A run without a rate goes by time. The other entries may be unknown.
+        let value = |run: &'a Run| {
+            run.header
+                .get(entry)
+                .map(String::as_str)
+                .or((entry == RATE).then_some("time"))
+                .filter(|_| run.is_timed())
+        };
+        let mut values: BTreeMap<_, _> = stored()
+            .filter_map(|(device, run)| Some((race(device, run), value(run)?)))
+            .collect();
+        for draft in drafts {
+            let Some(own) = value(&draft.run).filter(|_| !refused.contains_key(&draft.path)) else {
+                continue;
+            };
+            let other = *values.entry(race(&draft.device, &draft.run)).or_insert(own);
+            if other != own {
+                let cause = format!(
+                    "other runs of `{}` on {} and the same problem {difference}: `{other}`, and here `{own}`",
+                    draft.run.kernel, draft.device
+                );
+                refused.insert(draft.path.clone(), Error::new(cause).remedy(remedy));
+            }
         }
     }
     refused
 }
+
+/// The entries of a run's header in which repeats agree, with what a difference means, and the remedy.
+const MUST_AGREE: [(&str, &str, &str); 3] = [
+    (
+        RATE,
+        "are ranked by something else",
+        "use the same column for all, or `tunedb remove` the other runs first",
+    ),
+    (
+        COMPUTE_UNITS,
+        "have another count of compute units",
+        "give this card a name of its own, with --device",
+    ),
+    (
+        COMMAND,
+        "timed another command, by its hash",
+        "if the commands are rivals, `tunedb remove` the kernel and import all its files together; else pass --revision or another --kernel",
+    ),
+];
 
 /// What runs have in common whose results are pooled.
 fn race<'a>(device: &'a DeviceInfo, run: &'a Run) -> impl Ord + use<'a> {

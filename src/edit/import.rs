@@ -110,7 +110,10 @@ impl Edit {
     ///
     /// If no file is tuner output, or one is broken or does not fit its kernel. All of those are reported at once.
     pub fn import(&mut self, import: &Import) -> Result<Imported> {
-        let mut intake = import.read(for_readers(&self.after.contents))?;
+        let mut intake = import.read(
+            for_readers(&self.after.contents),
+            &self.after.contents.devices,
+        )?;
         intake
             .warnings
             .extend(import.paths_in_sources(&self.root, &self.after.contents.settings));

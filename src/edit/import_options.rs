@@ -110,6 +110,23 @@ impl Import {
                 Ok(import)
             },
         ),
+        repeated(
+            "leave-out",
+            "EXPRESSION",
+            "Leaves out a table's rows for which this holds, as in 'variant == \"cublas\"'; may be repeated",
+            |import, text| Ok(import.leave_out(text)),
+        ),
+        once(
+            "within",
+            "AGE",
+            "Takes only the results that are at most this much older than their kernel's newest, as in 90s, 30m, 2h or 7d",
+            |import, text| {
+                Ok(import.within(
+                    crate::import::parse_age(text)
+                        .ok_or_else(|| misspelt(text, "a whole number and s, m, h or d"))?,
+                ))
+            },
+        ),
         once(
             "replace",
             "",

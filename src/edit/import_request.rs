@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
+use std::time::Duration;
 
 use crate::error::{Error, ErrorKind, Result};
 use crate::import::{self, FORMATS, Intake, Options, Warning};
-use crate::model::{Kernel, Role, Scope, Settings};
+use crate::model::{DeviceRuns, Kernel, Role, Scope, Settings};
 use crate::{project, text};
 
 /// Tuner files for [`Edit::import`](crate::Edit::import), and whatever they leave unsaid. What is set here replaces what a file says.
@@ -120,6 +121,26 @@ impl Import {
         self
     }
 
+    /// Leaves out the rows of tables for which an expression over their columns holds, such as `variant == "cublas"`.
+    /// The kernel remembers it.
+    pub fn leave_out(mut self, expression: &str) -> Self {
+        self.options.leave_out.push(expression.to_owned());
+        self
+    }
+
+    /// Takes only the results whose files are at most this much older than their kernel's newest. It is for folders
+    /// that a tool never cleans, such as criterion's and Triton's, and does not apply to tables.
+    pub fn within(mut self, age: Duration) -> Self {
+        self.options.within = Some(age);
+        self
+    }
+
+    /// The words of the command that this import stands for. If it must ask, its error ends with them, amended.
+    pub fn command(mut self, words: impl IntoIterator<Item = impl Into<String>>) -> Self {
+        self.options.command = words.into_iter().map(Into::into).collect();
+        self
+    }
+
     /// The encoding of files without a byte-order mark, such as `windows-1252`. The default is UTF-8.
     pub fn encoding(mut self, label: &str) -> Self {
         self.encoding = Some(label.to_owned());
@@ -144,7 +165,11 @@ impl Import {
         self
     }
 
-    pub(super) fn options(&self, kernels: BTreeMap<String, Kernel>) -> Result<Options> {
+    pub(super) fn options(
+        &self,
+        kernels: BTreeMap<String, Kernel>,
+        stored: &[DeviceRuns],
+    ) -> Result<Options> {
         let mut seen = BTreeSet::new();
         if let Some(axis) = self.options.axes.iter().find(|axis| {
             axis.trim().is_empty() || axis.contains(char::is_control) || !seen.insert(*axis)
@@ -188,6 +213,8 @@ impl Import {
             encoding: self.encoding.as_ref().map(encoding).transpose()?,
             columns,
             kernels,
+            stored: stored.to_vec(),
+            skip_bad: self.skip_bad,
             ..self.options.clone()
         })
     }
@@ -216,9 +243,16 @@ impl Import {
         ))
     }
 
-    pub(super) fn read(&self, kernels: BTreeMap<String, Kernel>) -> Result<Intake> {
-        let mut intake =
-            import::read_paths(&self.paths, &self.options(kernels)?, &self.on_progress)?;
+    pub(super) fn read(
+        &self,
+        kernels: BTreeMap<String, Kernel>,
+        stored: &[DeviceRuns],
+    ) -> Result<Intake> {
+        let mut intake = import::read_paths(
+            &self.paths,
+            &self.options(kernels, stored)?,
+            &self.on_progress,
+        )?;
         // With nothing else to import, these are what the user meant.
         if intake.drafts.is_empty() {
             intake.errors.append(&mut intake.unread);

@@ -1,6 +1,6 @@
-//! Adds to a kernel's file what an import has shown: the roles of columns, and optional parameters.
+//! Adds to a kernel's file what an import has shown: the roles of columns, rows to leave out, and optional parameters.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::error::Result;
 use crate::import::Draft;
@@ -16,10 +16,14 @@ pub fn amended(kernel: &Kernel, drafts: &[&Draft]) -> Result<Option<Kernel>> {
         .collect();
     let is_new = |&(name, role): &(&String, &Role)| kernel.columns.get(name) != Some(role);
     let roles = Vec::from_iter(roles.into_iter().filter(is_new));
-    if optional.is_empty() && roles.is_empty() {
+    let leave_out = drafts.iter().flat_map(|draft| &draft.shape.leave_out);
+    let leave_out = Vec::from_iter(BTreeSet::from_iter(
+        leave_out.filter(|text| !kernel.leave_out.contains(text)),
+    ));
+    if optional.is_empty() && roles.is_empty() && leave_out.is_empty() {
         return Ok(None);
     }
-    let text = toml_text::with_learned(kernel, &optional, &roles)?;
+    let text = toml_text::with_learned(kernel, &optional, &roles, &leave_out)?;
     parse_kernel(&text, &kernel.file).map(Some)
 }
 

@@ -140,7 +140,10 @@ pub fn mirror(
             Some(_) => error,
         };
         let options = import
-            .options(for_readers(&importing.contents))
+            .options(
+                for_readers(&importing.contents),
+                &importing.contents.devices,
+            )
             .map_err(located)?;
         let mut intake = read_files(
             &unread,

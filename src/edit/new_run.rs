@@ -93,6 +93,7 @@ impl Edit {
         let kernels = &self.after.contents.kernels;
         let finish = |NewRun { draft, options }: NewRun| {
             let mut draft = draft.finish(&Input::new("memory", &options, &Shared::default()))?;
+            draft.require_names()?;
             if let Some(kernel) = kernels.get(&draft.run.kernel) {
                 kernel.respell(&mut draft.run.sizes, &mut draft.run.keys);
             }

@@ -2,14 +2,36 @@
 
 use std::collections::BTreeMap;
 
-use super::limits;
-use super::options::Options;
-use super::shared::{Shared, Warning};
-use crate::error::{Error, Result};
-use crate::model::{DeviceInfo, Match, Parameter, Role, Run, Type, Value, key_value, precision};
+use rustc_hash::FxHashSet;
 
-/// The entry of a run's header that names the rate by which it is ranked. Its times are one over that rate.
+use super::options::Options;
+use super::plain::Table;
+use super::question::Change;
+use super::shared::{Shared, Warning};
+use super::{limits, private};
+use crate::clblast::kernels::has_scores;
+use crate::error::{Error, Result};
+use crate::model::{
+    DeviceInfo, Match, Measurements, Outcome, Parameter, Role, Run, Type, Value, key_value,
+    precision,
+};
+
+/// The entry of a run's header that names what it is ranked by, if not a time. A rate is stored as one over it.
 pub const RATE: &str = "rate";
+/// The entry that tells a table's cards of one name apart.
+pub const COMPUTE_UNITS: &str = "units";
+/// The entry with a hash of the command that was timed.
+pub const COMMAND: &str = "command";
+
+/// What a file holds.
+pub enum Found {
+    /// None means a file without results.
+    Runs(Vec<Draft>),
+    /// Their columns are judged once every file is read.
+    Tables(Vec<Table>),
+    /// Tables in a folder that may be anything.
+    Unproven(Vec<Table>),
+}
 
 /// One tuner's file format.
 pub struct Format {
@@ -17,8 +39,7 @@ pub struct Format {
     pub name: &'static str,
     /// Whether the content is of this format, even if it is broken. Every file is asked, so this is quick.
     pub detect: fn(&Input<'_>) -> bool,
-    /// No drafts means a file without results.
-    pub read: fn(&Input<'_>) -> Result<Vec<Draft>>,
+    pub read: fn(&Input<'_>) -> Result<Found>,
 }
 
 /// One file, unpacked and decoded.
@@ -27,6 +48,10 @@ pub struct Input<'a> {
     /// For messages. Folders and archives end in `/`.
     pub path: &'a str,
     pub text: &'a str,
+    /// The user named this very file, so it must be tuner output.
+    pub is_named: bool,
+    /// When it was written, in seconds.
+    pub written: u64,
     pub options: &'a Options,
     pub shared: &'a Shared,
 }
@@ -37,6 +62,8 @@ impl<'a> Input<'a> {
         Self {
             path,
             text: "",
+            is_named: false,
+            written: 0,
             options,
             shared,
         }
@@ -82,6 +109,8 @@ pub struct Shape {
     pub local_memory: Option<&'static str>,
     /// The roles of columns that the kernel should remember.
     pub columns: BTreeMap<String, Role>,
+    /// The expressions of `--leave-out`, which it should remember too.
+    pub leave_out: Vec<String>,
     /// How the file was read; shown when its kernel is new.
     pub note: String,
 }
@@ -128,14 +157,26 @@ pub struct Draft {
     pub is_reread: bool,
     /// Why the file is refused, unless the database has its runs already.
     pub objection: Option<Error>,
-    /// The file, for messages.
+    /// The flags that the user must be asked about, each with its reason.
+    pub advice: Vec<(Change, String)>,
+    /// The device, precision and backend that the file gave, where a flag took their place.
+    pub replaced: [String; 3],
+    /// The folder that a cache keeps for this problem and this version of the kernel.
+    pub cache_entry: Option<String>,
+    /// The file, for messages, and when it was written.
     pub path: String,
+    pub written: u64,
 }
 
-/// Names that tuners write when they do not know the device.
-const USELESS_NAMES: [&str; 9] = [
-    "", "x86_64", "amd64", "aarch64", "arm64", "i686", "unknown", "default", "none",
-];
+/// Whether it is a name that tuners write when they do not know the device, or the advice's placeholder.
+fn is_useless(name: &str) -> bool {
+    let useless = [
+        "", "x86_64", "amd64", "aarch64", "arm64", "i686", "unknown", "default", "none", "name",
+    ];
+    useless
+        .iter()
+        .any(|useless| name.eq_ignore_ascii_case(useless))
+}
 
 impl Draft {
     /// `tuner` goes into the run's header.
@@ -174,19 +215,86 @@ impl Draft {
             .chain(run.measurements.columns())
     }
 
-    /// Every text that would be stored.
-    pub fn texts(&self) -> impl Iterator<Item = String> + '_ {
+    /// The first text that would be stored and must not be, with the reason.
+    pub fn unfit_text(&self) -> Option<(String, Error)> {
         let Run {
             header,
             measurements,
             ..
         } = &self.run;
         let header = header.iter().flat_map(|(name, value)| [name, value]);
-        let values =
-            (0..measurements.columns().len()).flat_map(|column| measurements.unusual(column));
-        (self.labels().chain(header).cloned())
-            .chain(values.map(|value| value.to_string()))
-            .chain(self.unnamed.iter().map(Item::text))
+        let names = self.labels().chain(header).chain(self.shape.columns.keys());
+        let check = |text: &str, column| Some((text.to_owned(), unfit(text, column)?));
+        let in_column = |(at, name)| {
+            let mut seen = FxHashSet::default();
+            measurements.unusual(at).find_map(|value| match value {
+                Value::Text(text) if seen.insert(text.clone()) => check(&text, Some(name)),
+                _ => None,
+            })
+        };
+        let mut texts = names.cloned().chain(self.unnamed.iter().map(Item::text));
+        texts.find_map(|text| check(&text, None)).or_else(|| {
+            measurements
+                .columns()
+                .iter()
+                .enumerate()
+                .find_map(in_column)
+        })
+    }
+
+    pub fn why_no_device(&self) -> Option<String> {
+        (!self.inherited && is_useless(&self.device.name)).then(|| {
+            match self.device.name.as_str() {
+                "" => "the input does not name its device".to_owned(),
+                name => format!("the input calls its device `{name}`, which names no product"),
+            }
+        })
+    }
+
+    /// For a run that comes from no file, so that no flags can be advised.
+    pub fn require_names(&self) -> Result<()> {
+        let no_kernel = self
+            .run
+            .kernel
+            .is_empty()
+            .then(|| "the input does not name its kernel".to_owned());
+        self.why_no_device().or(no_kernel).map_or(Ok(()), |cause| {
+            Err(Error::new(cause).remedy("give it a name"))
+        })
+    }
+
+    /// A time of zero was too short to measure. It says neither that the configuration won nor that it failed.
+    fn leave_out_zeros(&mut self, input: &Input<'_>) {
+        let (name, old) = (&self.run.kernel, &self.run.measurements);
+        let is_zero = |row: &usize| old.outcomes()[*row] == Outcome::Time(0.0);
+        let zeros = (0..old.len()).filter(is_zero).count();
+        let has_scores = || {
+            input
+                .options
+                .kernels
+                .get(name)
+                .map_or_else(|| has_scores(name), |kernel| kernel.score)
+        };
+        if zeros == 0 || has_scores() {
+            return;
+        }
+        let mut kept = Measurements::new(old.columns().to_vec());
+        for row in (0..old.len()).filter(|row| !is_zero(row)) {
+            kept.push(
+                &Vec::from_iter((0..old.columns().len()).map(|column| old.value(row, column))),
+                old.outcomes()[row],
+            );
+        }
+        let cause = format!(
+            "{}: times of zero are left out of `{name}`, since they were too short to measure",
+            input.path
+        );
+        input.warn(
+            "zero-time",
+            cause,
+            "save the times with more digits, or time a larger problem",
+        );
+        (self.run.measurements, self.is_reread) = (kept, true);
     }
 
     /// Applies the flags, and refuses what cannot be stored.
@@ -198,6 +306,17 @@ impl Draft {
         } else {
             &options.device
         };
+        let own_precision =
+            Some(precision::canonical(&run.precision)).filter(|own| own != precision::ANY);
+        let own = [
+            (
+                Some(device.name.clone()).filter(|own| !is_useless(own)),
+                &flags.name,
+            ),
+            (own_precision, &options.precision),
+            (Some(run.backend.to_lowercase()), &options.backend),
+        ];
+        self.replaced = own.map(|(own, flag)| own.filter(|_| !flag.is_empty()).unwrap_or_default());
         for (field, flag) in [
             (&mut device.name, &flags.name),
             (&mut device.vendor, &flags.vendor),
@@ -210,10 +329,6 @@ impl Draft {
         ] {
             *field = one_line(if flag.is_empty() { field } else { flag });
         }
-        let no_device =
-            !self.inherited && USELESS_NAMES.contains(&device.name.to_lowercase().as_str());
-        require_names(no_device.then_some(&device.name), run.kernel.is_empty())?;
-
         run.precision = precision::canonical(&run.precision);
         run.stage = one_line(&run.stage);
         run.source = one_line(input.name());
@@ -249,40 +364,45 @@ impl Draft {
         let kept =
             |name: &str| options.role(name) != Some(&Role::Ignore) || input.role(name).is_none();
         run.measurements.retain_columns(kept);
+        self.leave_out_zeros(input);
+        let run = &mut self.run;
         run.measurements.tidy_columns();
         self.shape
             .declared
             .retain(|parameter| kept(&parameter.name));
-        check_parameters(run)?;
+        if !run.measurements.is_empty() {
+            check_parameters(run)?;
+        }
         limits::check_names(run.sizes.len() + self.unnamed.len(), "sizes")?;
         limits::check_names(run.keys.len(), "keys")?;
         self.labels()
             .try_for_each(|label| limits::check_name(label).map(drop))?;
-        input.path.clone_into(&mut self.path);
+        (self.path, self.written) = (input.path.to_owned(), input.written);
+        self.objection = self
+            .unfit_text()
+            .map(|unfit| unfit.1)
+            .or(self.objection.take());
         Ok(self)
     }
+}
+
+/// Why a text must not be stored, if it must not. A parameter's value comes with its name.
+pub fn unfit(text: &str, parameter: Option<&String>) -> Option<Error> {
+    if text.contains(char::REPLACEMENT_CHARACTER) {
+        let cause = format!("`{text}` has a byte that is not valid in the file's encoding");
+        return Some(Error::new(cause).remedy("pass --encoding LABEL, such as windows-1252, gbk or shift_jis, or save the file as UTF-8"));
+    }
+    private::is_private(text).then(|| {
+        let remedy = parameter.map_or("give it another name".to_owned(), |name| {
+            format!("shorten it in the file, or pass --ignore {name}")
+        });
+        Error::new(format!("`{text}` looks private, and would be stored")).remedy(remedy)
+    })
 }
 
 /// The store holds one record a line, and git may rewrite line ends.
 fn one_line(text: &str) -> String {
     text.replace(char::is_control, " ").trim().to_owned()
-}
-
-fn require_names(useless_device: Option<&String>, no_kernel: bool) -> Result<()> {
-    let device = useless_device.map(|name| match name.as_str() {
-        "" => ("does not name its device".to_owned(), "--device NAME"),
-        name => (
-            format!("calls its device `{name}`, which names no product"),
-            "--device NAME",
-        ),
-    });
-    let kernel = no_kernel.then(|| ("does not name its kernel".to_owned(), "--kernel NAME"));
-    let (causes, flags): (Vec<String>, Vec<&str>) = device.into_iter().chain(kernel).unzip();
-    if causes.is_empty() {
-        return Ok(());
-    }
-    Err(Error::new(format!("the file {}", causes.join(", and ")))
-        .remedy(format!("pass {}", flags.join(" and "))))
 }
 
 fn check_parameters(run: &Run) -> Result<()> {

@@ -51,13 +51,8 @@ pub fn check_axes(drafts: &[Draft], options: &Options) -> Result<()> {
     Err(Error::new(cause).remedy(remedy))
 }
 
-/// `columns_met` are in lower case. `needs_encoding` says that a file had bytes that encodings differ on.
-pub fn idle(
-    drafts: &[Draft],
-    options: &Options,
-    columns_met: &BTreeSet<String>,
-    needs_encoding: bool,
-) -> Vec<Warning> {
+/// `columns_met` are in lower case.
+pub fn idle(drafts: &[Draft], options: &Options, columns_met: &BTreeSet<String>) -> Vec<Warning> {
     let mut warnings = Vec::new();
     let mut warn = |flag: &str, why: &str, remedy: &str| {
         warnings.push(Warning::new(
@@ -106,17 +101,6 @@ pub fn idle(
                 "check its spelling",
             ),
         }
-    }
-    if options
-        .encoding
-        .is_some_and(|encoding| encoding != encoding_rs::UTF_8)
-        && !needs_encoding
-    {
-        warn(
-            "--encoding",
-            "every file is ASCII, or states its own encoding",
-            "leave it out",
-        );
     }
     if options.device != DeviceInfo::default() && drafts.iter().all(|draft| draft.inherited) {
         warn(

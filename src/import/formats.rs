@@ -3,8 +3,8 @@
 use std::borrow::Cow;
 
 use super::{
-    Draft, Format, Input, benchmarks, json, katago, kernel_tuner, ktt, leela, plain, t4, triton,
-    vllm, wisdom,
+    Draft, Format, Found, Input, benchmarks, json, katago, kernel_tuner, ktt, leela, plain, t4,
+    triton, vllm, wisdom,
 };
 use crate::clblast::read as clblast;
 use crate::error::{Error, ErrorKind, Result};
@@ -19,6 +19,7 @@ pub const FORMATS: &[Format] = &[
     triton::cache::FORMAT,
     benchmarks::google::FORMAT,
     benchmarks::hyperfine::FORMAT,
+    benchmarks::nvbench::FORMAT,
     vllm::FORMAT,
     wisdom::FORMAT,
     katago::FORMAT,
@@ -30,12 +31,13 @@ pub const FORMATS: &[Format] = &[
     leela::log::FORMAT,
     leela::tuning::FORMAT,
     triton::printed::FORMAT,
+    benchmarks::divan::FORMAT,
+    plain::markdown::FORMAT,
 ];
 
 /// None if the file is not tuner output.
-pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
-    if input.text.is_empty() || input.options.format.is_none() && is_program_or_readme(input.name())
-    {
+pub fn read(input: &Input<'_>) -> Result<Option<Found>> {
+    if input.text.is_empty() || input.options.format.is_none() && is_program_or_readme(input) {
         return Ok(None);
     }
     let text = unwrapped(input.text);
@@ -49,18 +51,17 @@ pub fn read(input: &Input<'_>) -> Result<Option<Vec<Draft>>> {
             .format
             .map_or_else(|| (format.detect)(input), |name| name == format.name)
     };
-    let Some(format) = FORMATS.iter().find(chosen) else {
-        let obstacle = plain::csv::is_named_so(input)
-            .then(|| plain::csv::obstacle(input))
-            .flatten();
-        let obstacle = obstacle.map(|error| error.of_kind(ErrorKind::Unrecognised));
-        return obstacle
-            .or_else(|| json::cut_off(input))
-            .map_or(Ok(None), Err);
+    let found = match FORMATS.iter().find(chosen) {
+        Some(format) => Some(
+            (format.read)(input)
+                .map_err(|error| error.remedy("correct the file, or leave it out with --skip-bad")),
+        ),
+        None => plain::csv::read_unproven(input).or_else(|| json::cut_off(input).map(Err)),
     };
-    let drafts = (format.read)(input)
-        .map_err(|error| error.remedy("correct the file, or leave it out with --skip-bad"))?;
-    finish(drafts, input).map(Some)
+    match found.transpose()? {
+        Some(Found::Runs(drafts)) => finish(drafts, input).map(|drafts| Some(Found::Runs(drafts))),
+        tables => Ok(tables),
+    }
 }
 
 /// Applies the flags to the drafts that have results, and counts them against the limits.
@@ -70,7 +71,9 @@ pub fn finish(mut drafts: Vec<Draft>, input: &Input<'_>) -> Result<Vec<Draft>> {
         input.shared.budget.count_run(&draft.run.measurements)?;
         draft.finish(input)
     };
-    drafts.into_iter().map(finish).collect()
+    let mut drafts = drafts.into_iter().map(finish).collect::<Result<Vec<_>>>()?;
+    drafts.retain(|draft| !draft.run.measurements.is_empty());
+    Ok(drafts)
 }
 
 /// Undoes old Macs' line ends, and a code fence round the whole file. Lines keep their numbers.
@@ -86,16 +89,18 @@ fn unwrapped(text: &str) -> Cow<'_, str> {
 }
 
 /// Such files quote tuner output as examples, which are nobody's results.
-fn is_program_or_readme(name: &str) -> bool {
+fn is_program_or_readme(input: &Input<'_>) -> bool {
+    let name = input.name();
     let endings = [".py", ".rs", ".sh", ".js", ".ipynb", ".tera"];
-    endings.iter().any(|ending| name.ends_with(ending)) || name.starts_with("README")
+    endings.iter().any(|ending| name.ends_with(ending))
+        || name.starts_with("README") && !input.is_named
 }
 
 pub fn unrecognised() -> Error {
     let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
     Error::new("not recognised as tuner output").of_kind(ErrorKind::Unrecognised).remedy(format!(
-        "a table needs a time with its unit, such as time_ms (or --column NAME=time_ms), and kernel and device \
-         columns or --kernel NAME and --device NAME; --from names a format: {}",
+        "a table needs a column of times, such as time_ms (or --column NAME=time_ms); in a folder it also needs \
+         a kernel or a device, as a column or as --kernel NAME and --device NAME; --from names a format: {}",
         names.join(", ")
     ))
 }

@@ -3,9 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::benchmarks::criterion::{self, Halves};
-use super::{Draft, Input, Options, Shared, Warning, flags, formats, problem};
+use super::benchmarks::hyperfine;
+use super::plain::{self, Table};
+use super::{
+    Draft, Found, Input, Options, Question, Shared, Warning, ages, flags, formats, problem, repeats,
+};
 use crate::error::{Error, ErrorKind, Result};
-use crate::text;
 
 #[derive(Default)]
 pub struct Intake {
@@ -19,8 +22,8 @@ pub struct Intake {
     pub errors: Vec<Error>,
     pub warnings: BTreeSet<Warning>,
     halves: Halves,
-    /// Whether a file had bytes that encodings differ on.
-    needs_encoding: bool,
+    tables: Vec<Table>,
+    unproven: Vec<Table>,
 }
 
 impl Intake {
@@ -38,49 +41,35 @@ impl Intake {
         self.unread.extend(other.unread);
         self.errors.extend(other.errors);
         self.halves.extend(other.halves);
-        self.needs_encoding |= other.needs_encoding;
+        self.tables.extend(other.tables);
+        self.unproven.extend(other.unproven);
     }
 
-    /// Reads one file, whose text `input` does not have yet. One that the user `named` must be tuner output.
-    pub fn of_file(input: &Input<'_>, bytes: &[u8], named: bool) -> Self {
+    /// Reads one file, whose text `input` does not have yet.
+    pub fn of_file(input: &Input<'_>, bytes: &[u8]) -> Self {
+        let mut intake = Self::default();
         if input.shared.budget.check().is_err() {
-            return Self::default();
+            return intake;
         }
-        let encoding = input.options.encoding.unwrap_or(encoding_rs::UTF_8);
-        let (text, used, is_malformed) = encoding.decode(bytes);
-        let path = input.path;
-        let input = &Input {
+        let (text, is_malformed) = input.options.decode(bytes);
+        if let Err(error) = intake.read(&Input {
             text: &text,
             ..*input
-        };
-        let mut intake = Self {
-            needs_encoding: input.options.encoding == Some(used) && text.as_bytes() != bytes,
-            ..Self::default()
-        };
-        if let Err(mut error) = intake.read(input, named) {
-            let at_fault = error
-                .line()
-                .filter(|line| is_malformed && text.lines().nth(line - 1).is_some_and(is_garbled));
-            if let Some(line) = at_fault {
-                error = invalid_byte(used, line).of_kind(error.kind());
-            }
-            intake.refuse(error.in_file(path), named);
+        }) {
+            intake.refuse(error.in_file(input.path), input.is_named);
         }
-        for draft in intake.drafts.iter_mut().filter(|_| is_malformed) {
-            draft.is_reread = true;
-            let garbled = draft.texts().find(|stored| is_garbled(stored));
-            if let Some(stored) = garbled {
-                let at = text
-                    .find(&stored)
-                    .or(text.find(char::REPLACEMENT_CHARACTER));
-                draft.objection =
-                    Some(invalid_byte(used, text::position(&text, at.unwrap_or(0)).0));
-            }
+        intake
+            .drafts
+            .iter_mut()
+            .for_each(|draft| draft.is_reread |= is_malformed);
+        for table in intake.tables.iter_mut().chain(&mut intake.unproven) {
+            table.close(input.path);
+            table.is_reread |= is_malformed;
         }
         intake
     }
 
-    fn read(&mut self, input: &Input<'_>, named: bool) -> Result<()> {
+    fn read(&mut self, input: &Input<'_>) -> Result<()> {
         let path = input.path;
         if let Some(half) = criterion::half(input) {
             self.halves
@@ -88,9 +77,11 @@ impl Intake {
             return Ok(());
         }
         match formats::read(input)? {
-            Some(drafts) if drafts.is_empty() => self.empty.push(path.to_owned()),
-            Some(drafts) => self.drafts = drafts,
-            None if named => self.errors.push(formats::unrecognised().in_file(path)),
+            Some(Found::Runs(drafts)) if drafts.is_empty() => self.empty.push(path.to_owned()),
+            Some(Found::Runs(drafts)) => self.drafts = drafts,
+            Some(Found::Tables(tables)) => self.tables = tables,
+            Some(Found::Unproven(tables)) => self.unproven = tables,
+            None if input.is_named => self.errors.push(formats::unrecognised().in_file(path)),
             None => self.foreign.push(path.to_owned()),
         }
         Ok(())
@@ -104,33 +95,113 @@ impl Intake {
         }
     }
 
-    /// The error is about the flags, so no file is to blame.
+    /// Fails with a question, or with an error about the flags, for which no file is to blame.
     pub fn finish(mut self, options: &Options, shared: Shared) -> Result<Self> {
         let input = Input::new("", options, &shared);
-        self.read_criterion(&input);
+        let mut question = Question::new(options);
+        self.read_criterion(&input, &mut question);
+        ages::keep_recent(
+            &mut self.drafts,
+            |draft| (&draft.run.kernel, draft.written),
+            &input,
+        );
+        let (mut tables, unproven) = (
+            std::mem::take(&mut self.tables),
+            std::mem::take(&mut self.unproven),
+        );
+        if self.drafts.is_empty() && tables.is_empty() {
+            tables = unproven;
+        } else {
+            let unread = |path| {
+                Error::new("the table may hold results")
+                    .in_file(path)
+                    .remedy("if so, import it on its own")
+            };
+            self.unread.extend(
+                BTreeSet::from_iter(unproven.iter().map(|table| &table.path))
+                    .into_iter()
+                    .map(unread),
+            );
+        }
+        hyperfine::name_commands(&mut tables, options)?;
+        let mut columns_met = BTreeSet::new();
+        // With --skip-bad, the files in question are left out, and the others judged without them.
+        loop {
+            let mut round = plain::judge(&tables, &mut question)?;
+            self.drafts.append(&mut round.drafts);
+            self.name_problems(&Input::new("", &question.options, &round.shared));
+            repeats::check_names(&self.drafts, &mut question);
+            repeats::check_versions(&mut self.drafts, &mut question);
+            for draft in self.drafts.iter().filter(|draft| !draft.advice.is_empty()) {
+                question.add(draft.advice.clone(), [draft.path.clone()]);
+            }
+            let asked = question.files.clone();
+            let Some(error) = question.error(options) else {
+                let read = BTreeSet::from_iter(
+                    self.drafts
+                        .iter()
+                        .map(|draft| &draft.path)
+                        .chain(round.errors.keys()),
+                );
+                let empty = BTreeSet::from_iter(
+                    tables
+                        .iter()
+                        .map(|table| &table.path)
+                        .filter(|path| !read.contains(path)),
+                );
+                self.empty.extend(empty.into_iter().cloned());
+                self.errors.extend(round.errors.into_values());
+                self.warnings = round.shared.warnings.into_set();
+                columns_met.append(&mut round.shared.columns_met.into_set());
+                break;
+            };
+            if !options.skip_bad {
+                let objections = self
+                    .drafts
+                    .iter()
+                    .filter_map(|draft| Some(draft.objection.clone()?.in_file(&draft.path)))
+                    .take(1);
+                let faults = self
+                    .errors
+                    .into_iter()
+                    .chain(round.errors.into_values())
+                    .chain(objections);
+                return Error::check_all(faults.chain([error]).collect()).map(|()| Self::default());
+            }
+            let skipped = |path| {
+                Error::new("it takes a guess to read it")
+                    .in_file(path)
+                    .remedy("import it without --skip-bad to see the question")
+            };
+            self.errors.extend(asked.iter().map(skipped));
+            let of_tables = BTreeSet::from_iter(tables.iter().map(|table| table.path.clone()));
+            self.drafts
+                .retain(|draft| !asked.contains(&draft.path) && !of_tables.contains(&draft.path));
+            tables.retain(|table| !asked.contains(&table.path));
+            question = Question::new(options);
+        }
+        self.warnings.append(&mut shared.warnings.into_set());
+        // A file that failed may be the one that a flag was meant for.
+        if self.errors.is_empty() && !self.drafts.is_empty() {
+            flags::check_axes(&self.drafts, options)?;
+            columns_met.append(&mut shared.columns_met.into_set());
+            self.warnings
+                .extend(flags::idle(&self.drafts, options, &columns_met));
+        }
+        Ok(self)
+    }
+
+    fn name_problems(&mut self, input: &Input<'_>) {
         self.drafts.sort_by(|a, b| a.run.kernel.cmp(&b.run.kernel));
         for drafts in self
             .drafts
             .chunk_by_mut(|a, b| a.run.kernel == b.run.kernel)
         {
-            problem::name(drafts, &input);
+            problem::name(drafts, input);
         }
-        self.warnings = shared.warnings.into_set();
-        // A file that failed may be the one that a flag was meant for.
-        if self.errors.is_empty() && !self.drafts.is_empty() {
-            flags::check_axes(&self.drafts, options)?;
-            let columns_met = shared.columns_met.into_set();
-            self.warnings.extend(flags::idle(
-                &self.drafts,
-                options,
-                &columns_met,
-                self.needs_encoding,
-            ));
-        }
-        Ok(self)
     }
 
-    fn read_criterion(&mut self, input: &Input<'_>) {
+    fn read_criterion(&mut self, input: &Input<'_>, question: &mut Question) {
         let Some((first, _)) = self.halves.first() else {
             return;
         };
@@ -142,6 +213,7 @@ impl Intake {
             .collect();
         let is_other = |path: &str| !folders.contains(criterion::parent(criterion::parent(path)));
         self.foreign.retain(|path| is_other(path));
+        self.unproven.retain(|table| is_other(&table.path));
         self.unread.retain(|error| {
             error
                 .file()
@@ -155,25 +227,12 @@ impl Intake {
             path: root.filter(|root| !root.is_empty()).unwrap_or("criterion"),
             ..*input
         };
-        let finish = |drafts| formats::finish(drafts, input);
-        match criterion::drafts(&self.halves, input).and_then(finish) {
-            Ok(drafts) => self.drafts.extend(drafts),
+        match criterion::table(&self.halves, input, question) {
+            Ok(mut table) => {
+                table.close(input.path);
+                self.tables.push(table);
+            }
             Err(error) => self.errors.push(error.in_file(input.path)),
         }
     }
-}
-
-fn is_garbled(text: &str) -> bool {
-    text.contains(char::REPLACEMENT_CHARACTER)
-}
-
-fn invalid_byte(encoding: &'static encoding_rs::Encoding, line: usize) -> Error {
-    Error::new(format!(
-        "the line has a byte that is not valid {}",
-        encoding.name()
-    ))
-    .at_line(line)
-    .remedy(
-        "pass --encoding LABEL, such as windows-1252, gbk or shift_jis, or save the file as UTF-8",
-    )
 }

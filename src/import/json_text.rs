@@ -80,8 +80,10 @@ pub fn quote_non_finite(text: &str) -> Cow<'_, str> {
 pub fn records(text: &str) -> impl Iterator<Item = (&str, usize)> {
     let is_record =
         |line: &str| !(line.is_empty() || line.starts_with('#') || line.starts_with("//"));
-    // Files that were joined keep their byte-order marks.
-    let lines = text.lines().map(|line| line.trim_start_matches('\u{feff}'));
+    // What stands before a record and is no ASCII, as where files were joined, cannot be JSON.
+    let lines = text
+        .lines()
+        .map(|line| line.trim_start_matches(|c: char| !c.is_ascii()));
     lines
         .zip(1..)
         .filter(move |(line, _)| is_record(line.trim()))

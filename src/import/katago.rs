@@ -1,6 +1,6 @@
 //! KataGo's OpenCL tuning file: one untimed winner for each of its kernels.
 
-use super::{Draft, Format, Input, limits, log, rows};
+use super::{Draft, Format, Found, Input, limits, log, rows};
 use crate::error::{Error, Result};
 use crate::model::{DeviceInfo, Outcome, Value};
 
@@ -11,7 +11,7 @@ pub const FORMAT: Format = Format {
         version(input.text).is_some()
             && (input.text.contains("#canUseFP16") || value_lines(input.text).any(is_direct))
     },
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 /// The flags that say which half-precision modes work, by their place among the four.

@@ -6,8 +6,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Fields, Scalar};
+use super::objective::Objective;
 use super::rows::{self, Sorter};
-use super::{Draft, Format, Input, Item, json_text, limits, plain};
+use super::{Draft, Format, Found, Input, Item, json_text, limits, plain};
 use crate::error::{Error, Result};
 use crate::model::{CUT_OFF, DeviceInfo, Outcome, Role, Unit, Value};
 
@@ -18,7 +19,7 @@ pub const FORMAT: Format = Format {
         if input.text.trim_start().starts_with('[') {
             read_list(input)
         } else {
-            read_cache(input)
+            read_cache(input).map(Found::Runs)
         }
     },
 };
@@ -37,40 +38,35 @@ fn is_list(input: &Input<'_>) -> bool {
     })
 }
 
-fn read_list(input: &Input<'_>) -> Result<Vec<Draft>> {
+fn read_list(input: &Input<'_>) -> Result<Found> {
     let mut table = plain::json::table(input)?;
+    table.header = plain::Table::of("kernel-tuner").header;
     let is_result =
         |name: &str| ["time", "__error__"].contains(&name) || BOOKKEEPING.contains(&name);
     // An entry has its parameters first and its results after them, unless it was saved with sorted keys.
-    for header in &table.headers {
-        let names: Vec<&String> = header
-            .columns
-            .iter()
-            .map(|&at| &table.columns[at].name)
-            .collect();
-        let first_result = names.iter().position(|name| is_result(name));
-        let is_macro = |name: &&String| name.chars().all(|c| c.is_alphanumeric() || c == '_');
-        let is_as_returned = |&first: &usize| {
-            !names.is_sorted()
-                && names.iter().any(|name| *name == "time")
-                && first > 0
-                && names[..first].iter().all(is_macro)
-        };
-        let order = first_result.filter(is_as_returned);
-        for (place, &at) in header.columns.iter().enumerate() {
-            let column = &mut table.columns[at];
-            let role = match (column.name.as_str(), order) {
-                ("time", _) => Role::Time(Unit::Milliseconds),
-                ("__error__", _) => Role::Error,
-                (name, _) if is_result(name) => Role::Ignore,
-                ("PRECISION" | "kernel" | "device", _) | (_, None) => continue,
-                (name, Some(first)) if place < first => Role::Parameter(name.to_owned()),
-                _ => Role::Ignore,
-            };
-            column.preset.get_or_insert(role);
-        }
+    let timed =
+        plain::json::first_objects(input.text).map(|entry| Vec::from_iter(json_text::keys(entry)));
+    let names = timed
+        .into_iter()
+        .find(|names| names.contains(&"time"))
+        .unwrap_or_default();
+    let is_macro = |name: &&str| name.chars().all(|c| c.is_alphanumeric() || c == '_');
+    let parameters = &names[..names.iter().position(|name| is_result(name)).unwrap_or(0)];
+    // Without the tuner's own fields, it may be anybody's list.
+    let is_as_returned =
+        !names.is_sorted() && parameters.iter().all(is_macro) && names.contains(&"benchmark_time");
+    for column in &mut table.columns {
+        column.preset = Some(match column.name.as_str() {
+            "time" => Role::Time(Unit::Milliseconds),
+            "__error__" => Role::Error(0.0),
+            name if is_result(name) => Role::Ignore,
+            "PRECISION" | "kernel" | "device" => continue,
+            _ if !is_as_returned || parameters.is_empty() => continue,
+            name if parameters.contains(&name) => Role::Parameter(name.to_owned()),
+            _ => Role::Ignore,
+        });
     }
-    plain::drafts("kernel-tuner", &table, input)
+    Ok(Found::Tables(vec![table]))
 }
 
 #[derive(Deserialize)]
@@ -110,24 +106,37 @@ fn read_cache(input: &Input<'_>) -> Result<Vec<Draft>> {
         CUT_OFF.clone_into(&mut template.run.stage);
     }
     let (kernel, names) = (file.kernel_name.unwrap_or_default(), file.tune_params_keys);
+    let objectives = Vec::from_iter(
+        items(&file.objective)
+            .iter()
+            .filter_map(serde_json::Value::as_str),
+    );
+    let objective = Objective::of(&objectives, &kernel, &mut template, input);
     let mut sorter = Sorter::new(template)?;
     for (key, entry) in &file.cache.0 {
         json::within(&text, entry, |entry: Fields<'_, &RawValue>| {
             let field = |name: &str| entry.get(name).map(|raw| json::parse::<Scalar>(raw.get()));
-            let outcome = match (entry.get("__error__"), field("time")) {
-                (Some(error), _) if error.get() != "null" => Outcome::Failed,
-                (_, Some(time)) => time?.outcome(Unit::Milliseconds),
-                // Up to version 1.3.3, a failure stands under the objective's name.
-                _ if items(&file.objective)
-                    .first()
-                    .and_then(serde_json::Value::as_str)
-                    .and_then(field)
-                    .transpose()?
-                    .is_some_and(is_failure) =>
+            let time = field("time")
+                .transpose()?
+                .map(|time| time.outcome(Unit::Milliseconds));
+            let goal = objective
+                .as_ref()
+                .map(|objective| objective.name)
+                .or(objectives.first().copied());
+            let outcome = match (time, goal.and_then(field).transpose()?, &objective) {
+                _ if entry
+                    .get("__error__")
+                    .is_some_and(|error| error.get() != "null") =>
                 {
                     Outcome::Failed
                 }
-                _ => return Err(Error::new("the entry has no `time`")),
+                (Some(Outcome::Failed), ..) => Outcome::Failed,
+                (Some(time), _, None) => time,
+                // Up to version 1.3.3, a failure stands under the objective's name.
+                (_, Some(value), _) if is_failure(&value) => Outcome::Failed,
+                (_, Some(value), Some(objective)) => objective.outcome(value.number()),
+                (_, _, None) => return Err(Error::new("the entry has no `time`")),
+                (_, None, Some(objective)) => return Err(objective.lacking()),
             };
             let named = names.iter().map(|name| field(name));
             let values = match named.collect::<Option<Result<Vec<Scalar>>>>() {
@@ -145,7 +154,7 @@ fn read_cache(input: &Input<'_>) -> Result<Vec<Draft>> {
 }
 
 /// A word, or 1e20 with either sign.
-fn is_failure(objective: Scalar) -> bool {
+fn is_failure(objective: &Scalar) -> bool {
     objective.number().is_nan() || objective.number().abs() >= 1e20
 }
 

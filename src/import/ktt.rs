@@ -5,7 +5,7 @@ use serde_json::value::RawValue;
 
 use super::json::{self, Scalar, Text};
 use super::rows::{self, Sorter};
-use super::{Draft, Format, Input, json_text};
+use super::{Draft, Format, Found, Input, json_text};
 use crate::error::Result;
 use crate::model::{DeviceInfo, Outcome, Type};
 
@@ -15,7 +15,7 @@ pub const FORMAT: Format = Format {
         input.text.contains("\"KttVersion\"") && json_text::has_key(input.text, "Metadata")
             || input.text.contains("\"TotalDuration\"") && json_text::has_key(input.text, "Results")
     },
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 #[derive(Deserialize)]

@@ -114,6 +114,21 @@ pub fn check_columns(count: usize) -> Result<()> {
     Ok(())
 }
 
+/// Rows that fill few of many columns take far more room than their text.
+pub fn check_cells(count: usize) -> Result<()> {
+    if count > 200_000_000 {
+        return Err(exceeded("200 million cells a table".to_owned()));
+    }
+    Ok(())
+}
+
+pub fn check_tables(count: usize) -> Result<()> {
+    if count > 10_000 {
+        return Err(exceeded("10,000 different headers a file".to_owned()));
+    }
+    Ok(())
+}
+
 /// A name or a label. Every run of a file holds a copy.
 pub const NAME_BYTES: usize = 4096;
 

@@ -1,5 +1,6 @@
 //! Tuner files to runs. One file a format; none of them knows of the store.
 
+mod ages;
 mod benchmarks;
 mod draft;
 mod flags;
@@ -13,9 +14,13 @@ mod ktt;
 mod leela;
 pub mod limits;
 pub mod log;
+mod objective;
 mod options;
 mod plain;
+mod private;
 mod problem;
+mod question;
+mod repeats;
 pub mod rows;
 mod shared;
 mod sources;
@@ -24,9 +29,11 @@ mod triton;
 mod vllm;
 mod wisdom;
 
-pub use draft::{Draft, Format, Input, Item, RATE, Shape};
+pub use ages::parse as parse_age;
+pub use draft::{COMMAND, COMPUTE_UNITS, Draft, Format, Found, Input, Item, RATE, Shape};
 pub use formats::{FORMATS, unrecognised};
 pub use intake::Intake;
 pub use options::Options;
+use question::Question;
 pub use shared::{Shared, Warning};
 pub use sources::{Opened, is_wanted, open_file, read_files, read_paths};

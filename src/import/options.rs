@@ -1,8 +1,10 @@
 //! What the user tells an import.
 
+use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::time::Duration;
 
-use crate::model::{DeviceInfo, Kernel, Keys, Role};
+use crate::model::{DeviceInfo, DeviceRuns, Kernel, Keys, Role};
 
 /// The flags of an import. Each that is set supplies or replaces what a file says.
 #[derive(Clone, Debug, Default)]
@@ -20,6 +22,14 @@ pub struct Options {
     pub axes: Vec<String>,
     /// From `--column` and `--ignore`.
     pub columns: BTreeMap<String, Role>,
+    /// Expressions that pick rows of tables.
+    pub leave_out: Vec<String>,
+    /// How much older than its kernel's newest a result may be.
+    pub within: Option<Duration>,
+    pub skip_bad: bool,
+    /// The words of the command that these flags came from, if they came from one.
+    pub command: Vec<String>,
+    pub stored: Vec<DeviceRuns>,
     /// The database's kernels, which know their parameters and remember their columns.
     pub kernels: BTreeMap<String, Kernel>,
 }
@@ -27,6 +37,19 @@ pub struct Options {
 impl Options {
     pub fn role(&self, column: &str) -> Option<&Role> {
         by_name(&self.columns, column)
+    }
+
+    /// The role that some kernel remembers, for when a table's kernel is not known yet.
+    pub fn remembered(&self, column: &str) -> Option<&Role> {
+        self.kernels
+            .values()
+            .find_map(|kernel| by_name(&kernel.columns, column))
+    }
+
+    /// The text, and whether it had an invalid byte, which is now U+FFFD.
+    pub fn decode<'a>(&self, bytes: &'a [u8]) -> (Cow<'a, str>, bool) {
+        let (text, _, is_malformed) = self.encoding.unwrap_or(encoding_rs::UTF_8).decode(bytes);
+        (text, is_malformed)
     }
 
     /// Whether the flags show that the user expects results, also in a file that names no kernel and no device.

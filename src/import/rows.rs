@@ -78,7 +78,7 @@ pub fn size(value: &Value) -> Option<u64> {
 /// A unit of time, as any tuner spells or misspells it.
 pub fn unit(name: &str) -> Option<Unit> {
     match name.trim().to_lowercase().as_str() {
-        "ns" | "nsec" | "nanos" | "nanoseconds" => Some(Unit::Nanoseconds),
+        "ns" | "nsec" | "nanosecond" | "nanos" | "nanoseconds" => Some(Unit::Nanoseconds),
         "us" | "µs" | "μs" | "usec" | "usecs" | "micros" | "microseconds" => {
             Some(Unit::Microseconds)
         }
@@ -136,5 +136,15 @@ impl Sorter {
 
     pub fn drafts(self) -> Vec<Draft> {
         self.drafts.into_values().collect()
+    }
+}
+
+/// One over a rate is in proportion to the time, which is all that efficiency needs. A sentinel is a failure.
+pub fn rated(rate: f64) -> Outcome {
+    let sentinels = [f64::from(i32::MAX), f64::from(u32::MAX)];
+    if rate < 9e18 && !sentinels.contains(&rate) {
+        Outcome::timed(1.0 / rate, Unit::Milliseconds)
+    } else {
+        Outcome::Failed
     }
 }

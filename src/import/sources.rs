@@ -3,6 +3,7 @@
 use std::fs::File;
 use std::io::{Cursor, Read};
 use std::path::{Path, PathBuf};
+use std::time::UNIX_EPOCH;
 
 use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
@@ -33,7 +34,11 @@ pub fn read_paths(
         }
     }
     budget.check()?;
-    let mut intake = read_files(&files, &open_file, options, progress)?;
+    let written = |path: &Path| {
+        let modified = path.metadata().ok()?.modified().ok()?;
+        Some(modified.duration_since(UNIX_EPOCH).ok()?.as_secs())
+    };
+    let mut intake = read_dated(&files, &open_file, &written, options, progress)?;
     intake.errors.splice(..0, errors);
     Ok(intake)
 }
@@ -54,6 +59,17 @@ pub fn read_files<'a>(
     options: &Options,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Intake> {
+    // These are a repository's files, whose times only say when they were checked out.
+    read_dated(files, open, &|_| None, options, progress)
+}
+
+fn read_dated<'a>(
+    files: &[(PathBuf, bool)],
+    open: &(dyn Fn(&Path) -> Result<Opened<'a>> + Sync),
+    written: &(dyn Fn(&Path) -> Option<u64> + Sync),
+    options: &Options,
+    progress: &(dyn Fn(usize) + Sync),
+) -> Result<Intake> {
     let (mut intake, shared) = (Intake::default(), Shared::default());
     shared.budget.files.spend(files.len())?;
     let found = parallel::map(files, |(path, named)| {
@@ -64,6 +80,7 @@ pub fn read_files<'a>(
             intake: Intake::default(),
             waiting: Vec::new(),
             waiting_bytes: 0,
+            written: written(path).unwrap_or(0),
         };
         let read = open(path).and_then(|opened| unpacker.file(path, opened));
         progress(files.len());
@@ -126,7 +143,7 @@ enum Kind {
     Text,
 }
 
-fn kind(head: &[u8]) -> Kind {
+fn kind(head: &[u8], options: &Options) -> Kind {
     match head {
         [b'P', b'K', 3, 4, ..] | [b'P', b'K', 5, 6, ..] => Kind::Zip,
         [0x1f, 0x8b, ..] => Kind::Gzip,
@@ -137,9 +154,8 @@ fn kind(head: &[u8]) -> Kind {
         [0x28, 0xb5, 0x2f, 0xfd, ..] => Kind::Other("Zstandard"),
         [b'B', b'Z', b'h', _, 0x31, 0x41, ..] => Kind::Other("bzip2"),
         [0xd0, 0xcf, 0x11, 0xe0, ..] => Kind::Workbook,
-        [0xff, 0xfe, ..] | [0xfe, 0xff, ..] => Kind::Text,
         // Some drivers end their strings with a zero byte, and tuners copy it. So a few are still text.
-        _ if head.contains(&0) && head.iter().filter(|byte| **byte < b'\t').count() > 8 => {
+        _ if head.contains(&0) && options.decode(head).0.matches(|c| c < '\t').count() > 8 => {
             Kind::Binary
         }
         _ => Kind::Text,
@@ -153,8 +169,10 @@ struct Unpacker<'a> {
     /// The user named this very file, so it must be tuner output. An archive's members need not be.
     named: bool,
     intake: Intake,
-    waiting: Vec<(String, Vec<u8>)>,
+    waiting: Vec<(String, u64, Vec<u8>)>,
     waiting_bytes: usize,
+    /// When the file that is being read was written, in seconds.
+    written: u64,
 }
 
 impl Unpacker<'_> {
@@ -188,7 +206,7 @@ impl Unpacker<'_> {
             );
         }
         let mut whole = head.as_slice().chain(reader);
-        match kind(&head) {
+        match kind(&head, self.options) {
             Kind::Gzip => self.stream(path, &mut MultiGzDecoder::new(whole), 0, depth + 1),
             Kind::Zip => self.zip(path, read_all(whole, size)?, depth),
             Kind::Tar => self.tar(path, &mut whole, depth),
@@ -197,7 +215,7 @@ impl Unpacker<'_> {
             ))
             .remedy("unpack it, and import the folder; .zip, .tar and .gz need no unpacking")),
             Kind::Workbook if path.to_lowercase().ends_with(".xls") => self.workbook(path),
-            Kind::Binary | Kind::Workbook | Kind::Other(_) if !self.is_utf16() => {
+            Kind::Binary | Kind::Workbook | Kind::Other(_) => {
                 // Weights and programs lie beside results. On disk they cost nothing, whatever their size.
                 if depth > 0 {
                     self.spend(read_all(whole, size)?.len() as u64)?;
@@ -214,13 +232,6 @@ impl Unpacker<'_> {
         }
     }
 
-    /// Without its byte-order mark, UTF-16 looks like no text.
-    fn is_utf16(&self) -> bool {
-        self.options
-            .encoding
-            .is_some_and(|encoding| !encoding.is_ascii_compatible())
-    }
-
     fn zip(&mut self, path: &str, bytes: Vec<u8>, depth: usize) -> Result<()> {
         self.spend(bytes.len() as u64)?;
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
@@ -232,6 +243,7 @@ impl Unpacker<'_> {
         for index in 0..archive.len() {
             let mut member = archive.by_index(index).map_err(unreadable)?;
             if member.is_file() {
+                self.written = member.last_modified().map_or(0, zip_seconds);
                 let (name, size) = (
                     String::from_utf8_lossy(member.name_raw()).into_owned(),
                     member.size(),
@@ -267,6 +279,7 @@ impl Unpacker<'_> {
                 .take()
                 .unwrap_or_else(|| String::from_utf8_lossy(&member.path_bytes()).into_owned());
             if kind.is_file() {
+                self.written = member.header().mtime().unwrap_or(0);
                 self.member(path, &name, &mut member, size, depth)?;
             }
             // The rest of a member must be unpacked to reach the next.
@@ -302,7 +315,7 @@ impl Unpacker<'_> {
 
     fn wait(&mut self, path: &str, bytes: Vec<u8>) -> Result<()> {
         self.waiting_bytes += bytes.len();
-        self.waiting.push((path.to_owned(), bytes));
+        self.waiting.push((path.to_owned(), self.written, bytes));
         if self.waiting_bytes > BURST_BYTES {
             self.parse_waiting();
         }
@@ -312,9 +325,13 @@ impl Unpacker<'_> {
     fn parse_waiting(&mut self) {
         let waiting = std::mem::take(&mut self.waiting);
         self.waiting_bytes = 0;
-        let read = parallel::map(&waiting, |(path, bytes)| {
-            let input = Input::new(path, self.options, self.shared);
-            Intake::of_file(&input, bytes, self.named)
+        let read = parallel::map(&waiting, |(path, written, bytes)| {
+            let input = Input {
+                is_named: self.named,
+                written: *written,
+                ..Input::new(path, self.options, self.shared)
+            };
+            Intake::of_file(&input, bytes)
         });
         read.into_iter().for_each(|intake| self.intake.add(intake));
     }
@@ -331,4 +348,14 @@ fn tar_name(record: &[u8], gnu: bool) -> Option<String> {
             .value_bytes()
     };
     Some(String::from_utf8_lossy(name).into_owned())
+}
+
+/// A zip holds calendar dates. Only their differences matter.
+fn zip_seconds(time: zip::DateTime) -> u64 {
+    // Years are counted from March, so that a leap day comes last.
+    let months = (u64::from(time.year()) * 12 + u64::from(time.month())).saturating_sub(3);
+    let (year, month) = (months / 12, months % 12);
+    let days = year * 365 + year / 4 + (153 * month + 2) / 5 + u64::from(time.day());
+    ((days * 24 + u64::from(time.hour())) * 60 + u64::from(time.minute())) * 60
+        + u64::from(time.second())
 }

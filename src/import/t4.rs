@@ -4,8 +4,9 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Fields, Scalar, Text};
+use super::objective::Objective;
 use super::rows::{self, Sorter};
-use super::{Draft, Format, Input, json_text};
+use super::{Draft, Format, Found, Input, json_text};
 use crate::error::{Error, Result};
 use crate::model::{DeviceInfo, Outcome, Unit};
 
@@ -14,7 +15,7 @@ pub const FORMAT: Format = Format {
     detect: |input| {
         input.text.contains("\"invalidity\"") && json_text::has_key(input.text, "results")
     },
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 #[derive(Deserialize)]
@@ -41,6 +42,8 @@ struct Entry<'a> {
     configuration: Fields<'a, Scalar>,
     invalidity: Text<'a>,
     #[serde(default)]
+    objectives: Vec<Text<'a>>,
+    #[serde(default)]
     measurements: Vec<Measurement<'a>>,
 }
 
@@ -66,20 +69,44 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         .unwrap_or_default()
         .to_owned();
     template.is_reread = !template.run.backend.is_empty();
+    let first = file
+        .results
+        .first()
+        .map(|first| json::within(&text, first, |entry: Entry<'_>| Ok(entry.objectives)));
+    let objectives = first.transpose()?.unwrap_or_default();
+    let objective = Objective::of(
+        &Vec::from_iter(objectives.iter().map(Text::as_ref)),
+        "",
+        &mut template,
+        input,
+    );
     let mut sorter = Sorter::new(template)?;
     for entry in file.results {
         json::within(&text, entry, |entry: Entry<'_>| {
-            sorter.add("", entry.configuration.iter(), entry.outcome(&file_unit)?)
+            sorter.add(
+                "",
+                entry.configuration.iter(),
+                entry.outcome(&file_unit, objective.as_ref())?,
+            )
         })?;
     }
     Ok(sorter.drafts())
 }
 
 impl Entry<'_> {
-    fn outcome(&self, file_unit: &str) -> Result<Outcome> {
+    fn outcome(&self, file_unit: &str, objective: Option<&Objective<'_>>) -> Result<Outcome> {
         // `correctness` is no guide: some writers set it to 1 whatever happened.
         if self.invalidity.0 != "correct" {
             return Ok(Outcome::Failed);
+        }
+        if let Some(objective) = objective {
+            let found = self
+                .measurements
+                .iter()
+                .find(|found| found.name.0 == objective.name);
+            return found
+                .map(|found| objective.outcome(found.value.number()))
+                .ok_or_else(|| objective.lacking());
         }
         let is_time =
             |found: &&Measurement<'_>| ["time", "TotalDuration"].contains(&found.name.as_ref());

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde_json::value::RawValue;
 
 use super::json::{self, Fields, Scalar};
-use super::{Draft, Format, Input, Shape, json_text, limits, rows, triton};
+use super::{Draft, Format, Found, Input, Shape, json_text, limits, rows, triton};
 use crate::error::{Error, ErrorKind, Result};
 use crate::hash::StableHash;
 use crate::model::{DeviceInfo, Match, Outcome, Parameter, Type, Value, WHOLE, pairs};
@@ -20,7 +20,7 @@ pub const FORMAT: Format = Format {
         (input.text.contains("\"BLOCK_SIZE_M\"") || input.name().contains("device_name="))
             && json_text::keys(input.text).take(2).any(is_batch_size)
     },
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
@@ -173,6 +173,12 @@ fn describe(input: &Input<'_>) -> Result<Draft> {
     draft.run.revision = revision(input.path).unwrap_or_default();
     let mut sizes = Vec::new();
     for (name, value) in text::fields(stem) {
+        // lightllm, for one, has the same bodies under names such as `{K=512,N=2048}_NVIDIA_H200.json`.
+        if !name.chars().all(|c| c.is_alphanumeric() || c == '_') || value.contains(['{', '}', '='])
+        {
+            return Err(Error::new(format!("the file's name is not of vLLM's form: it has `{name}={value}`"))
+                .remedy("rename it as in E=8,N=3584,device_name=NVIDIA_H200.json, or save its rows as a table"));
+        }
         match (name, value.parse::<u64>()) {
             ("device_name", _) if value.is_empty() && input.options.device.name.is_empty() => {
                 // SGLang ships two such files, which its own loader never finds.

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::json::{self, Scalar};
-use super::{Draft, Format, Input, Item, json_text, limits, rows};
+use super::{Draft, Format, Found, Input, Item, json_text, limits, rows};
 use crate::error::{Error, Result};
 use crate::model::{DeviceInfo, Unit, Value};
 
@@ -15,7 +15,7 @@ pub const FORMAT: Format = Format {
         let first = json_text::records(input.text).next();
         first.is_some_and(|(line, _)| json_text::has_key(line, "tunable_parameters"))
     },
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 #[derive(Deserialize)]

@@ -82,6 +82,8 @@ pub struct Kernel {
     pub keys: BTreeMap<String, Type>,
     /// What imports were told about the columns of its tables.
     pub columns: BTreeMap<String, Role>,
+    /// Expressions that pick the rows which imports leave out of its tables.
+    pub leave_out: Vec<String>,
     pub constraints: Vec<Rule>,
     pub work_group_size: Option<Rule>,
     pub local_memory: Option<Rule>,

@@ -23,6 +23,19 @@ impl Kernel {
             .collect()
     }
 
+    /// Those of a timed run, and before the time a status, which tells a trial that nobody timed from a failure.
+    pub fn trial_columns(&self) -> Vec<String> {
+        let mut columns = self.timing_columns();
+        let is_taken = columns
+            .iter()
+            .any(|name| name.eq_ignore_ascii_case("status"));
+        columns.insert(
+            columns.len() - 1,
+            if is_taken { "trial status" } else { "status" }.to_owned(),
+        );
+        columns
+    }
+
     /// The parameters, sorted, then the time.
     pub fn timing_columns(&self) -> Vec<String> {
         self.parameter_names()

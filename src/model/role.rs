@@ -13,11 +13,25 @@ pub enum Role {
     Time(Unit),
     /// Work per time, in any unit: the highest wins.
     Rate,
+    /// Anything of which less is better, such as energy.
+    Cost,
+    /// The time of one variant, or without a unit its rate, in a table with such a column for each.
+    Variant(Option<Unit>, String),
+    /// The unit of the row's time.
+    Unit,
     Status,
     /// False means that the run failed.
     Correct,
-    /// Anything in it means that the run failed.
-    Error,
+    /// A report, or a number over this tolerance, means that the run failed.
+    Error(f64),
+    /// The row's own tolerance for its errors.
+    Tolerance,
+    /// Free text. The run failed if it speaks of a failure.
+    Note,
+    /// Cards of one name differ in it.
+    ComputeUnits,
+    /// Sizes without names, as in `512x512`.
+    Shape,
     /// These three carry the name that the column gets in the database.
     Size(String),
     Key(String),
@@ -27,15 +41,21 @@ pub enum Role {
     Ignore,
 }
 
-const WORDS: [(&str, Role); 10] = [
+const WORDS: [(&str, Role); 16] = [
     ("time_ns", Role::Time(Unit::Nanoseconds)),
     ("time_us", Role::Time(Unit::Microseconds)),
     ("time_ms", Role::Time(Unit::Milliseconds)),
     ("time_s", Role::Time(Unit::Seconds)),
     ("rate", Role::Rate),
+    ("cost", Role::Cost),
+    ("unit", Role::Unit),
     ("status", Role::Status),
     ("correct", Role::Correct),
-    ("error", Role::Error),
+    ("error", Role::Error(0.0)),
+    ("tolerance", Role::Tolerance),
+    ("note", Role::Note),
+    ("compute_units", Role::ComputeUnits),
+    ("shape", Role::Shape),
     ("text", Role::Text),
     ("ignore", Role::Ignore),
 ];
@@ -47,6 +67,13 @@ impl Role {
 
     /// Reads the role of `column`. A size, key or parameter without a name of its own gets the column's.
     pub fn parse(column: &str, role: &str) -> Result<Self> {
+        let tolerance = role
+            .strip_prefix("error:")
+            .and_then(|number| number.parse().ok());
+        if let Some(tolerance) = tolerance.filter(|tolerance| (0.0..=f64::MAX).contains(tolerance))
+        {
+            return Ok(Self::Error(tolerance));
+        }
         let (word, name) = role.split_once('.').unwrap_or((role, column));
         let (word, name) = (word.trim().to_lowercase(), name.trim().to_owned());
         let labels = Self::LABELS.map(|label| (label, Self::Label(label)));
@@ -56,11 +83,15 @@ impl Role {
             "size" => Some(Self::Size(name)),
             "key" => Some(Self::Key(name)),
             "parameter" => Some(Self::Parameter(name)),
-            _ if role.contains('.') => None,
+            _ if role.contains('.') => match plain.find(|known| known.0 == word) {
+                Some((_, Self::Time(unit))) => Some(Self::Variant(Some(unit), name)),
+                Some((_, Self::Rate)) => Some(Self::Variant(None, name)),
+                _ => None,
+            },
             _ => plain.find(|known| known.0 == word).map(|known| known.1),
         };
         found.ok_or_else(|| {
-            let named = ["size.NAME", "key.NAME", "parameter"];
+            let named = ["size.NAME", "key.NAME", "parameter", "error:TOLERANCE"];
             let words = named.into_iter().chain(WORDS.map(|word| word.0));
             let all: Vec<&str> = words.chain(Self::LABELS).collect();
             Error::new(format!("column `{column}` cannot have the role `{role}`"))
@@ -70,7 +101,20 @@ impl Role {
 
     /// Whether rows are ranked by it.
     pub fn is_measure(&self) -> bool {
-        matches!(self, Self::Time(_) | Self::Rate)
+        matches!(
+            self,
+            Self::Time(_) | Self::Rate | Self::Cost | Self::Variant(..)
+        )
+    }
+
+    /// As short as it can be spelled for this column.
+    pub fn for_column(&self, column: &str) -> String {
+        match self {
+            Self::Size(name) if name == column => "size".to_owned(),
+            Self::Key(name) if name == column => "key".to_owned(),
+            Self::Parameter(name) if name == column => "parameter".to_owned(),
+            _ => self.to_string(),
+        }
     }
 }
 
@@ -81,6 +125,10 @@ impl fmt::Display for Role {
             Self::Size(name) => write!(f, "size.{name}"),
             Self::Key(name) => write!(f, "key.{name}"),
             Self::Parameter(name) => write!(f, "parameter.{name}"),
+            Self::Variant(unit, name) => {
+                write!(f, "{}.{name}", unit.map_or(Self::Rate, Self::Time))
+            }
+            Self::Error(tolerance) if *tolerance > 0.0 => write!(f, "error:{tolerance:?}"),
             _ => {
                 let word = WORDS.into_iter().find(|word| word.1 == *self);
                 f.write_str(word.map_or("", |word| word.0))

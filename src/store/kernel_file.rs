@@ -30,6 +30,7 @@ struct File {
     parts: BTreeMap<String, Spanned<Vec<String>>>,
     keys: BTreeMap<String, Spanned<String>>,
     columns: BTreeMap<String, Spanned<String>>,
+    leave_out: Vec<String>,
 }
 
 pub fn parse(text: &str, path: &str) -> Result<Kernel> {
@@ -48,6 +49,7 @@ fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
         stages: file.stages,
         axes: file.axes,
         score: file.score,
+        leave_out: file.leave_out,
         former: file.former,
         file: path.to_owned(),
         text: text.to_owned(),

@@ -261,17 +261,20 @@ pub fn with_learned(
     kernel: &Kernel,
     parameters: &[Parameter],
     roles: &[(&String, &Role)],
+    leave_out: &[&String],
 ) -> Result<String> {
     let parameters = parameters.iter().map(|p| ("parameters", &p.name, spec(p)));
-    let roles = roles.iter().map(|&(name, role)| {
-        let role = role.to_string();
-        (
-            "columns",
-            name,
-            string(role.strip_suffix(&format!(".{name}")).unwrap_or(&role)),
-        )
-    });
+    let roles = roles
+        .iter()
+        .map(|&(name, role)| ("columns", name, string(&role.for_column(name))));
     edited(&kernel.text, |document| {
+        if !leave_out.is_empty() {
+            let all = kernel.leave_out.iter().chain(leave_out.iter().copied());
+            set(
+                &mut document["leave_out"],
+                toml_edit::Array::from_iter(all.map(|text| string(text))),
+            );
+        }
         for (table, name, mut value) in parameters.chain(roles) {
             let table = document.entry(table).or_insert(Item::Table(Table::new()));
             if let Some(old) = table.get(name).and_then(Item::as_value) {

@@ -48,7 +48,10 @@ fn criterions_ids_give_kernels_parameters_and_sizes() {
         ("blur/BX=2,BY=4/n=64", 20.0),
         ("fib 20", 5.0),
     ]);
-    let printed = db.0.fails(0, "import criterion --device Card --axes n");
+    let printed = db.0.fails(
+        0,
+        "import criterion --device Card --axes n --column variant=parameter",
+    );
     assert_has(&printed, &["fib 20", "0 files skipped"]);
     let at = |kernel, size| db.winner(kernel, "Card", &["--size", size]);
     assert_eq!(at("flip", "n=64"), params("TILE=16"));
@@ -67,7 +70,7 @@ fn a_bare_number_is_a_size_unless_it_is_said_to_be_tuned() {
     let db = criterion(&[("unroll/2", 30.0), ("unroll/4", 20.0)]);
     assert_has(
         &db.0.fails(2, "import criterion --device Card"),
-        &["--column size0=parameter.NAME"],
+        &["parameter.NAME", "--column size0=parameter"],
     );
     db.0.ok("import criterion --device Card --column size0=parameter.U");
     assert_eq!(db.winner("unroll", "Card", &[]), params("U=4"));
@@ -84,13 +87,13 @@ fn half_of_a_criterion_benchmark_is_refused() {
 }
 
 pub const GOOGLE: &str = r#"{"context": {"host_name": "node7"}, "benchmarks": [
-{"name": "BM_a/T:4/n:64/real_time", "skipped": true, "real_time": 0.0, "time_unit": "us"},
-{"name": "BM_a/T:8/n:64/real_time", "real_time": 0.1, "cpu_time": 0.1, "time_unit": "us"},
-{"name": "BM_a/T:8/n:64/real_time", "real_time": 0.9, "cpu_time": 0.1, "time_unit": "us"},
-{"name": "BM_a/T:8/n:64/real_time", "real_time": 0.8, "cpu_time": 0.1, "time_unit": "us"},
-{"name": "x_stddev", "run_name": "BM_a/T:8/n:64/real_time", "aggregate_name": "stddev", "real_time": 0.01, "time_unit": "us"},
-{"name": "BM_a/T:16/n:64/min_time:0.100/real_time", "real_time": 500, "cpu_time": 900, "time_unit": "ns"},
-{"name": "BM_a/T:32/n:64/real_time", "error_occurred": true, "real_time": 0.001, "time_unit": "us"},
+{"name": "BM_a/TILE:4/64/real_time", "skipped": true, "real_time": 0.0, "time_unit": "us"},
+{"name": "BM_a/TILE:8/64/real_time", "real_time": 0.1, "cpu_time": 0.1, "time_unit": "us"},
+{"name": "BM_a/TILE:8/64/real_time", "real_time": 0.9, "cpu_time": 0.1, "time_unit": "us"},
+{"name": "BM_a/TILE:8/64/real_time", "real_time": 0.8, "cpu_time": 0.1, "time_unit": "us"},
+{"name": "x_stddev", "run_name": "BM_a/TILE:8/64/real_time", "aggregate_name": "stddev", "real_time": 0.01, "time_unit": "us"},
+{"name": "BM_a/TILE:16/64/min_time:0.100/real_time", "real_time": 500, "cpu_time": 900, "time_unit": "ns"},
+{"name": "BM_a/TILE:32/64/real_time", "error_occurred": true, "real_time": 0.001, "time_unit": "us"},
 {"name": "x_median", "run_name": "BM_b<1, float>/64", "aggregate_name": "median", "real_time": 7, "time_unit": "ns"},
 {"name": "x_median", "run_name": "BM_b<4, float>/64", "aggregate_name": "median", "real_time": 3, "time_unit": "ns"},
 {"name": "BM_b<4, float>_BigO", "run_name": "BM_b<4, float>", "aggregate_name": "BigO", "time_unit": "ns"}
@@ -101,7 +104,7 @@ fn google_benchmarks_repeats_are_pooled_and_its_errors_fail() {
     let db = Db::with("a.json", GOOGLE, &["--device", "Card", "--axes", "n"]);
     assert_eq!(
         db.winner("BM_a", "Card", &["--size", "n=64"]),
-        params("T=16")
+        params("TILE=16")
     );
     assert_eq!(
         db.winner("BM_b", "Card", &["--size", "n=64"])["template0"],
@@ -124,24 +127,18 @@ fn the_kernel_flag_picks_one_benchmark_or_makes_them_variants() {
 }
 
 pub const HYPERFINE: &str = r#"{"results": [
-{"command": "blur 1", "mean": 0.1, "median": 0.5, "times": [], "exit_codes": [0, 0], "parameters": {"kernel": "1"}},
-{"command": "blur 2", "mean": 0.9, "median": 0.4, "times": [], "exit_codes": [0, 0], "parameters": {"kernel": "2"}},
-{"command": "blur 3", "mean": 0.1, "median": 0.1, "times": [], "exit_codes": [0, 1], "parameters": {"kernel": "3"}},
-{"command": "blur 4", "mean": 0.1, "median": 0.1, "times": [], "exit_codes": [null], "parameters": {"kernel": "4"}}
+{"command": "blur 1", "mean": 0.1, "median": 0.5, "times": [], "exit_codes": [0, 0], "parameters": {"block": "1"}},
+{"command": "blur 2", "mean": 0.9, "median": 0.4, "times": [], "exit_codes": [0, 0], "parameters": {"block": "2"}},
+{"command": "blur 3", "mean": 0.1, "median": 0.1, "times": [], "exit_codes": [0, 1], "parameters": {"block": "3"}},
+{"command": "blur 4", "mean": 0.1, "median": 0.1, "times": [], "exit_codes": [null], "parameters": {"block": "4"}}
 ]}"#;
 
 #[test]
 fn hyperfines_fastest_command_that_succeeded_wins() {
     let winner = |text: &str| Db::with("a.json", text, &T4_FLAGS).winner("blur", "Card", &[]);
-    assert_eq!(winner(HYPERFINE), params("kernel=2"));
-    assert_eq!(
-        winner(&HYPERFINE.replace("parameters", "other"))["command"],
-        "blur 2"
-    );
-    let two_commands = HYPERFINE
-        .replace(r#""2"}"#, r#""1"}"#)
-        .replace(r#""4"}"#, r#""3"}"#);
-    assert_eq!(winner(&two_commands), params("command=2 kernel=1"));
+    assert_eq!(winner(HYPERFINE), params("block=2"));
+    let (db, _) = Db::advised("a.json", &HYPERFINE.replace("block", "kernel"), &T4_FLAGS);
+    assert_eq!(db.winner("blur", "Card", &[]), params("kernel=2"));
 }
 
 /// `measured/` was written by criterion 0.5, Google Benchmark 1.7 and hyperfine 1.15, on loops of known length.
@@ -151,7 +148,10 @@ fn what_the_tools_really_write_is_read() {
     for (path, flags) in [
         ("criterion", ["--axes", "n"]),
         ("google-benchmark.json", ["--axes", "n"]),
-        ("hyperfine.json", ["--kernel", "sleep"]),
+        (
+            "hyperfine.json",
+            ["--kernel=sleep", "--column=mode=parameter"],
+        ),
     ] {
         db.import_path(
             repo(&format!("tests/formats/measured/{path}")),

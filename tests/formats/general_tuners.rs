@@ -148,13 +148,64 @@ fn the_numbers_of_a_problem_size_count_beside_its_expressions() {
 
 #[test]
 fn an_old_failure_stands_under_the_objective() {
-    let cache = CACHE.replace(r#""cache""#, r#""objective": "GFLOP/s", "cache""#);
     for failure in [r#""InvalidConfig""#, "-1e20"] {
-        let failed = cache.replace(r#""time": 0.5"#, &format!(r#""GFLOP/s": {failure}"#));
-        assert_eq!(blur(&Db::with("a.json", failed, &[]), "f32")["block"], 6);
+        let failed = HEAT.replace(
+            r#""time": 0.6, "GFLOP/s": 1800"#,
+            &format!(r#""GFLOP/s": {failure}"#),
+        );
+        assert_eq!(
+            Db::with("a.json", failed, &[]).winner("heat", "Card", &[]),
+            params("steps=2")
+        );
     }
-    let untimed = cache.replace(r#""time": 0.5"#, r#""GFLOP/s": 80"#);
-    assert_refused("a.json", untimed, &[], &["line 10", "no `time`"]);
+    let lacking = HEAT.replace(r#", "GFLOP/s": 1800"#, "");
+    assert_refused("a.json", lacking, &[], &["line 4", "--column time=time_ms"]);
+}
+
+/// A launch with more steps does more work, so the shortest time is not the best.
+const HEAT: &str = r#"{"device_name": "Card", "kernel_name": "heat", "tune_params_keys": ["steps"], "objective": "GFLOP/s", "cache": {
+"1": {"steps": 1, "time": 0.3, "GFLOP/s": 900},
+"2": {"steps": 2, "time": 0.4, "GFLOP/s": 1350},
+"4": {"steps": 4, "time": 0.6, "GFLOP/s": 1800}}}"#;
+
+#[test]
+fn results_are_ranked_by_the_tuners_objective() {
+    let winner = |db: Db| db.winner("heat", "Card", &[])["steps"].clone();
+    assert_eq!(winner(Db::with("a.json", HEAT, &[])), 4);
+    assert_eq!(
+        winner(Db::with("a.json", HEAT, &["--column", "time=time_ms"])),
+        1
+    );
+    assert_eq!(
+        winner(Db::with(
+            "a.json",
+            HEAT.replace("GFLOP/s", "energy").replace("900", "1900"),
+            &[]
+        )),
+        2
+    );
+    // The file does not say in which direction another objective goes.
+    let own = HEAT.replace("GFLOP/s", "merit");
+    assert_eq!(Db::advised("a.json", &own, &[]).1, "--column merit=cost");
+    let db = Db::with("a.json", &own, &["--column", "merit=rate"]);
+    db.import("b.json", own.replace("Card", "Other"), &[]);
+    assert_eq!(db.winner("heat", "Other", &[]), params("steps=4"));
+
+    let entry = |tile, time, rate| {
+        format!(
+            r#"{{"configuration": {{"tile": {tile}}}, "invalidity": "correct", "objectives": ["GB/s"],
+        "measurements": [{{"name": "time", "value": {time}}}, {{"name": "GB/s", "value": {rate}}}]}}"#
+        )
+    };
+    let t4 = format!(
+        r#"{{"results": [{}, {}]}}"#,
+        entry(1, 1, 10),
+        entry(2, 2, 30)
+    );
+    assert_eq!(
+        Db::with("a.json", t4, &T4_FLAGS).winner("blur", "Card", &[]),
+        params("tile=2")
+    );
 }
 
 #[test]

@@ -50,7 +50,7 @@ fn of_several_statistics_the_median_counts_and_of_several_times_none() {
         "a.csv",
         two,
         &NAMED,
-        &["--column cpu_ms=time_ms", "--column gpu_ms=time_ms"],
+        &["several columns give a time", "--column gpu_ms=time_ms"],
     );
     assert_eq!(winner(two, "--column gpu_ms=time_ms"), params("BM=2"));
 }
@@ -94,7 +94,7 @@ fn any_column_takes_any_role_and_the_kernel_remembers() {
 #[test]
 fn the_highest_rate_wins_and_is_not_mixed_with_times() {
     let table = "BM,GFLOPS\n32,0\n64,900\n128,1200\n256,\n";
-    assert_refused("a.csv", table, &NAMED, &["line 1", "--column GFLOPS=rate"]);
+    assert_refused("a.csv", table, &NAMED, &["--column GFLOPS=rate"]);
     let db = Db::with("a.csv", table, &flags("--column GFLOPS=rate"));
     assert_eq!(db.winner("k", "Card", &[]), params("BM=128"));
     db.0.write("b.csv", "kernel,device,BM,time_ms\nk,Card,64,1\n");
@@ -110,10 +110,7 @@ fn axes_take_the_columns_of_their_names() {
         db.winner("k", "Other", &["--size", "n=9000"]),
         params("block=128")
     );
-    assert_has(
-        &Db::new().messages("a.csv", table, &NAMED),
-        &["warning", "--axes N"],
-    );
+    assert_eq!(Db::advised("a.csv", table, &NAMED).1, "--axes N");
     assert_refused("a.csv", table, &flags("--axes n,q --skip-bad"), &["`q`"]);
 }
 
@@ -121,17 +118,18 @@ fn axes_take_the_columns_of_their_names() {
 fn results_statistics_and_timestamps_are_no_parameters() {
     let table = "id,TILE,time_ms,gflops,stddev,GB/s,bw,errRatio,p90,when,hostname,iterations,notes\n\
         0,16,1.5,700,0.01,3,10.5,0,2,2026-01-02T10:00:00,box,100,first\n\
-        1,32,2.5,400,0.02,2,9.5,0.002,3,2026-01-02T10:00:01,box,100,\n";
+        1,32,2.5,400,0.02,2,9.5,0,3,2026-01-02T10:00:01,box,100,\n";
     assert_eq!(winner(table, ""), params("TILE=16"));
 }
 
 #[test]
 fn parameters_with_such_words_in_their_names_stay() {
-    let table =
-        "max_threads,USE_MEAN,runtime,S,scale,time_ms\n64,0,cuda,4,0.25,2\n128,1,hip,8,0.125,1\n";
+    let table = "max_threads,USE_MEAN,runtime,S,scale,time_ms\n64,0,cuda,4,2,2\n128,1,hip,8,3,1\n";
     assert_eq!(
-        winner(table, ""),
-        params(r#"max_threads=128 USE_MEAN=1 runtime="hip" S=8 scale=0.125"#)
+        Db::advised("a.csv", table, &NAMED)
+            .0
+            .winner("k", "Card", &[]),
+        params(r#"max_threads=128 USE_MEAN=1 runtime="hip" S=8 scale=3"#)
     );
 }
 
@@ -148,7 +146,12 @@ fn a_column_that_only_looks_like_a_result_stops_the_import() {
             format!("--column {name}=ignore"),
             format!("--column {name}=parameter"),
         );
-        assert_refused("a.csv", &table, &NAMED, &["line 1", &ignore, &keep]);
+        assert_refused(
+            "a.csv",
+            &table,
+            &NAMED,
+            &[&format!("cannot tell the role of `{name}`")],
+        );
         assert_eq!(winner(&table, &ignore), params("TILE=16"));
         assert_eq!(
             winner(&table, &keep),
@@ -212,10 +215,14 @@ fn a_hand_kept_table_needs_no_times() {
 
 #[test]
 fn skipped_is_no_failure() {
-    let db = Db::with("a.csv", "T,time_ms\n8,1\n16,5\n", &NAMED);
-    db.import("b.csv", "T,time_ms,status\n8,,skipped\n16,5.1,ok\n", &NAMED);
-    db.import("c.csv", "T,time_ms\n8,skipped\n16,5.2\n", &NAMED);
-    assert_eq!(db.winner("k", "Card", &[]), params("T=8"));
+    let db = Db::with("a.csv", "TILE,time_ms\n8,1\n16,5\n", &NAMED);
+    db.import(
+        "b.csv",
+        "TILE,time_ms,status\n8,,skipped\n16,5.1,ok\n",
+        &NAMED,
+    );
+    db.import("c.csv", "TILE,time_ms\n8,skipped\n16,5.2\n", &NAMED);
+    assert_eq!(db.winner("k", "Card", &[]), params("TILE=8"));
 }
 
 #[test]
@@ -255,11 +262,7 @@ fn a_type_that_is_no_devices_asks_for_its_role() {
         "a.csv",
         table,
         &NAMED,
-        &[
-            "line 2",
-            "--column type=precision",
-            "--column type=parameter",
-        ],
+        &["no type of device", "--column type=precision"],
     );
     let db = Db::with("a.csv", table, &flags("--column type=precision"));
     assert_eq!(
@@ -271,26 +274,30 @@ fn a_type_that_is_no_devices_asks_for_its_role() {
 #[test]
 fn text_that_looks_like_a_number_stays_text() {
     assert_eq!(
-        winner("V,time_ms\n1.10,1\n1.1,2\nx,3\n", ""),
-        json!({"V": "1.10"})
+        winner("variant,time_ms\n1.10,1\n1.1,2\nx,3\n", ""),
+        json!({"variant": "1.10"})
     );
-    assert_eq!(winner("V,time_ms\n007,1\n7,2\n", ""), json!({"V": "007"}));
-    assert_eq!(winner("V,time_ms\n0.50,1\n0.25,2\n", ""), json!({"V": 0.5}));
-    let unclear = "V,time_ms\n1.9,2\n1.10,1\n";
-    assert_refused("a.csv", unclear, &NAMED, &["line 3", "--column V=text"]);
-    assert_eq!(winner(unclear, "--column V=text"), json!({"V": "1.10"}));
+    assert_eq!(
+        winner("variant,time_ms\n007,1\n7,2\n", ""),
+        json!({"variant": "007"})
+    );
+    assert_eq!(
+        winner("variant,time_ms\n0.50,1\n0.25,2\n", ""),
+        json!({"variant": 0.5})
+    );
+    let unclear = "variant,time_ms\n1.9,2\n1.10,1\n";
+    assert_refused("a.csv", unclear, &NAMED, &["--column variant=text"]);
+    assert_eq!(
+        winner(unclear, "--column variant=text"),
+        json!({"variant": "1.10"})
+    );
 }
 
 #[test]
 fn a_flag_without_effect_draws_a_warning() {
-    let table = "size.m,size.n,T,time_ms\n1,1,8,1\n";
+    let table = "size.m,size.n,TILE,time_ms\n1,1,8,1\n";
     let db = Db::with("a.csv", table, &NAMED);
-    for flag in [
-        "--ignore gflops",
-        "--column Time=time_us",
-        "--encoding latin1",
-        "--axes n",
-    ] {
+    for flag in ["--ignore gflops", "--column Time=time_us", "--axes n"] {
         let printed = db.messages("a.csv", table, &flags(flag));
         assert_has(
             &printed,
@@ -323,14 +330,14 @@ fn impossible_times_that_hide_each_other_draw_a_warning() {
         times
             .iter()
             .enumerate()
-            .fold("T,time_ms\n".to_owned(), |text, (at, time)| {
+            .fold("TILE,time_ms\n".to_owned(), |text, (at, time)| {
                 format!("{text}{at},{time}\n")
             })
     };
     let printed = |times: &[f64]| Db::new().messages("a.csv", table(times), &NAMED);
     assert_has(
         &printed(&[0.003, 0.004, 0.41, 0.45, 0.47, 0.5]),
-        &["warning", "T=0", "T=1"],
+        &["warning", "TILE=0", "TILE=1"],
     );
     assert!(!printed(&[0.41, 0.45, 0.47, 0.5, 30.0]).contains("warning"));
 }
@@ -338,12 +345,12 @@ fn impossible_times_that_hide_each_other_draw_a_warning() {
 #[test]
 fn rows_of_totals_and_units_are_no_measurements() {
     assert_eq!(
-        winner("variant,T,time_ms\nsimd,8,1.5\nTotal,8,1.5\n", "")["variant"],
+        winner("variant,TILE,time_ms\nsimd,8,1.5\nTotal,8,1.5\n", "")["variant"],
         "simd"
     );
     assert_refused(
         "a.csv",
-        "T,time_ms\n,ms\n8,1\n",
+        "TILE,time_ms\n,ms\n8,1\n",
         &NAMED,
         &["line 2", "units"],
     );
@@ -384,13 +391,7 @@ fn verdicts_counters_and_moments_are_known_by_their_words_or_their_values() {
         );
     }
     let table = "kernel,device,match,ver,time_ms\nk,X,yes,1.10,1\nk,X,no,1.20,2\n";
-    assert_refused("a.csv", table, &[], &["match=correct", "match=parameter"]);
-    assert_refused(
-        "a.csv",
-        table,
-        &["--ignore", "match"],
-        &["line 2", "ver=text"],
-    );
+    assert_refused("a.csv", table, &[], &["match=correct", "ver=text"]);
 }
 
 #[test]

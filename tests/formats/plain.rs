@@ -132,14 +132,14 @@ fn no_failure_wins() {
 fn faults_are_refused_with_their_line() {
     for (old, new, words) in [
         ("0.75", "soon", ["line 3", "soon"]),
-        ("failed", "maybe", ["line 4", "maybe"]),
+        ("failed", "maybe", ["--column status=status", "maybe"]),
         ("128", "\"1,024\"", ["line 3", "1,024"]),
         ("256", "#REF!", ["line 3", "#REF!"]),
         ("4096", "-1", ["line 6", "size.m"]),
         ("Card,4096", ",4096", ["line 6", "--device"]),
         (",80,ok", "", ["line 6", "cut off"]),
-        ("MODE", "time_s", ["line 1", "time_s"]),
-        ("time_ms", "time", ["line 1", "time_ms"]),
+        ("MODE", "time_s", ["several columns give a time", "time_s"]),
+        ("time_ms", "time", ["no unit", "--column time=time_ms"]),
     ] {
         assert_refused(
             "a.csv",
@@ -158,14 +158,14 @@ fn faults_are_refused_with_their_line() {
 
 #[test]
 fn flags_stand_in_for_columns() {
-    let bare = "T,note,time_ms\n1,first,2\n2,second,1\n";
+    let bare = "TILE,note,time_ms\n1,first,2\n2,second,1\n";
     assert_refused("a.csv", bare, &[], &["--kernel", "--device"]);
     let db = Db::with(
         "a.csv",
         bare,
         &["--kernel", "k", "--device", "Card", "--ignore", "note"],
     );
-    assert_eq!(db.winner("k", "Card", &[]), json!({"T": 2}));
+    assert_eq!(db.winner("k", "Card", &[]), json!({"TILE": 2}));
 }
 
 #[test]

@@ -5,8 +5,8 @@ use std::io::{Cursor, Write};
 use crate::common::assert_has;
 use crate::support::{Db, assert_refused, assert_same};
 use crate::{
-    benchmarks, clblast_console, clblast_json, clblast_tables, general_tuners, katago, leela,
-    plain, triton, vllm,
+    benchmarks, clblast_console, clblast_json, clblast_tables, general_tuners, katago, layouts,
+    leela, plain, triton, vllm,
 };
 
 /// A name, a text and flags for each format.
@@ -29,6 +29,13 @@ fn samples() -> Vec<(&'static str, String, &'static [&'static str])> {
         (vllm::NAME, vllm::FILE.into(), &[]),
         ("a", plain::CSV.into(), &[]),
         ("a", plain::json_lines(), &[]),
+        ("a", layouts::MARKDOWN.into(), &general_tuners::T4_FLAGS),
+        (
+            "a",
+            layouts::NVBENCH.into(),
+            &["--axes", "Elements", "--column", "T=precision"],
+        ),
+        ("a", layouts::DIVAN.into(), &layouts::DIVAN_FLAGS),
     ]
 }
 
@@ -131,16 +138,15 @@ fn tables_in_a_folder_that_cannot_be_read_are_named_with_a_remedy() {
             "book.xlsx",
             "save it as CSV",
             "rates.csv",
-            "--column GFLOPS=rate",
             "times.tsv",
-            "--kernel NAME",
+            "import it on its own",
         ],
     );
     assert!(!printed.contains("not tuner output"), "{printed}");
     std::fs::remove_file(db.0.path("in/good.csv")).unwrap();
     assert_has(
         &db.0.fails(2, "import in"),
-        &["book.xlsx", "--column GFLOPS=rate"],
+        &["rates.csv", "--column GFLOPS=rate"],
     );
 }
 

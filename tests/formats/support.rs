@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use serde_json::Value;
 
-use crate::common::{Project, assert_has, snapshot};
+use crate::common::{BINARY, Project, assert_has, snapshot, succeed};
 
 pub struct Db(pub Project);
 
@@ -50,6 +50,35 @@ impl Db {
         self.0.fails(0, &line(&["import", name], flags))
     }
 
+    /// Imports what is there. That must stop, and the command that it ends with must then work. Gives the message.
+    #[track_caller]
+    pub fn asks(&self, path: &str, flags: &[&str]) -> String {
+        let before = self.files();
+        let message = self.0.fails(2, &line(&["import", path], flags));
+        assert_eq!(self.files(), before);
+        let command = last_line(&message).strip_prefix("tunedb ").expect(&message);
+        succeed(
+            self.0
+                .program("sh", "-c")
+                .arg(format!("'{BINARY}' {command}")),
+        );
+        message
+    }
+
+    /// A new database that holds one file, which took the advised command. With that command's added flags.
+    #[track_caller]
+    pub fn advised(name: &str, content: &str, flags: &[&str]) -> (Self, String) {
+        let db = Self::new();
+        db.0.write(name, content);
+        let message = db.asks(name, flags);
+        let given = format!("tunedb import {name} {}", flags.join(" "));
+        let added = last_line(&message)
+            .trim_start_matches(given.trim())
+            .trim()
+            .to_owned();
+        (db, added)
+    }
+
     #[track_caller]
     pub fn lookup(&self, kernel: &str, device: &str, flags: &[&str]) -> Value {
         self.0
@@ -81,6 +110,10 @@ impl Db {
         let lines = named.flat_map(|(_, text)| text.lines().skip(1));
         lines.map(str::to_owned).collect()
     }
+}
+
+pub fn last_line(text: &str) -> &str {
+    text.lines().last().unwrap_or_default()
 }
 
 pub fn files_under(folder: impl AsRef<Path>) -> Vec<PathBuf> {

@@ -66,7 +66,7 @@ fn columns_of_every_type_are_aligned() {
     let rows = "X,8,row-major,true,0.5,true,1\nY,8,tiled,false,0.0625,,1\n";
     for (size, expected) in [
         (
-            "N",
+            "L",
             [
                 "(   8, Order::ROW_MAJOR,  true,      0.5,    1)),",
                 "(   8,     Order::TILED, false,   0.0625,   __)),",

@@ -196,7 +196,12 @@ fn no_edit_changes_what_bytes_means() {
         &["would change its meaning"],
     );
 
-    let project = Project::with_csv("kernel,device,A,bytes,time_ms\nk,X,1,1,1\nk,X,2,2,2\n");
+    let project = Project::new();
+    project.write(
+        "r.csv",
+        "kernel,device,A,bytes,time_ms\nk,X,1,1,1\nk,X,2,2,2\n",
+    );
+    project.ok("import r.csv --column bytes=parameter");
     project.ok("ban k --where 'bytes == 2' --reason x");
     assert_has(
         &project.fails(2, "remove-parameter k bytes"),

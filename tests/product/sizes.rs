@@ -318,10 +318,11 @@ fn a_size_that_was_taken_for_a_parameter_can_become_an_axis() {
         "r.csv",
         "kernel,device,n,A,time_ms\nk,X,8,1,1\nk,X,8,2,2\nk,X,64,1,9\nk,X,64,2,8\n",
     );
-    for line in ["import r.csv", "import r.csv --axes n"] {
-        let warnings = project.run(line).err;
-        assert_has(&warnings, &["`tunedb remove k`"]);
-    }
+    project.ok("import r.csv --column n=parameter");
+    assert_has(
+        &project.fails(2, "import r.csv --axes n"),
+        &["`tunedb remove k`"],
+    );
     project.ok("remove k");
     project.ok("import r.csv --axes n");
     assert_eq!(project.lookup("k --device X --size n=64"), "device: A=2");

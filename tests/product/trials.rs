@@ -169,7 +169,7 @@ fn winners_other_sizes_and_parts_give_trials_too() {
     let csv = project.ok(&format!("suggest {line} --count 1 --format csv"));
     assert_eq!(
         csv,
-        "kernel,device,precision,size.m,key.t,A,time_ms\ns,X,any,8,no,1,\n"
+        "kernel,device,precision,size.m,key.t,A,status,time_ms\ns,X,any,8,no,1,suggested,\n"
     );
 
     let two = project.rows(&format!(

@@ -124,7 +124,11 @@ fn import(args: &Args, update: bool) -> Result<Option<Import>> {
     for (axis, size) in args.place.sizes()? {
         import = import.size(&axis, size);
     }
-    Ok(Some(import.on_progress(progress)))
+    let words = std::env::args_os()
+        .skip(1)
+        .map(|word| word.to_string_lossy().into_owned());
+    let command = ["tunedb".to_owned()].into_iter().chain(words);
+    Ok(Some(import.command(command).on_progress(progress)))
 }
 
 /// `update` also generates, and shows what changed. Nothing is written unless all of it works.

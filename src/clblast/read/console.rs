@@ -5,14 +5,14 @@
 use super::cltune;
 use super::printed::{self, Printed, Settings};
 use crate::error::{Error, Result};
-use crate::import::{Draft, Format, Input, limits, log};
+use crate::import::{Draft, Format, Found, Input, limits, log};
 use crate::model::{Outcome, Unit, Value};
 use crate::text;
 
 pub const FORMAT: Format = Format {
     name: "clblast-console",
     detect,
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 const OPTIONS: &str = "Options given/available:";

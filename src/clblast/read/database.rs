@@ -4,14 +4,14 @@ use serde::Deserialize;
 
 use super::section::Section;
 use crate::error::Result;
-use crate::import::{Draft, Format, json, json_text};
+use crate::import::{Draft, Format, Found, json, json_text};
 
 pub const FORMAT: Format = Format {
     name: "clblast-database",
     detect: |input| {
         json_text::has_key(input.text, "sections") && input.text.contains("\"kernel_family\"")
     },
-    read: |input| drafts(parse(input.text)?),
+    read: |input| drafts(parse(input.text)?).map(Found::Runs),
 };
 
 #[derive(Deserialize)]

@@ -2,13 +2,13 @@
 
 use super::cpp::{self, Item, Node, Parser, Token};
 use crate::error::{Error, Result};
-use crate::import::{Draft, Format, Input, limits, rows};
+use crate::import::{Draft, Format, Found, Input, limits, rows};
 use crate::model::{DeviceInfo, Outcome, Value, precision};
 
 pub const FORMAT: Format = Format {
     name: "clblast-table",
     detect,
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 fn detect(input: &Input<'_>) -> bool {

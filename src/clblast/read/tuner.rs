@@ -6,14 +6,14 @@ use serde::de::IgnoredAny;
 
 use super::section::Section;
 use crate::error::Result;
-use crate::import::{Draft, Format, Input, json, json_text};
+use crate::import::{Draft, Format, Found, Input, json, json_text};
 
 pub const FORMAT: Format = Format {
     name: "clblast",
     detect: |input| {
         json_text::has_key(input.text, "kernel_family") && input.text.contains("\"results\"")
     },
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {

@@ -1,14 +1,14 @@
 //! Benchmarks whose parameters are in their ids: `transpose/TILE=16/64`, `BM_sum<4>/simd/n:1024`.
 
-use std::collections::BTreeSet;
-
 use crate::error::{Error, Result};
+use crate::import::Options;
 use crate::import::plain::{self, Table};
-use crate::import::{Draft, Input};
 use crate::model::Role;
 
 pub struct Benchmark {
     pub id: String,
+    /// 0 if it is not known.
+    pub line: usize,
     /// The columns that say how it went, such as `time_ns` and `status`.
     pub outcome: Vec<(String, String)>,
 }
@@ -22,8 +22,13 @@ fn split(id: &str) -> (&str, Vec<(String, String)>) {
         .and_then(|first| first.split_once('<'))
     {
         Some((name, arguments)) => {
+            let mut depth = 0;
+            let is_between = |c| {
+                depth += i32::from(c == '<') - i32::from(c == '>');
+                c == ',' && depth == 0
+            };
             let arguments = arguments
-                .split(',')
+                .split(is_between)
                 .map(|argument| argument.trim().to_owned());
             columns.extend((0..).map(|at| format!("template{at}")).zip(arguments));
             (name, rest)
@@ -82,57 +87,72 @@ fn settings(part: &str) -> Option<Vec<(String, String)>> {
 }
 
 /// Each name is a kernel. `--kernel` picks one of them, or else makes them all the variants of one.
-pub fn drafts(tuner: &str, benchmarks: &[Benchmark], input: &Input<'_>) -> Result<Vec<Draft>> {
-    let wanted = input.options.kernel.as_str();
-    let names: BTreeSet<&str> = benchmarks
-        .iter()
-        .map(|benchmark| split(&benchmark.id).0)
-        .collect();
-    let picks_one = !wanted.is_empty() && names.contains(wanted);
-    let kernel = input.options.kernels.get(wanted);
-    let name_is_tuned = kernel.map_or(names.len() > 1, |kernel| {
-        kernel.parameter("benchmark").is_some() || names.len() > 1
-    });
-    let mut table = Table::default();
-    for Benchmark { id, outcome } in benchmarks {
-        let (name, mut cells) = split(id);
-        match wanted {
-            "" if name.is_empty() => {}
-            "" => cells.push(("kernel".to_owned(), name.to_owned())),
-            _ if picks_one && name != wanted => continue,
-            _ if !picks_one && name_is_tuned => {
-                cells.push(("benchmark".to_owned(), name.to_owned()))
-            }
-            _ => {}
+pub fn table(
+    tuner: &str,
+    benchmarks: impl Iterator<Item = Benchmark>,
+    options: &Options,
+) -> Result<Table> {
+    let mut table = Table::of(tuner);
+    for Benchmark { id, line, outcome } in benchmarks {
+        if id.contains(['{', '"']) {
+            return Err(Error::new(format!(
+                "the id `{id}` is JSON, whose fields may be parameters or part of the problem"
+            ))
+            .remedy("save the results as a table with a column for each field"));
         }
-        cells.extend(outcome.iter().cloned());
-        table.push_named(&cells)?;
+        let (name, mut cells) = split(&id);
+        // A kernel keeps the columns that it has.
+        let kernel = options.kernels.get(if options.kernel.is_empty() {
+            name
+        } else {
+            &options.kernel
+        });
+        let is_taken = |column: &str| {
+            options.role(column).is_some_and(|role| {
+                column != "variant" || !matches!(role, Role::Parameter(_) | Role::Key(_))
+            }) || kernel.is_some_and(|kernel| {
+                kernel.parameter(column).is_some() || kernel.keys.contains_key(column)
+            })
+        };
+        let is_type = |cell: &&mut (String, String)| {
+            numbered(&cell.0).is_some() && plain::is_element_type(&cell.1) && !is_taken(&cell.0)
+        };
+        for (at, cell) in cells.iter_mut().filter(is_type).enumerate() {
+            cell.0 = if at == 0 {
+                ELEMENT.to_owned()
+            } else {
+                format!("{ELEMENT}{at}")
+            };
+        }
+        cells.insert(0, (BENCHMARK.to_owned(), name.to_owned()));
+        cells.retain(|cell| !cell.1.is_empty());
+        cells.extend(outcome);
+        table.push_named(line, &cells)?;
     }
     for column in &mut table.columns {
-        column.preset = match column.name.trim_end_matches(|c: char| c.is_ascii_digit()) {
-            stem if stem == column.name => None,
-            "size" => Some(Role::Size(String::new())),
-            "input" => Some(Role::Key(column.name.clone())),
+        column.preset = match numbered(&column.name) {
+            _ if column.name == BENCHMARK => Some(Role::Label("kernel")),
+            _ if column.name == ELEMENT => Some(Role::Label("precision")),
+            Some("size") => Some(Role::Shape),
+            Some("input" | ELEMENT) => Some(Role::Key(column.name.clone())),
+            Some("template") => Some(Role::Parameter(column.name.clone())),
             _ => None,
         };
+        // A word after the name may as well be a fixture's method, or an input.
+        if column.name == "variant" {
+            column.origin = plain::Origin::Unnamed;
+        }
     }
-    let drafts = plain::drafts(tuner, &table, input)?;
-    let (bare, tuned): (Vec<Draft>, Vec<Draft>) = drafts
-        .into_iter()
-        .partition(|draft| draft.run.measurements.columns().is_empty());
-    let bare: BTreeSet<&str> = bare.iter().map(|draft| draft.run.kernel.as_str()).collect();
-    if bare.is_empty() {
-        return Ok(tuned);
-    }
-    let cause = format!(
-        "no tuning parameter in the ids of {}",
-        crate::text::some_of(&Vec::from_iter(bare), 5)
-    );
-    let remedy = "write ids such as `TILE=16/64`; if a bare number is tuned, pass --column size0=parameter.NAME; \
-        if the benchmarks are variants of one kernel, pass --kernel NAME";
-    if tuned.is_empty() {
-        return Err(Error::new(cause).remedy(remedy));
-    }
-    input.warn("left-out", format!("{cause}, so they are left out"), remedy);
-    Ok(tuned)
+    Ok(table)
+}
+
+const BENCHMARK: &str = "benchmark";
+const ELEMENT: &str = "element";
+
+/// The stem of a name that [`split`] made up.
+fn numbered(name: &str) -> Option<&str> {
+    let stem = name.trim_end_matches(|c: char| c.is_ascii_digit());
+    let is_made_up =
+        stem != name && ["size", "input", "template", ELEMENT].contains(&stem) || name == "variant";
+    is_made_up.then_some(stem)
 }

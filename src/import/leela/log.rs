@@ -3,13 +3,13 @@
 use super::devices::Devices;
 use super::{kernel, tuning};
 use crate::error::{Error, Result};
-use crate::import::{Draft, Format, Input, log, rows};
+use crate::import::{Draft, Format, Found, Input, log, rows};
 use crate::model::{CUT_OFF, Outcome, Value};
 
 pub const FORMAT: Format = Format {
     name: "leela-log",
     detect,
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 const START: &str = "Started OpenCL SGEMM tuner";

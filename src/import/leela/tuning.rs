@@ -2,13 +2,13 @@
 
 use super::kernel;
 use crate::error::{Error, Result};
-use crate::import::{Draft, Format, Input, log, rows};
+use crate::import::{Draft, Format, Found, Input, log, rows};
 use crate::model::{DeviceInfo, Outcome};
 
 pub const FORMAT: Format = Format {
     name: "leela",
     detect: |input| has_lines(input.text),
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 const KERNEL: &str = ";XgemmBatched";

@@ -3,23 +3,33 @@
 use csv::{ReaderBuilder, StringRecord};
 
 use super::names::{self, Hint};
-use super::{Table, cells, recognise};
-use crate::error::{Error, Result};
-use crate::import::{Draft, Format, Input, Shared, limits};
+use super::recognise::{Likeness, likeness};
+use super::{Table, cells};
+use crate::error::{Error, ErrorKind, Result};
+use crate::import::benchmarks::google;
+use crate::import::{Format, Found, Input, limits};
 use crate::{escape, text};
 
 pub const FORMAT: Format = Format {
     name: "csv",
-    detect: |input| find_header(input, true).is_some(),
-    read: |input| super::drafts("plain", &table(input)?, input),
+    detect: |input| find_header(input).is_some_and(|found| found.0 == Likeness::Results),
+    read: |input| {
+        let tables = tables(input)?
+            .into_iter()
+            .map(|table| google::with_split_ids(table, input.options));
+        tables.collect::<Result<_>>().map(Found::Tables)
+    },
 };
+
+/// What pandas calls a first column without a name.
+pub const UNNAMED: &str = "Unnamed: 0";
 
 /// How many lines of text may stand above the header.
 const TITLE_LINES: usize = 10;
 const HEADER_BYTES: usize = 16 << 10;
 
-/// The offset of the header, and the delimiter. Of the first lines, it is the widest that could be one.
-fn find_header(input: &Input<'_>, of_results: bool) -> Option<(usize, u8)> {
+/// Of the first lines, the widest that could be a header: what it is like, its offset, and the delimiter.
+fn find_header(input: &Input<'_>) -> Option<(Likeness, usize, u8)> {
     let lines = input
         .text
         .split_inclusive(['\n', '\r'])
@@ -61,29 +71,26 @@ fn find_header(input: &Input<'_>, of_results: bool) -> Option<(usize, u8)> {
                     .get(at + 1)
                     .and_then(|next| record(next.1))
                     .is_some_and(|next| next.len() >= names.len());
-            let is_results = recognise::are_results(&names, input);
-            if names.len() > 1 && is_table && has_no_numbers(&names) && (is_results || !of_results)
-            {
-                found.push(((is_results, names.len()), start, delimiter));
+            if names.len() > 1 && is_table && has_no_numbers(&names) {
+                found.push(((likeness(&names, input), names.len()), start, delimiter));
             }
         }
     }
     let best = found.into_iter().rev().max_by_key(|found| found.0)?;
-    Some((best.1, best.2))
+    Some((best.0.0, best.1, best.2))
 }
 
-pub fn is_named_so(input: &Input<'_>) -> bool {
+fn is_named_so(input: &Input<'_>) -> bool {
     let name = input.name().to_lowercase();
     name.ends_with(".csv") || name.ends_with(".tsv") || input.options.format == Some("csv")
 }
 
-/// Files that were joined keep their byte-order marks.
 fn tidy(cell: &str) -> &str {
     let is_bare = |byte: Option<&u8>| byte.is_some_and(u8::is_ascii_alphanumeric);
     if is_bare(cell.as_bytes().first()) && is_bare(cell.as_bytes().last()) {
         return cell;
     }
-    let cell = cell.trim_start_matches('\u{feff}').trim();
+    let cell = cell.trim();
     // An apostrophe that opens no quotation keeps a spreadsheet from taking text for a formula.
     let text = escape::from_cell(cell);
     let is_guarded =
@@ -114,7 +121,9 @@ fn is_header(names: &[&str], table: &Table) -> bool {
             .iter()
             .any(|column| column.name.eq_ignore_ascii_case(name))
     };
-    let is_time = |name: &&str| name.len() > 2 && matches!(names::hint(name), Hint::Time { .. });
+    let is_time = |name: &&str| {
+        name.len() > 2 && matches!(names::hint(name), Hint::Time { unit: Some(_), .. })
+    };
     has_no_numbers(names)
         && (names.iter().filter(is_known).count() > 1 || names.iter().any(is_time))
 }
@@ -128,9 +137,10 @@ fn reader(text: &str, delimiter: u8) -> csv::Reader<&[u8]> {
     builder.from_reader(text.as_bytes())
 }
 
-fn table(input: &Input<'_>) -> Result<Table> {
+/// One for each different header: files that were joined have several.
+fn tables(input: &Input<'_>) -> Result<Vec<Table>> {
     limits::check_lines(input.text)?;
-    let (start, delimiter) = find_header(input, false).ok_or_else(|| {
+    let (_, mut start, delimiter) = find_header(input).ok_or_else(|| {
         Error::new("found no header that names the columns")
             .remedy("start the table with a line such as `kernel,device,TILE,time_ms`")
     })?;
@@ -139,13 +149,12 @@ fn table(input: &Input<'_>) -> Result<Table> {
         .budget
         .rows_begun
         .spend(input.text.lines().count() - 1)?;
-    let mut table = Table::default();
-    table.delimiter = Some(delimiter);
+    let mut tables: Vec<Table> = Vec::new();
     let (bytes, mut line, mut counted) = (input.text.as_bytes(), 1, 0);
-    let (mut reader, mut record) = (reader(&input.text[start..], delimiter), StringRecord::new());
-    // The current header, and whether each of its places has a name.
-    let (mut header, mut is_named) = (0, Vec::new());
-    while reader.read_record(&mut record).map_err(Error::new)? {
+    let (mut rows, mut record) = (reader(&input.text[start..], delimiter), StringRecord::new());
+    // The column at each place of the current header. A place without a name has none.
+    let mut places: Vec<Option<usize>> = Vec::new();
+    while rows.read_record(&mut record).map_err(Error::new)? {
         // The reader counts the line ends before a row as part of it.
         let offset = start + record.position().map_or(0, |at| at.byte() as usize);
         let offset = offset
@@ -160,20 +169,19 @@ fn table(input: &Input<'_>) -> Result<Table> {
         counted = offset;
         let tidied = Vec::from_iter(record.iter().map(tidy));
         let cells = || tidied.iter().copied();
-        let is_comment = record.len() < is_named.len() && record.as_slice().starts_with('#');
+        let is_comment = record.len() < places.len() && record.as_slice().starts_with('#');
         if is_comment || cells().all(str::is_empty) {
             continue;
         }
-        if is_named.is_empty() || is_header(&tidied, &table) {
-            is_named = cells().map(|name| !name.is_empty()).collect();
-            is_named.truncate(
-                is_named
-                    .iter()
-                    .rposition(|&named| named)
-                    .map_or(0, |last| last + 1),
-            );
-            let names = cells().filter(|name| !name.is_empty());
-            header = table.header(line, names.map(|name| (name, None)))?;
+        let Some(table) = tables.last_mut().filter(|_| !places.is_empty()) else {
+            places = begin(&mut tables, &tidied, line, delimiter)
+                .map_err(|error| error.at_line(line))?;
+            continue;
+        };
+        if is_header(&tidied, table) {
+            // It is the start of a file, and is read as one.
+            (start, rows) = (offset, reader(&input.text[offset..], delimiter));
+            places.clear();
             continue;
         }
         let first = cells()
@@ -183,7 +191,7 @@ fn table(input: &Input<'_>) -> Result<Table> {
         if ["total", "totals", "grand total"]
             .iter()
             .any(|word| first.eq_ignore_ascii_case(word))
-            && bytes[start + reader.position().byte() as usize..]
+            && bytes[start + rows.position().byte() as usize..]
                 .trim_ascii()
                 .is_empty()
         {
@@ -194,15 +202,68 @@ fn table(input: &Input<'_>) -> Result<Table> {
             );
             continue;
         }
-        check_row(&tidied, &is_named).map_err(|error| error.at_line(line))?;
-        let named = cells().zip(&is_named).filter(|(_, named)| **named);
-        table.push(line, header, named.map(|(cell, _)| cell));
+        check_row(&tidied, &places)
+            .and_then(|()| table.begin_row(line))
+            .map_err(|error| error.at_line(line))?;
+        for (cell, column) in cells()
+            .zip(&places)
+            .filter_map(|(cell, place)| Some((cell, (*place)?)))
+        {
+            table.set(column, cell, None);
+        }
     }
-    Ok(table)
+    Ok(tables)
 }
 
-fn check_row(cells: &[&str], is_named: &[bool]) -> Result<()> {
-    let width = is_named.len();
+/// Goes on with the last table if it has the same columns, and else begins one.
+fn begin(
+    tables: &mut Vec<Table>,
+    header: &[&str],
+    line: usize,
+    delimiter: u8,
+) -> Result<Vec<Option<usize>>> {
+    let width = header
+        .iter()
+        .rposition(|name| !name.is_empty())
+        .map_or(0, |last| last + 1);
+    let mut header = header[..width].to_vec();
+    header
+        .iter_mut()
+        .take(1)
+        .filter(|name| name.is_empty())
+        .for_each(|name| *name = UNNAMED);
+    let names = || header.iter().copied().filter(|name| !name.is_empty());
+    let is_same = |last: &mut Table| {
+        last.columns.len() == names().count() && names().all(|name| last.find(name).is_some())
+    };
+    let mut table = tables.pop_if(is_same).unwrap_or_else(|| {
+        let mut table = Table::plain();
+        (table.line, table.delimiter, table.is_reread) =
+            (line, Some(delimiter), !tables.is_empty());
+        table
+    });
+    tables
+        .iter_mut()
+        .take(1)
+        .for_each(|first| first.is_reread = true);
+    table.is_reread |= !table.lines.is_empty();
+    let mut columns = table.header(names())?.into_iter();
+    tables.push(table);
+    limits::check_tables(tables.len())?;
+    Ok(header
+        .iter()
+        .map(|name| {
+            if name.is_empty() {
+                None
+            } else {
+                columns.next()
+            }
+        })
+        .collect())
+}
+
+fn check_row(cells: &[&str], places: &[Option<usize>]) -> Result<()> {
+    let width = places.len();
     if cells.len() < width || cells[width..].iter().any(|cell| !cell.is_empty()) {
         let found = text::count(cells.len(), "cell");
         let error = Error::new(format!("the row has {found}, and the header {width}"));
@@ -213,12 +274,10 @@ fn check_row(cells: &[&str], is_named: &[bool]) -> Result<()> {
             "complete or remove the row; the file may be cut off, or a quote left open"
         }));
     }
-    // pandas and R number the rows in a first column without a name.
     match cells
         .iter()
-        .zip(is_named)
-        .skip(1)
-        .find(|(cell, named)| !**named && !cell.is_empty())
+        .zip(places)
+        .find(|(cell, place)| place.is_none() && !cell.is_empty())
     {
         Some((cell, _)) => Err(
             Error::new(format!("`{cell}` is in a column without a name"))
@@ -228,19 +287,18 @@ fn check_row(cells: &[&str], is_named: &[bool]) -> Result<()> {
     }
 }
 
-/// What keeps a table that was not taken for results from being read as such.
-pub fn obstacle(input: &Input<'_>) -> Option<Error> {
-    // It may be any large data set, so only its start is tried, and that counts against no limit.
-    let lines = input.text.split_inclusive('\n').take(1000);
-    let input = &Input {
-        text: &input.text[..lines.map(str::len).sum()],
-        shared: &Shared::default(),
-        ..*input
+/// Reads a file that is named like a table, and does not show that it holds results. None for any other.
+pub fn read_unproven(input: &Input<'_>) -> Option<Result<Found>> {
+    // In a folder it may be any large data set.
+    let is_ranked = find_header(input).is_some_and(|found| found.0 == Likeness::Ranked);
+    let found = match is_named_so(input) {
+        false if !(is_ranked && input.is_named) => return None,
+        _ if is_ranked || input.is_named => (FORMAT.read)(input),
+        _ => Err(Error::new("no column gives a time")
+            .remedy("if it holds results, import it on its own")),
     };
-    let finish = |drafts: Vec<Draft>| {
-        drafts
-            .into_iter()
-            .try_for_each(|draft| draft.finish(input).map(drop))
-    };
-    (FORMAT.read)(input).and_then(finish).err()
+    Some(match found {
+        Ok(Found::Tables(tables)) if !input.is_named => Ok(Found::Unproven(tables)),
+        other => other.map_err(|error| error.of_kind(ErrorKind::Unrecognised)),
+    })
 }

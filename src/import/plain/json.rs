@@ -1,31 +1,53 @@
-//! A table as JSON: one object a measurement, in lines or in a list.
+//! A table as JSON: one object a measurement, in lines or in lists, at any depth.
 
 use serde_json::value::RawValue;
 
-use super::{Table, recognise};
-use crate::error::Result;
+use super::names::{self, lists};
+use super::recognise::{Likeness, likeness};
+use super::table::{Origin, Table};
+use crate::error::{Error, Result};
 use crate::import::json::{self, Fields, Scalar};
-use crate::import::{Format, Input, json_text, limits, log};
+use crate::import::{Format, Found, Input, json_text, limits, log};
+use crate::model::Value;
 
 pub const FORMAT: Format = Format {
     name: "jsonl",
-    detect: |input| {
-        let is_results = |object: &str| {
-            let names: Vec<&str> = json_text::keys(object).take(limits::NAMES + 1).collect();
-            recognise::are_results(&names, input)
-        };
-        let lines = json_text::records(input.text).map(|(line, _)| line.trim());
-        let lines = lines.take_while(|line| line.starts_with('{'));
-        lines
-            .take(OBJECTS_TRIED)
-            .chain(first_objects(input.text))
-            .any(is_results)
+    detect: |input| match likeness(&first_keys(input.text), input) {
+        Likeness::Results => true,
+        Likeness::Ranked => input.is_named,
+        Likeness::None => false,
     },
-    read: |input| super::drafts("plain", &table(input)?, input),
+    read: |input| Ok(Found::Tables(vec![table(input)?])),
 };
 
 /// The first objects may be failures, which need no time.
 const OBJECTS_TRIED: usize = 100;
+const TOKENS_TRIED: usize = 20_000;
+const DEEPEST: usize = 8;
+
+/// Objects whose fields are named well enough without the object's own name.
+const HOLDERS: &str = "config configuration cfg params parameters kwargs args meta metadata problem shape \
+    metrics measurements result results stats statistics summary";
+
+/// The keys at the start of a JSON text, at any depth.
+fn first_keys(text: &str) -> Vec<&str> {
+    let start = json_text::records(text)
+        .next()
+        .map_or("", |first| &text[log::offset(text, first.0)..])
+        .trim_start();
+    let is_json = start.starts_with('{')
+        || start
+            .strip_prefix('[')
+            .is_some_and(|rest| rest.trim_start().starts_with('{'));
+    let (mut keys, mut previous) = (Vec::new(), "");
+    for token in json_text::tokens(start).take(if is_json { TOKENS_TRIED } else { 0 }) {
+        let key = std::mem::replace(&mut previous, token.text).trim_matches('"');
+        if token.text == ":" && keys.len() <= limits::NAMES && !keys.contains(&key) {
+            keys.push(key);
+        }
+    }
+    keys
+}
 
 /// If the text is a list of objects: the text from each of the first ones on.
 pub fn first_objects(text: &str) -> impl Iterator<Item = &str> {
@@ -42,34 +64,228 @@ pub fn first_objects(text: &str) -> impl Iterator<Item = &str> {
 
 pub fn table(input: &Input<'_>) -> Result<Table> {
     let text = json_text::quote_non_finite(input.text);
-    let mut table = Table::default();
-    table.is_typed = true;
-    let mut add = |line: usize, fields: Fields<'_, Scalar>| {
-        input.shared.budget.rows_begun.spend(1)?;
-        let header = table.header(
-            line,
-            fields.iter().map(|(name, value)| (name, value.stated)),
-        )?;
-        table.push(
-            line,
-            header,
-            fields.iter().map(|(_, scalar)| scalar.value.to_string()),
-        );
-        Ok(())
+    let mut reader = Reader {
+        input,
+        text: &text,
+        table: Table::plain(),
+        cells: Vec::new(),
+        columns: Vec::new(),
+        counted: (0, 1),
     };
-    if text.trim_start().starts_with('[') {
-        let (mut line, mut counted) = (1, 0);
-        for object in json::parse::<Vec<&RawValue>>(&text)? {
-            let offset = log::offset(&text, object.get());
-            line += text[counted..offset].matches('\n').count();
-            counted = offset;
-            json::within(&text, object, |fields| add(line, fields))?;
+    reader.table.is_typed = true;
+    let first = json_text::records(&text)
+        .next()
+        .map_or("", |first| first.0.trim());
+    let is_whole = |line: &str| {
+        json_text::tokens(line)
+            .last()
+            .is_some_and(|last| last.depth == 0)
+    };
+    if first.starts_with('{') && is_whole(first) {
+        for (line, number) in json_text::records(&text) {
+            reader.rows(json::parse_line(line, number)?, 0, true)?;
         }
     } else {
-        limits::check_lines(&text)?;
-        for (line, number) in json_text::records(&text) {
-            add(number, json::parse_line(line, number)?)?;
-        }
+        reader.rows(json::parse(&text)?, 0, false)?;
     }
-    Ok(table)
+    reader.table.line = reader.table.lines.first().copied().unwrap_or(0);
+    Ok(reader.table)
+}
+
+struct Reader<'a> {
+    input: &'a Input<'a>,
+    text: &'a str,
+    table: Table,
+    /// The fields of the objects that the reader is within, outermost first.
+    cells: Vec<(String, Scalar, Origin)>,
+    /// The columns of the last row, which are most often the next one's.
+    columns: Vec<usize>,
+    /// An offset, and its line.
+    counted: (usize, usize),
+}
+
+fn holds_objects(value: &RawValue) -> bool {
+    value
+        .get()
+        .strip_prefix('[')
+        .is_some_and(|rest| rest.trim_start().starts_with('{'))
+}
+
+/// Whether there is a list of objects anywhere in it.
+fn has_rows(value: &RawValue) -> bool {
+    let mut previous = "";
+    json_text::tokens(value.get())
+        .any(|token| std::mem::replace(&mut previous, token.text) == "[" && token.text == "{")
+}
+
+impl<'a> Reader<'a> {
+    fn parse<T: serde::Deserialize<'a>>(&self, value: &'a RawValue) -> Result<T> {
+        json::within(self.text, value, Ok)
+    }
+
+    fn is_measure(&self, name: &str) -> bool {
+        let options = self.input.options;
+        options
+            .role(name)
+            .or(options.remembered(name))
+            .map_or_else(|| names::hint(name).is_measure(), |role| role.is_measure())
+    }
+
+    fn is_ranked(&self, value: &RawValue) -> bool {
+        first_keys(value.get())
+            .iter()
+            .any(|key| self.is_measure(key) || *key == "status")
+    }
+
+    /// Adds the rows in a list, or in an object: the object itself, unless it holds rows. An `item` is one of many.
+    fn rows(&mut self, value: &'a RawValue, depth: usize, is_item: bool) -> Result<()> {
+        if depth > DEEPEST {
+            return Err(
+                Error::new(format!("the rows lie more than {DEEPEST} levels deep"))
+                    .remedy("save them as one list"),
+            );
+        }
+        if value.get().starts_with('[') {
+            let items: Vec<&RawValue> = self.parse(value)?;
+            return items
+                .into_iter()
+                .try_for_each(|item| self.rows(item, depth + 1, true));
+        }
+        let fields: Fields<'a, &'a RawValue> = self.parse(value)?;
+        let is_nested = |value: &RawValue| value.get().starts_with('{') || holds_objects(value);
+        let mut holders = Vec::new();
+        let is_row = !fields.iter().any(|(_, value)| is_nested(value))
+            || is_item && !fields.iter().any(|(_, value)| has_rows(value));
+        if !is_row {
+            let nested = fields.iter().filter(|(name, value)| {
+                is_nested(value) && !is_digest(name) && self.is_ranked(value)
+            });
+            holders.extend(nested.map(|(name, value)| (name, *value)));
+            // Objects are rows if they are all that there is, as in `{"naive": {..}, "tiled": {..}}`, or if they hold some.
+            let is_map = !is_item
+                && holders.len() > 1
+                && holders.windows(2).all(|pair| {
+                    first_keys(pair[0].1.get()).first() == first_keys(pair[1].1.get()).first()
+                });
+            let is_whole = !is_item
+                && holders.len() == 1
+                && lists(
+                    "results rows data runs benchmarks configs cache",
+                    holders[0].0,
+                );
+            // A list of samples beside their average is part of one row.
+            let is_timed = is_item && fields.iter().any(|(name, _)| self.is_measure(name));
+            let is_detail = |name: &str| is_timed && lists("samples times runs iterations", name);
+            holders.retain(|(name, value)| {
+                (is_map || is_whole || has_rows(value)) && !is_detail(name)
+            });
+        }
+        let (outer, origin) = (
+            self.cells.len(),
+            if holders.is_empty() {
+                Origin::Row
+            } else {
+                Origin::Context
+            },
+        );
+        for (name, value) in fields
+            .iter()
+            .filter(|(name, _)| holders.iter().all(|holder| holder.0 != *name))
+        {
+            if holders.is_empty() || !is_digest(name) && !holds_objects(value) {
+                self.flatten("", name, value, origin, depth)?;
+            }
+        }
+        if holders.is_empty() {
+            self.add_row(value)?;
+        }
+        for (name, rows) in &holders {
+            let inner = self.cells.len();
+            if holders.len() > 1 {
+                let column = if self.cells.iter().any(|cell| cell.0 == "entry") {
+                    format!("entry{depth}")
+                } else {
+                    "entry".to_owned()
+                };
+                self.cells.push((
+                    column,
+                    Scalar::plain(Value::from_text(name)),
+                    Origin::Context,
+                ));
+            }
+            self.rows(rows, depth + 1, false)?;
+            self.cells.truncate(inner);
+        }
+        self.cells.truncate(outer);
+        Ok(())
+    }
+
+    /// `{"config": {"BM": 64}, "timing": {"median_ms": 2}}` has the columns `BM` and `timing.median_ms`.
+    fn flatten(
+        &mut self,
+        parent: &str,
+        name: &str,
+        value: &'a RawValue,
+        origin: Origin,
+        depth: usize,
+    ) -> Result<()> {
+        let is_bare = parent.is_empty()
+            || lists(HOLDERS, parent) && self.cells.iter().all(|cell| cell.0 != name);
+        let name = if is_bare {
+            name.to_owned()
+        } else {
+            format!("{parent}.{name}")
+        };
+        let options = self.input.options;
+        let is_kept_whole = || {
+            options.role(&name).is_some()
+                || options
+                    .kernels
+                    .values()
+                    .any(|kernel| kernel.parameter(&name).is_some())
+        };
+        if value.get().starts_with('{') && depth < DEEPEST && !is_kept_whole() {
+            let fields: Fields<'a, &'a RawValue> = self.parse(value)?;
+            return fields.iter().try_for_each(|(inner, value)| {
+                self.flatten(&name, inner, value, origin, depth + 1)
+            });
+        }
+        limits::check_columns(self.cells.len())?;
+        let scalar = self.parse(value)?;
+        self.cells.push((name, scalar, origin));
+        Ok(())
+    }
+
+    fn add_row(&mut self, object: &RawValue) -> Result<()> {
+        let offset = log::offset(self.text, object.get()).max(self.counted.0);
+        let line = self.counted.1 + self.text[self.counted.0..offset].matches('\n').count();
+        self.counted = (offset, line);
+        self.input.shared.budget.rows_begun.spend(1)?;
+        self.table
+            .begin_row(line)
+            .map_err(|error| error.at_line(line))?;
+        self.columns.resize(self.cells.len(), usize::MAX);
+        for ((name, scalar, origin), column) in self.cells.iter().zip(&mut self.columns) {
+            if self
+                .table
+                .columns
+                .get(*column)
+                .is_none_or(|known| known.name != *name)
+            {
+                *column = self
+                    .table
+                    .column(name)
+                    .map_err(|error| error.at_line(line))?;
+            }
+            self.table.columns[*column].origin = *origin;
+            self.table
+                .set(*column, &scalar.value.to_string(), scalar.stated);
+        }
+        Ok(())
+    }
+}
+
+/// `best_config` or `top_5` beside the rows repeats some of them.
+fn is_digest(name: &str) -> bool {
+    names::mentions(name, "best top fastest winner worst")
 }

@@ -5,78 +5,104 @@ use crate::model::{Role, Unit};
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Hint {
-    /// A time with its unit. Of the statistics of one `subject`, the lowest `rank` is the one to go by.
+    /// Of the statistics of one `subject`, the lowest `rank` is the one to go by.
     Time {
-        unit: Unit,
+        unit: Option<Unit>,
         subject: String,
         rank: usize,
     },
-    TimeWithoutUnit,
     Rate,
     /// Another result, or a statistic.
     Result,
-    /// A word that results and parameters both go by, such as `max` or `bw`.
-    Either,
+    /// A name that tuners give their parameters.
+    Tuned,
+    Size,
+    /// Another property of the problem.
+    Problem,
     /// Numbers the repeats of a measurement.
     Counter,
     RowNumber,
-    /// How or where the benchmark ran.
+    /// How the benchmark ran.
     Circumstance,
-    /// Never a parameter, whatever it holds.
+    /// A computer, a person or a file, whose name is nobody else's business.
+    Private,
     Remark,
+    Status,
     Correct,
     /// A check of the result, or a switch that turns some check on.
     Check,
+    /// A report, a count or a size of errors.
     Error,
+    Tolerance,
+    ComputeUnits,
     /// Another name for one of [`Role::LABELS`].
     Label(&'static str),
     None,
 }
 
+impl Hint {
+    pub fn is_measure(&self) -> bool {
+        matches!(self, Self::Time { .. } | Self::Rate)
+    }
+}
+
 const TIMES: &str = "time times timing latency duration elapsed runtime walltime";
 /// Best to go by first.
-const AVERAGES: &str = "median med p50 mean avg average min best";
-const SPREADS: &str = "std stddev stdev stderr deviation variance err error errors";
-const OTHER_TIMES: &str = "compile compilation build jit overhead warmup tuning baseline ref reference \
-    max worst sd dev sigma var mad iqr ci";
+const AVERAGES: &str = "median med p50 mean avg average min best fastest";
+const SPREADS: &str =
+    "std stddev stdev stderr deviation variance sd sigma mad iqr ci cv noise spread";
+const OTHER_TIMES: &str = "compile compilation build jit overhead warmup tuning ref reference \
+    max worst slowest dev var err error";
 const WAITS: &str = "timeout delay sleep spin wait interval budget limit";
-const RATES: &str = "gops tops gbps gbs mbps bandwidth throughput fps qps";
-const RESULTS: &str = "median mean avg average speedup efficiency utilization utilisation energy joules \
-    watts temperature checksum";
-const EITHER: &str = "min max best sd cv var diff score cost bw rate ratio perf performance speed power \
-    temp occupancy cycles regs registers spills rank result epoch i";
+const RATES: &str = "bw gops tops gbps gbs mbps bandwidth throughput fps qps";
+const RESULTS: &str = "speedup efficiency utilization utilisation util bwutil energy joules watts temperature \
+    checksum occupancy pct percent regs registers spills cycles";
 const COUNTERS: &str =
     "iteration iter rep repeat repetition replicate trial attempt run sample round";
-const VERDICTS: &str = "correct correctness valid ok pass passed success succeeded verified validated matches allclose";
+const VERDICTS: &str = "correct correctness valid ok pass passed success succeeded verified validated matches \
+    allclose compiled";
 const CHECKS: &str = "check checked match verify verification validation validate test";
-/// Words that leave the meaning of the others as it is.
-const FILLERS: &str = "abs rel absolute relative n num total cpu gpu real wall kernel exec execution compile \
-    achieved measured effective peak mem memory in pct percent l2 count used usage";
+const ERRORS: &str = "err error errors mismatch mismatches mismatched diff difference wrong incorrect nan nans \
+    failed fail failure failures exception oom crashed exit exitcode returncode rmse mse mae residual ulp";
+const TUNED: &str = "tile tiles tiling block blk bm bn bk tm tn tk wm wn wk bx by bz tx ty mr nr mc nc kc wg wgs \
+    wpt vw vec warp warps stages unroll threads thread tpb ipt lanes split swizzle workgroup local ctas waves \
+    kpack prefetch chunk coarsen coarsening simd variant impl implementation mwg nwg kwg kwi vwm vwn mdimc ndimc \
+    mdima ndimb strm strn";
+const BESIDE_TUNED: &str = "size dim x y z m n k num per width height factor items rows cols use max group work \
+    eu loop";
+const SIZES: &str = "m n k size length len rows cols columns width height batch seq seqlen tokens token elements \
+    elems bytes dim dims dimension heads hidden channels nnz expert experts topk shape resolution";
+const BESIDE_SIZES: &str = "num problem matrix mat input array vector data image img sequence head model inter \
+    total kv q in out x y z";
+const PROBLEMS: &str = "dataset input workload matrix model problem case scenario layer op operation graph \
+    causal transa transb transposed sparsity density";
 
 /// Whole names, without their punctuation.
 #[rustfmt::skip]
-const NAMES: [(&str, Hint); 9] = [
-    ("id index idx row no", Hint::RowNumber),
+const NAMES: [(&str, Hint); 11] = [
+    ("id index idx row no number rank", Hint::RowNumber),
     ("iterations iters niter niters numiters reps nreps repeats repetitions runs nruns numruns samples nsamples \
-      trials warmup warmups host hostname user commit gitcommit gitsha driver driverversion \
+      trials warmup warmups commit gitcommit gitsha driver driverversion \
       globalsize localmemorysize privatememorysize constantmemorysize maximumworkgroupsize", Hint::Circumstance),
-    ("timestamp ts date datetime createdat startedat finishedat unixtime \
-      starttime endtime seed runid note notes comment comments \
-      remark remarks description reason message unnamed0", Hint::Remark),
-    ("iscorrect isvalid", Hint::Correct),
-    ("error err errormessage errormsg exception failed failure", Hint::Error),
-    ("gpu gpuname gpumodel devicename", Hint::Label("device")),
+    ("host hostname machine node server user username path file filename filepath dir directory cwd command cmd \
+      url", Hint::Private),
+    ("timestamp ts date datetime createdat startedat finishedat unixtime starttime endtime seed runid note notes \
+      comment comments remark remarks description reason message unnamed0 skipped", Hint::Remark),
+    ("status state outcome", Hint::Status),
+    ("tolerance tol atol", Hint::Tolerance),
+    ("cunum numcu numcus cus cucount numsm numsms sms smcount computeunits multiprocessors", Hint::ComputeUnits),
+    ("device gpu gpuname gpumodel devicename card cpu cpuname cpumodel processor hardware", Hint::Label("device")),
     ("kernelname", Hint::Label("kernel")),
     ("dtype datatype", Hint::Label("precision")),
     ("arch gfx", Hint::Label("architecture")),
 ];
 
-fn lists(list: &str, word: &str) -> bool {
+pub fn lists(list: &str, word: &str) -> bool {
     list.split_whitespace().any(|listed| listed == word)
 }
 
 /// `errRatio` is `err ratio`, and `GB/s` is `gb per s`.
-fn words(name: &str) -> Vec<String> {
+pub fn words(name: &str) -> Vec<String> {
     let (mut spaced, mut previous) = (String::new(), ' ');
     for c in name.chars() {
         if c.is_uppercase() && previous.is_lowercase() {
@@ -95,9 +121,36 @@ fn words(name: &str) -> Vec<String> {
     spaced.split_whitespace().map(str::to_owned).collect()
 }
 
-fn is_percentile(word: &str) -> bool {
+/// Whether a word of `text` is in the list, with or without a number after it.
+pub fn mentions(text: &str, list: &str) -> bool {
+    words(text)
+        .iter()
+        .any(|word| lists(list, word) || lists(list, stem(word)))
+}
+
+fn stem(word: &str) -> &str {
+    word.trim_end_matches(|c: char| c.is_ascii_digit())
+}
+
+/// Whether `text` is words of the two lists, run together, and `main` has one of them unless that `is_met`.
+fn is_made_of(text: &str, main: &str, beside: &str, is_met: bool) -> bool {
+    let starts = |list: &str, is_met: bool| {
+        let mut rests = list
+            .split_whitespace()
+            .filter_map(|word| text.strip_prefix(word));
+        rests.any(|rest| is_made_of(rest, main, beside, is_met))
+    };
+    match text.len() {
+        0 => is_met,
+        1..32 => starts(main, true) || starts(beside, is_met),
+        _ => false,
+    }
+}
+
+/// `p90` or `q1`, but not the median.
+fn is_quantile(word: &str) -> bool {
     let digits = word.strip_prefix(['p', 'q']).unwrap_or_default();
-    lists("01 05 10 20 25 50 75 80 90 95 99 999", digits)
+    lists("1 3 5 01 05 10 20 25 75 80 90 95 99 999", digits)
 }
 
 fn is_rate(word: &str) -> bool {
@@ -123,12 +176,20 @@ pub fn hint(name: &str) -> Hint {
     if let Some((_, hint)) = NAMES.into_iter().find(|(names, _)| lists(names, &whole)) {
         return hint;
     }
-    let has = |list: &str| words.iter().any(|word| lists(list, word));
+    let has = |list: &str| {
+        words
+            .iter()
+            .any(|word| lists(list, word) || lists(list, stem(word)))
+    };
     let only = |known: &[&str]| {
         words
             .iter()
             .all(|word| known.iter().any(|list| lists(list, word)))
     };
+    let letters: String = words.iter().map(|word| stem(word)).collect();
+    if is_made_of(&letters, TUNED, BESIDE_TUNED, false) {
+        return Hint::Tuned;
+    }
     let numbering = ["", "id", "idx", "index", "no", "nr", "num", "number"];
     if numbering.iter().any(|end| {
         whole
@@ -139,6 +200,9 @@ pub fn hint(name: &str) -> Hint {
     }
     if has("timestamp") {
         return Hint::Remark;
+    }
+    if has("unit units timeunit") && !has("compute") {
+        return Hint::None;
     }
     if only(&[
         VERDICTS,
@@ -158,61 +222,75 @@ pub fn hint(name: &str) -> Hint {
         .iter()
         .enumerate()
         .find_map(|(at, word)| Some((at, unit(word)?)));
-    let is_spread = has(SPREADS)
-        || words
-            .iter()
-            .any(|word| is_percentile(word) && word != "p50");
-    match stated {
-        _ if words.iter().any(|word| is_rate(word)) => Hint::Rate,
-        Some((at, _)) if at > 0 && lists("per gb gib mb mib", &words[at - 1]) => Hint::Rate,
-        Some(_) if has(WAITS) => Hint::Either,
-        Some(_) if is_spread || has(OTHER_TIMES) => Hint::Result,
-        Some((_, stated)) => {
-            let is_subject = |word: &&String| {
-                !lists(TIMES, word) && !lists(AVERAGES, word) && unit(word).is_none()
-            };
-            let rank = AVERAGES.split(' ').position(has).map_or(0, |at| at + 1);
-            let subject = words.iter().filter(is_subject).cloned().collect();
-            Hint::Time {
-                unit: stated,
-                subject,
-                rank,
-            }
+    let is_spread = has(SPREADS) || words.iter().any(|word| is_quantile(word));
+    let is_timed = stated.is_some() || has(TIMES);
+    let is_per_time =
+        stated.is_some_and(|(at, _)| at > 0 && lists("per gb gib mb mib", &words[at - 1]));
+    if is_spread || has(RESULTS) {
+        Hint::Result
+    } else if is_per_time || words.iter().any(|word| is_rate(word)) {
+        Hint::Rate
+    } else if is_timed && has(WAITS) {
+        Hint::None
+    } else if is_timed && has(OTHER_TIMES) {
+        Hint::Result
+    } else if is_timed || only(&[AVERAGES]) && has(AVERAGES) {
+        let is_subject =
+            |word: &&String| !lists(TIMES, word) && !lists(AVERAGES, word) && unit(word).is_none();
+        Hint::Time {
+            unit: stated.map(|stated| stated.1),
+            subject: Vec::from_iter(words.iter().filter(is_subject).map(String::as_str)).join("_"),
+            rank: AVERAGES.split(' ').position(has).map_or(0, |at| at + 1),
         }
-        None if has(TIMES) => Hint::TimeWithoutUnit,
-        None if is_spread || has(RESULTS) => Hint::Result,
-        None if has(EITHER) => Hint::Either,
-        None => Hint::None,
+    } else if has(ERRORS) {
+        Hint::Error
+    } else if has("status") {
+        Hint::Status
+    } else if is_made_of(&letters, SIZES, BESIDE_SIZES, false) {
+        Hint::Size
+    } else if has(PROBLEMS) && only(&[PROBLEMS, "is name id type test"]) {
+        Hint::Problem
+    } else if words.len() > 1 && lists("param params", &words[0]) {
+        // Optuna's and scikit-learn's way to mark what was searched.
+        Hint::Tuned
+    } else {
+        Hint::None
     }
 }
 
-/// Whether the name speaks of results and nothing else: `max_abs_err` does, and `max_threads` does not.
-pub fn is_all_results(name: &str) -> bool {
-    let known = [
-        TIMES,
-        AVERAGES,
-        SPREADS,
-        OTHER_TIMES,
-        RESULTS,
-        EITHER,
-        FILLERS,
-    ];
-    let words = words(name);
-    let is_known = |word: &String| known.iter().any(|list| lists(list, word)) || is_rate(word);
-    let is_per_time =
-        hint(name) == Hint::Rate && words.iter().any(|word| rows::unit(word).is_some());
-    is_per_time
-        || lists("p50 p90 p95 p99", name)
-        || words.iter().all(|word| {
-            is_known(word) || words.len() > 1 && (rows::unit(word).is_some() || is_percentile(word))
-        })
+/// Kernels' parameters tend to be written like constants: `NS`, `REPEAT`.
+pub fn is_constant_name(name: &str) -> bool {
+    !name.contains(char::is_lowercase)
 }
 
-/// Whether it is a usual name for the size of a problem.
-pub fn is_like_a_size(name: &str) -> bool {
-    let sizes = "m n k size problemsize matrixsize inputsize len length rows cols batch batchsize seqlen tokens \
-        numtokens elements nelements numelements";
-    lists(sizes, &words(name).concat())
+/// What some word of an unknown name points to. That is enough for a guess, and never for a decision.
+pub fn leaning(name: &str) -> Hint {
+    let results = "smem shmem lds mem memory grid blocks score cost bw rate ratio perf performance power temp \
+        intensity ops samples runs iters iterations warmup version clock mhz best peak";
+    let problems = "layout bias act activation type stride padding dilation groups trans mask pattern \
+        distribution direction quant section group";
+    let has = |list| mentions(name, list);
+    if has("use enable") {
+        Hint::Tuned
+    } else if has(results) || has(AVERAGES) || has("shared") && has("bytes kb kib") {
+        Hint::Result
+    } else if has(TUNED) || has("kernel config algo algorithm method strategy schedule acc accum") {
+        Hint::Tuned
+    } else if has(SIZES) || has("items count points particles bodies nodes edges vertices nx ny nz")
+    {
+        Hint::Size
+    } else if has(PROBLEMS) || has(problems) {
+        Hint::Problem
+    } else {
+        Hint::None
+    }
+}
+
+/// Whether a value names a library that results are compared with.
+pub fn is_reference(value: &str) -> bool {
+    let libraries = "cublas cublaslt cudnn cufft cusparse cub thrust rocblas hipblas hipblaslt mkl openblas blas \
+        torch pytorch numpy ref reference";
+    mentions(&value.to_lowercase(), libraries)
 }
 
 #[cfg(test)]
@@ -230,19 +308,24 @@ mod tests {
             ("t (s)", Unit::Seconds),
         ] {
             assert!(
-                matches!(hint(name), Hint::Time { unit, .. } if unit == expected),
+                matches!(hint(name), Hint::Time { unit, .. } if unit == Some(expected)),
                 "{name}"
             );
         }
         for (name, expected) in [
-            ("Time", Hint::TimeWithoutUnit),
             ("GB/s", Hint::Rate),
             ("tokens_per_sec", Hint::Rate),
             ("compile_ms", Hint::Result),
             ("p90_us", Hint::Result),
-            ("timeout_ms", Hint::Either),
+            ("timeout_ms", Hint::None),
             ("BLOCK_S", Hint::None),
             ("items", Hint::None),
+            ("q3_ms", Hint::Result),
+            ("blockDimX", Hint::Tuned),
+            ("items_per_thread", Hint::Tuned),
+            ("registers_per_thread", Hint::Result),
+            ("Num Elements", Hint::Size),
+            ("filter_width", Hint::None),
         ] {
             assert_eq!(hint(name), expected, "{name}");
         }

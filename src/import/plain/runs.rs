@@ -1,268 +1,469 @@
-//! Sorts the rows of a table into runs.
+//! Sorts the rows of a table into runs, once each column has its role.
 
-use std::collections::btree_map::Entry;
-use std::collections::{BTreeMap, hash_map};
+use std::collections::hash_map::Entry;
 
 use rustc_hash::FxHashMap;
 
+use super::cells::{self, Status};
+use super::columns::Readings;
 use super::decimals::{self, Marks};
-use super::guess::Columns;
 use super::names::{self, Hint};
-use super::share::{Common, Share};
-use super::table::{Row, Table, at_line};
-use super::{cells, recognise};
+use super::outcome::{Verdicts, outcome};
+use super::table::{Column, Table, at_line};
 use crate::error::{Error, Result};
-use crate::import::{Draft, Input, Item, RATE, rows};
-use crate::model::{DeviceInfo, Outcome, Role, Type, Value};
+use crate::import::draft::unfit;
+use crate::import::{COMPUTE_UNITS, Draft, Input, Item, RATE, private, rows};
+use crate::model::{Kernel, Measurements, Outcome, Role, Type, Value, key_value};
+use crate::text;
 
-/// `tuner` goes into the runs' headers.
-pub fn drafts(tuner: &str, table: &Table, input: &Input<'_>) -> Result<Vec<Draft>> {
-    let options = input.options;
-    let headers = table.headers.iter();
-    let named_by: Vec<_> = headers
-        .map(|header| recognise::kernel_column(table, header, input))
-        .collect();
-    let mut by_kernel: BTreeMap<&str, Vec<Row>> = BTreeMap::new();
-    for &row in &table.rows {
-        let column = named_by[row.header].filter(|_| options.kernel.is_empty());
-        let name = column.map_or(options.kernel.as_str(), |column| table.cell(row, column));
-        by_kernel.entry(name).or_default().push(row);
-    }
-    let mut shares = Vec::new();
-    for (name, rows) in &by_kernel {
-        let mut columns = Columns {
-            table,
-            rows,
-            input,
-            kernel: options.kernels.get(*name),
-            to_remember: BTreeMap::new(),
-            guesses: BTreeMap::new(),
-        };
-        let mut roles = BTreeMap::new();
-        for row in rows {
-            if let Entry::Vacant(entry) = roles.entry(row.header) {
-                entry.insert(columns.roles(&table.headers[row.header])?);
-            }
-        }
-        shares.push(Share {
-            name,
-            columns,
-            roles,
-        });
-    }
-    // In JSON a failure needs no time, so some header having one is enough.
-    let mut roles = shares
-        .iter()
-        .flat_map(|share| share.roles.values().flatten());
-    let is_ranked = roles.any(Role::is_measure);
-    let decimal_comma = has_decimal_commas(table, &shares)?;
-    let mut drafts = Vec::new();
-    for share in &shares {
-        drafts.extend(share.drafts(
-            tuner,
-            decimal_comma,
-            is_ranked && table.delimiter.is_none(),
-        )?);
-    }
-    Ok(drafts)
+/// One table of one kernel.
+struct Reader<'a> {
+    table: &'a Table,
+    name: &'a str,
+    kernel: Option<&'a Kernel>,
+    input: &'a Input<'a>,
+    readings: &'a Readings,
+    columns: Vec<(&'a Column, &'a Role)>,
+    /// One, unless each is a variant's. None in a table of winners.
+    measures: Vec<(&'a Column, &'a Role)>,
+    decimal_comma: bool,
 }
 
-fn has_decimal_commas(table: &Table, shares: &[Share<'_>]) -> Result<bool> {
+/// A parameter's column, with each of its values read.
+struct Setting<'a> {
+    name: &'a str,
+    column: &'a Column,
+    values: Vec<Value>,
+    kind: Option<Type>,
+    /// An earlier release took some of its text for numbers.
+    is_reread: bool,
+}
+
+pub fn drafts(
+    table: &Table,
+    name: &str,
+    readings: &Readings,
+    input: &Input<'_>,
+) -> Result<Vec<Draft>> {
+    let columns = Vec::from_iter(
+        table
+            .columns
+            .iter()
+            .map(|column| (column, &readings[&column.name].role)),
+    );
+    let mut measures = Vec::from_iter(
+        columns
+            .iter()
+            .copied()
+            .filter(|(_, role)| matches!(role, Role::Variant(..))),
+    );
+    if measures.is_empty() {
+        let all = columns
+            .iter()
+            .copied()
+            .filter(|(_, role)| role.is_measure());
+        measures.extend(all.min_by_key(|(column, _)| readings[&column.name].order));
+    }
+    let kernel = input.options.kernels.get(name);
+    let decimal_comma = has_decimal_commas(table, &measures)?;
+    Reader {
+        table,
+        name,
+        kernel,
+        input,
+        readings,
+        columns,
+        measures,
+        decimal_comma,
+    }
+    .read()
+}
+
+fn has_decimal_commas(table: &Table, measures: &[(&Column, &Role)]) -> Result<bool> {
     let Some(delimiter) = table.delimiter else {
         return Ok(false);
     };
     let mut marks = Marks::default();
-    for share in shares {
-        for &row in share.columns.rows {
-            if let Some((_, _, cell)) = share.cells(row).find(|(_, role, _)| role.is_measure()) {
-                marks
-                    .add(cell, row.line)
-                    .map_err(|error| error.at_line(row.line))?;
-            }
+    for (column, _) in measures {
+        for row in table.rows() {
+            let (time, line) = (cells::split_unit(column.cell(row)).0, table.lines[row]);
+            marks.add(time, line).map_err(|error| error.at_line(line))?;
         }
     }
-    let doubt = |(time, line)| decimals::ambiguous(time).at_line(line);
-    marks.is_comma(delimiter).map_err(doubt)
+    marks
+        .is_comma(delimiter)
+        .map_err(|(time, line)| decimals::ambiguous(time).at_line(line))
 }
 
-impl Share<'_> {
-    fn drafts(&self, tuner: &str, decimal_comma: bool, may_lack_time: bool) -> Result<Vec<Draft>> {
-        let (table, roles) = (self.columns.table, self.all_roles());
-        let is_text = self.text_columns(&roles, decimal_comma)?;
-        let verdicts = self.verdict_columns(&roles);
-        let (mut drafts, mut places) = (Vec::new(), FxHashMap::default());
-        let (mut parameters, mut is_reread) = (
-            Vec::new(),
-            table.delimiter.is_some() && table.headers.len() > 1,
+impl<'a> Reader<'a> {
+    fn read(&self) -> Result<Vec<Draft>> {
+        let table = self.table;
+        let (settings, verdicts) = (self.settings()?, self.verdicts()?);
+        let with = |wanted: Role| {
+            self.columns
+                .iter()
+                .find(|(_, role)| **role == wanted)
+                .map(|found| found.0)
+        };
+        let (units, tolerances) = (with(Role::Unit), with(Role::Tolerance));
+        let is_shared = |role: &Role| {
+            matches!(
+                role,
+                Role::Label(_) | Role::Size(_) | Role::Shape | Role::Key(_) | Role::ComputeUnits
+            )
+        };
+        let shared = Vec::from_iter(
+            self.columns
+                .iter()
+                .filter(|(_, role)| is_shared(role))
+                .map(|found| found.0),
         );
-        for &row in self.columns.rows {
-            let mut add = || {
-                let Some(mut outcome) = self.outcome(row, decimal_comma, may_lack_time)? else {
-                    return Ok(());
-                };
-                if verdicts
-                    .iter()
-                    .any(|&at| cells::truth(table.cell(row, at)) == Some(false))
-                {
-                    (outcome, is_reread) = (Outcome::Failed, true);
-                }
-                let at = match places.entry(self.common(row, decimal_comma)?) {
-                    hash_map::Entry::Occupied(known) => *known.get(),
-                    hash_map::Entry::Vacant(new) => {
-                        drafts.push(self.new_draft(tuner, new.key(), row)?);
-                        *new.insert(drafts.len() - 1)
-                    }
-                };
-                let draft: &mut Draft = &mut drafts[at];
-                parameters.clear();
-                for ((column, role, cell), stated) in
-                    self.cells(row).zip(&table.headers[row.header].stated)
-                {
-                    let name = match role {
-                        Role::Parameter(name) => name,
-                        Role::Text => self.column_name(column),
-                        _ => continue,
+        let mut names = Vec::from_iter(settings.iter().map(|setting| setting.name));
+        names
+            .extend(matches!(self.measures[..], [(_, Role::Variant(..)), ..]).then_some("variant"));
+        rows::check_names(names.iter().copied()).map_err(|error| at_line(error, table.line))?;
+
+        let (mut drafts, mut by_cells, mut by_meaning) = (
+            Vec::<Draft>::new(),
+            FxHashMap::default(),
+            FxHashMap::default(),
+        );
+        let mut is_reread = table.is_reread || settings.iter().any(|setting| setting.is_reread);
+        let (mut place, mut lost) = (Vec::new(), Vec::new());
+        for row in table.rows() {
+            let tolerance = tolerances.and_then(|column| cells::number(column.cell(row)));
+            let statuses = verdicts
+                .iter()
+                .map(|(column, verdicts)| verdicts.status(column.index(row), tolerance));
+            let status = statuses.fold(Status::Unstated, |worst, status| {
+                if status > worst { status } else { worst }
+            });
+            let unit = units.map_or("", |column| column.cell(row));
+            for measure in self
+                .measures
+                .iter()
+                .map(Some)
+                .chain(self.measures.is_empty().then_some(None))
+            {
+                let mut add = || {
+                    let found = match measure {
+                        Some((column, role)) => {
+                            outcome(status, (role, column.cell(row)), unit, self.decimal_comma)?
+                        }
+                        None if matches!(status, Status::Unstated | Status::Ok) => {
+                            return Err(no_measure(table));
+                        }
+                        None => outcome(status, (&Role::Cost, ""), "", false)?,
                     };
-                    let loose = (!table.is_typed).then(|| cells::value(cell, decimal_comma));
-                    let value = match loose.transpose()? {
-                        Some(loose) if !is_text[column] || loose.is_absent() => loose,
-                        loose => {
-                            let written = Value::from_text(cell);
-                            is_reread |= loose.is_some_and(|loose| loose != written);
-                            written
+                    // Earlier releases found fewer failures.
+                    is_reread |= status == Status::Failed;
+                    let Some(found) = found else { return Ok(()) };
+                    if let (Outcome::Failed, Some((column, _))) = (found, measure)
+                        && status != Status::Failed
+                        && cells::is_number_in_words(column.cell(row))
+                    {
+                        lost.push((table.lines[row], column.cell(row)));
+                    }
+                    place.clear();
+                    place.extend(shared.iter().map(|column| column.index(row)));
+                    let at = match by_cells.get(&place) {
+                        Some(&at) => at,
+                        None => {
+                            // `128` and `128.0` are one size.
+                            let draft = self.new_draft(row, &names)?;
+                            let at = match by_meaning
+                                .entry(format!("{:?}", (&draft.device, &draft.run, &draft.unnamed)))
+                            {
+                                Entry::Occupied(known) => *known.get(),
+                                Entry::Vacant(new) => {
+                                    self.input.begin_run()?;
+                                    drafts.push(draft);
+                                    *new.insert(drafts.len() - 1)
+                                }
+                            };
+                            *by_cells.entry(place.clone()).or_insert(at)
                         }
                     };
-                    if let Some(kind) = stated.or((*role == Role::Text).then_some(Type::String)) {
-                        rows::declare(&mut draft.shape.declared, name, kind);
+                    let draft = &mut drafts[at];
+                    for setting in &settings {
+                        if let Some(kind) =
+                            setting.column.stated[setting.column.index(row)].or(setting.kind)
+                        {
+                            rows::declare(&mut draft.shape.declared, setting.name, kind);
+                        }
                     }
-                    parameters.push((name, value));
-                }
-                rows::push(&mut draft.run.measurements, &parameters, outcome)
-            };
-            add().map_err(|error| at_line(error, row.line))?;
-        }
-        for draft in &mut drafts {
-            draft.is_reread = is_reread;
-        }
-        if let Some(first) = drafts.first_mut() {
-            first.objection = self.objection(&roles);
-            first.shape.columns = self.columns.to_remember.clone();
-            first.shape.note = self.describe(&roles);
-            // Among several kernels, an empty column may be any one's.
-            let is_alone = self.columns.rows.len() == table.rows.len();
-            for (&column, role) in &roles {
-                if let Role::Parameter(name) = role
-                    && is_alone
-                    && self.columns.filled(column).next().is_none()
-                {
-                    first.shape.declared.push(rows::optional(name, ""));
-                }
+                    let variant = match measure {
+                        Some((_, Role::Variant(_, name))) => Some(Value::from_text(name)),
+                        _ => None,
+                    };
+                    let values = settings
+                        .iter()
+                        .map(|setting| &setting.values[setting.column.index(row)]);
+                    draft.run.measurements.push(values.chain(&variant), found);
+                    Ok(())
+                };
+                add().map_err(|error| {
+                    at_line(
+                        error,
+                        if measure.is_none() && row == 0 {
+                            table.line
+                        } else {
+                            table.lines[row]
+                        },
+                    )
+                })?;
             }
         }
-        self.warn(&roles);
+        drafts
+            .iter_mut()
+            .for_each(|draft| draft.is_reread = is_reread);
+        self.warn_of_lost_times(&lost);
+        self.object_to_gaps(&mut drafts);
+        let empty = settings
+            .iter()
+            .filter(|setting| setting.values.iter().all(Value::is_absent));
+        if let Some(first) = drafts.first_mut() {
+            first
+                .shape
+                .declared
+                .extend(empty.map(|setting| rows::optional(setting.name, "")));
+        }
         Ok(drafts)
     }
 
-    /// For each column, whether it is a parameter whose cells are taken as they are written.
-    fn text_columns(
-        &self,
-        roles: &BTreeMap<usize, &Role>,
-        decimal_comma: bool,
-    ) -> Result<Vec<bool>> {
-        let Columns {
-            table,
-            rows,
-            kernel,
-            input,
-            ..
-        } = self.columns;
-        let mut is_text = vec![false; table.columns.len()];
-        for (&column, role) in roles {
-            is_text[column] = match role {
-                Role::Text => true,
-                Role::Parameter(name) if !table.is_typed => {
-                    let known = kernel
-                        .and_then(|kernel| Some(kernel.parameters[kernel.parameter(name)?].kind));
-                    let is_number =
-                        known.is_some() || input.options.role(self.column_name(column)).is_some();
-                    let cells = rows.iter().map(|&row| (row.line, table.cell(row, column)));
-                    cells::are_text(name, cells, is_number, decimal_comma)?
-                        || known == Some(Type::String)
-                }
-                _ => false,
+    fn located(&self, column: &'a Column) -> impl Fn((Error, usize)) -> Error + use<'a> {
+        let table = self.table;
+        move |(error, value)| at_line(error, table.line_of(column, value))
+    }
+
+    fn settings(&self) -> Result<Vec<Setting<'a>>> {
+        let mut settings = Vec::new();
+        for &(column, role) in &self.columns {
+            let name = match role {
+                Role::Parameter(name) => name,
+                Role::Text => &column.name,
+                _ => continue,
             };
+            let cells = || column.values.iter().map(|value| &**value);
+            let known = self
+                .kernel
+                .and_then(|kernel| Some(kernel.parameters[kernel.parameter(name)?].kind));
+            let is_number = self.readings[&column.name].is_stated;
+            let is_text = *role == Role::Text
+                || self.table.is_typed
+                || cells::are_text(cells(), is_number, self.decimal_comma)
+                    .map_err(self.located(column))?
+                || known == Some(Type::String);
+            let mut is_reread = false;
+            let value = |cell: &str| match cells::value(cell, self.decimal_comma) {
+                Ok(loose) if !self.table.is_typed && (!is_text || loose.is_absent()) => loose,
+                loose => {
+                    is_reread |= !self.table.is_typed
+                        && loose.is_ok_and(|loose| loose != Value::from_text(cell));
+                    Value::from_text(cell)
+                }
+            };
+            let values = cells().map(value).collect();
+            settings.push(Setting {
+                name,
+                column,
+                values,
+                kind: (*role == Role::Text).then_some(Type::String),
+                is_reread,
+            });
         }
-        Ok(is_text)
+        Ok(settings)
     }
 
-    /// A kernel that has `correct` as a parameter keeps it, and a wrong result still must not win.
-    fn verdict_columns(&self, roles: &BTreeMap<usize, &Role>) -> Vec<usize> {
-        let is_verdict = |&(&column, role): &(&usize, &&Role)| {
-            let name = self.column_name(column);
-            let is_meant = self.columns.is_meant(name);
-            matches!(role, Role::Parameter(_))
-                && names::hint(name) == Hint::Correct
-                && !is_meant
-                && self.columns.table.columns[column].preset.is_none()
-        };
-        roles
-            .iter()
-            .filter(is_verdict)
-            .map(|found| *found.0)
-            .collect()
+    fn verdicts(&self) -> Result<Vec<(&'a Column, Verdicts)>> {
+        let mut verdicts = Vec::new();
+        for &(column, role) in &self.columns {
+            // A kernel that has `correct` as a parameter keeps it, and a wrong result still must not win.
+            let is_listed = |kernel: &Kernel| {
+                kernel.parameter(&column.name).is_some()
+                    && !kernel.columns.contains_key(&column.name)
+            };
+            let is_verdict = self.kernel.is_some_and(is_listed)
+                && column.preset.is_none()
+                && self.input.options.role(&column.name).is_none()
+                && names::hint(&column.name) == Hint::Correct
+                && column.values[1..]
+                    .iter()
+                    .all(|cell| cells::truth(cell).is_some());
+            let found = Verdicts::of(column, if is_verdict { &Role::Correct } else { role });
+            verdicts.extend(
+                found
+                    .map_err(self.located(column))?
+                    .map(|found| (column, found)),
+            );
+        }
+        Ok(verdicts)
     }
 
-    fn new_draft(&self, tuner: &str, common: &Common<'_>, row: Row) -> Result<Draft> {
-        self.columns.input.begin_run()?;
-        let options = self.columns.input.options;
-        for (label, given) in [
-            ("kernel", &options.kernel),
-            ("device", &options.device.name),
-        ] {
-            let is_gap =
-                |(_, role, cell): (_, &Role, &str)| *role == Role::Label(label) && cell.is_empty();
-            if given.is_empty() && self.cells(row).any(is_gap) {
-                return Err(Error::new(format!("the row names no {label}"))
-                    .remedy(format!("fill it in, or pass --{label} NAME for all rows")));
-            }
-        }
-        #[rustfmt::skip]
-        let [_, name, vendor, kind, architecture, precision, backend, revision] = common.labels.map(|label| label.unwrap_or_default().to_owned());
-        let device = DeviceInfo {
-            vendor,
-            kind,
-            architecture,
-            name,
-        };
-        let mut draft = Draft::new(tuner, self.name, device);
-        let run = &mut draft.run;
-        (run.precision, run.backend, run.revision) = (precision, backend, revision);
-        run.keys.extend(
-            common
-                .keys
+    fn new_draft(&self, row: usize, parameters: &[&str]) -> Result<Draft> {
+        let options = self.input.options;
+        let mut draft = Draft::default();
+        let (device, run, shape) = (&mut draft.device, &mut draft.run, &mut draft.shape);
+        self.name.clone_into(&mut run.kernel);
+        run.header.extend(
+            self.table
+                .header
                 .iter()
-                .map(|(key, value)| ((*key).to_owned(), value.clone())),
+                .map(|(name, value)| ((*name).to_owned(), value.clone())),
         );
-        if let Some(rate) = common.rate {
-            run.header.insert(RATE.to_owned(), rate.to_lowercase());
-        }
-        for &(axis, size) in &common.sizes {
-            if axis.is_empty() {
-                draft.unnamed.push(Item::Size(size));
-                draft.tuned_by_size = true;
-            } else {
-                run.sizes.insert(axis.to_owned(), size);
+        run.measurements =
+            Measurements::new(parameters.iter().map(|name| (*name).to_owned()).collect());
+        match self.measures[..] {
+            [(column, Role::Rate | Role::Cost)] => {
+                _ = run
+                    .header
+                    .insert(RATE.to_owned(), column.name.to_lowercase())
             }
+            [(_, Role::Variant(None, _)), ..] => {
+                _ = run.header.insert(RATE.to_owned(), RATE.to_owned())
+            }
+            _ => {}
         }
-        // In the order of the columns, since the first matters most.
-        for role in self.all_roles().values() {
-            if let Role::Size(axis) = role
-                && run.sizes.contains_key(axis)
-                && !draft.shape.axes.contains(axis)
-            {
-                draft.shape.axes.push(axis.clone());
+        for &(column, role) in &self.columns {
+            let cell = column.cell(row);
+            match role {
+                Role::Label(label @ ("kernel" | "device")) if cell.is_empty() => {
+                    let given = if *label == "kernel" {
+                        &options.kernel
+                    } else {
+                        &options.device.name
+                    };
+                    if given.is_empty() && column.preset.is_none() {
+                        return Err(Error::new(format!("the row names no {label}"))
+                            .remedy(format!("fill it in, or pass --{label} NAME for all rows")));
+                    }
+                }
+                _ if cell.is_empty() => {}
+                Role::Label(label) => {
+                    let is_dtype =
+                        *label == "precision" && !column.name.eq_ignore_ascii_case(label);
+                    let field = match *label {
+                        "device" => &mut device.name,
+                        "vendor" => &mut device.vendor,
+                        "type" => &mut device.kind,
+                        "architecture" => &mut device.architecture,
+                        "precision" => &mut run.precision,
+                        "backend" => &mut run.backend,
+                        "revision" => &mut run.revision,
+                        _ => continue,
+                    };
+                    cell.strip_prefix("torch.")
+                        .filter(|_| is_dtype)
+                        .unwrap_or(cell)
+                        .clone_into(field);
+                }
+                Role::Size(axis) => {
+                    run.sizes.extend(
+                        cells::size(&column.name, cell, self.decimal_comma)?
+                            .map(|size| (axis.clone(), size)),
+                    );
+                    // In the order of the columns, since the first matters most.
+                    shape.axes.push(axis.clone());
+                }
+                Role::Shape => {
+                    let no_shape = || {
+                        Error::new(format!("`{}` is `{cell}`", column.name))
+                            .remedy("write a shape as 512x512")
+                    };
+                    draft.unnamed.extend(
+                        cells::shape(cell)
+                            .ok_or_else(no_shape)?
+                            .into_iter()
+                            .map(Item::Size),
+                    );
+                    draft.tuned_by_size = true;
+                }
+                Role::Key(key) => {
+                    let is_twin = |other: &&std::sync::Arc<str>| {
+                        ***other != *cell
+                            && private::without_folders(other) == private::without_folders(cell)
+                    };
+                    // Two files of one name keep their folders, and are refused if those are private.
+                    let is_kept = private::without_folders(cell) == cell
+                        || column
+                            .values
+                            .iter()
+                            .take(10_000)
+                            .any(|other| is_twin(&other));
+                    run.keys.insert(
+                        key.clone(),
+                        key_value(if is_kept {
+                            cell
+                        } else {
+                            private::without_folders(cell)
+                        }),
+                    );
+                }
+                Role::ComputeUnits => {
+                    _ = run.header.insert(COMPUTE_UNITS.to_owned(), cell.to_owned())
+                }
+                _ => {}
             }
         }
         Ok(draft)
     }
+
+    /// An empty size where other rows have one is more likely a mistake than another problem.
+    fn object_to_gaps(&self, drafts: &mut [Draft]) {
+        for &(column, role) in &self.columns {
+            let Role::Size(axis) = role else { continue };
+            let is_given = self
+                .input
+                .options
+                .sizes
+                .iter()
+                .any(|given| given.0.eq_ignore_ascii_case(axis));
+            let lacking = drafts
+                .iter_mut()
+                .find(|draft| !draft.run.sizes.contains_key(axis));
+            if let Some(draft) = lacking.filter(|_| !is_given && column.values.len() > 1) {
+                let error = Error::new(format!(
+                    "`{}` is empty, and other rows of this kernel have that size",
+                    column.name
+                ));
+                draft.objection = Some(self.located(column)((
+                    error.remedy("fill it in, or remove the row"),
+                    0,
+                )));
+            }
+        }
+    }
+
+    /// A word in place of a time is a failure, but `about 0.4` was hardly meant as one.
+    fn warn_of_lost_times(&self, lost: &[(usize, &str)]) {
+        if let Some(((line, cell), others)) = lost.split_first() {
+            let more = match others.len() {
+                0 => String::new(),
+                count => format!(", with {count} more like it"),
+            };
+            let cause = format!(
+                "{}: line {line}: `{cell}` is not a number, so it counts as a failure{more}",
+                self.input.path
+            );
+            self.input
+                .warn("not-a-number", cause, "write the number alone, or `failed`");
+        }
+    }
+}
+
+fn no_measure(table: &Table) -> Error {
+    let garbled = table
+        .columns
+        .iter()
+        .find_map(|column| unfit(&column.name, None));
+    garbled.unwrap_or_else(|| {
+        Error::new(format!(
+            "none of the columns gives a time: {}",
+            text::some_of(&table.names(), 20)
+        ))
+        .remedy(
+            "pass --column NAME=time_ms (or time_us, time_ns, time_s, rate, cost); \
+             a table without times needs a column `status` that says `winner`",
+        )
+    })
 }

@@ -1,59 +1,152 @@
 //! A table as its file has it, before any column has a meaning.
 
+use std::sync::Arc;
+
 use rustc_hash::FxHashMap;
 
 use crate::error::{Error, Result};
 use crate::import::limits;
 use crate::model::{Role, Type};
 
+#[derive(Clone, Copy, Default, PartialEq)]
+pub enum Origin {
+    #[default]
+    Row,
+    /// The user chose its name for a benchmark's setting, so `kernel` or `type` means nothing special.
+    Setting,
+    /// The reader made its name up, so that is no evidence.
+    Unnamed,
+    /// It stands once, above the rows: a field of the JSON object that holds them.
+    Context,
+}
+
+/// Each value is held once, so it is judged and parsed once.
+#[derive(Clone, Default)]
 pub struct Column {
     pub name: String,
     /// The role that the format gives it, unless the user or the kernel gives another.
     pub preset: Option<Role>,
-}
-
-/// The columns of some rows. Files that were joined have several headers, and so may JSON.
-pub struct Header {
-    pub line: usize,
-    /// Indices into the table's columns.
-    pub columns: Vec<usize>,
-    /// For each column, the type that JSON states where the value does not show it.
+    pub origin: Origin,
+    /// The first is the empty cell.
+    pub values: Vec<Arc<str>>,
+    /// For each value, the type that JSON states where the value does not show it.
     pub stated: Vec<Option<Type>>,
+    /// Indices into `values`. Rows past the end are empty.
+    cells: Vec<u32>,
+    known: FxHashMap<Arc<str>, u32>,
 }
 
-#[derive(Clone, Copy)]
-pub struct Row {
-    /// 0 if the row is no line of a file.
-    pub line: usize,
-    pub header: usize,
-    first_cell: usize,
+impl Column {
+    fn new(name: &str) -> Self {
+        Self {
+            name: name.to_owned(),
+            values: vec!["".into()],
+            stated: vec![None],
+            ..Self::default()
+        }
+    }
+
+    pub fn index(&self, row: usize) -> usize {
+        self.cells.get(row).map_or(0, |&index| index as usize)
+    }
+
+    pub fn cell(&self, row: usize) -> &str {
+        &self.values[self.index(row)]
+    }
+
+    fn set(&mut self, row: usize, text: &str, stated: Option<Type>) {
+        if text.is_empty() {
+            return;
+        }
+        let above = self.cells.last().copied();
+        let index = above
+            .filter(|&above| *self.values[above as usize] == *text)
+            .or_else(|| self.known.get(text).copied())
+            .unwrap_or_else(|| {
+                let (text, index) = (Arc::<str>::from(text), self.values.len() as u32);
+                self.known.insert(text.clone(), index);
+                self.values.push(text);
+                self.stated.push(None);
+                index
+            });
+        self.stated[index as usize] = self.stated[index as usize].or(stated);
+        // This also drops an earlier value of the row, so a JSON row's own field overrules one above it.
+        self.cells.resize(row, 0);
+        self.cells.push(index);
+    }
 }
 
-#[derive(Default)]
+#[derive(Clone, Default)]
 pub struct Table {
+    /// The file, for messages.
+    pub path: String,
+    /// What goes into the runs' headers.
+    pub header: Vec<(&'static str, String)>,
     pub columns: Vec<Column>,
-    pub headers: Vec<Header>,
-    pub rows: Vec<Row>,
+    /// The line of the header, and of each row; 0 for what is no line of a file.
+    pub line: usize,
+    pub lines: Vec<usize>,
     /// Only a file with a delimiter may have decimal commas.
     pub delimiter: Option<u8>,
     /// The cells are JSON's values, so their spelling needs no guess.
     pub is_typed: bool,
-    /// The text of all cells, and where each ends. No file is large enough to overflow that.
-    text: String,
-    ends: Vec<u32>,
-    known_headers: FxHashMap<Vec<(usize, Option<&'static str>)>, usize>,
+    /// Another tool laid it out, so `kernel` and `device` do not show that it was written for tunedb.
+    pub is_foreign: bool,
+    /// See [`Draft::is_reread`](crate::import::Draft::is_reread).
+    pub is_reread: bool,
 }
 
 impl Table {
+    /// A table that somebody's own program wrote.
+    pub fn plain() -> Self {
+        Self {
+            is_foreign: false,
+            ..Self::of("plain")
+        }
+    }
+
+    pub fn of(tuner: &str) -> Self {
+        Self {
+            header: vec![("tuner", tuner.to_owned())],
+            is_foreign: true,
+            ..Self::default()
+        }
+    }
+
+    pub fn rows(&self) -> std::ops::Range<usize> {
+        0..self.lines.len()
+    }
+
+    pub fn names(&self) -> Vec<&str> {
+        self.columns.iter().map(|column| &*column.name).collect()
+    }
+
+    pub fn find(&self, name: &str) -> Option<&Column> {
+        self.columns.iter().find(|column| column.name == name)
+    }
+
     /// The index of the column with this name, which is added if it is new.
     pub fn column(&mut self, name: &str) -> Result<usize> {
         if let Some(at) = self.columns.iter().position(|known| known.name == name) {
             return Ok(at);
         }
         limits::check_columns(self.columns.len() + 1)?;
-        let name = limits::check_name(name)?.to_owned();
-        self.columns.push(Column { name, preset: None });
+        self.columns.push(Column::new(limits::check_name(name)?));
         Ok(self.columns.len() - 1)
+    }
+
+    /// The indices of a header's columns. A name that comes again gets a number: `Noise (2)`.
+    pub fn header<'a>(&mut self, names: impl Iterator<Item = &'a str>) -> Result<Vec<usize>> {
+        let mut columns = Vec::new();
+        for name in names {
+            let mut column = self.column(name)?;
+            if columns.contains(&column) {
+                self.is_foreign = true;
+                column = self.column(&format!("{name} ({})", columns.len() + 1))?;
+            }
+            columns.push(column);
+        }
+        Ok(columns)
     }
 
     pub fn preset(&mut self, name: &str, role: Role) -> Result<()> {
@@ -62,68 +155,62 @@ impl Table {
         Ok(())
     }
 
-    /// The index of the header with these columns, which is added if it is new.
-    pub fn header<'a>(
-        &mut self,
-        line: usize,
-        names: impl Iterator<Item = (&'a str, Option<Type>)>,
-    ) -> Result<usize> {
-        let (mut columns, mut stated) = (Vec::new(), Vec::new());
-        for (name, kind) in names {
-            let column = limits::check_columns(columns.len()).and(self.column(name));
-            columns.push(column.map_err(|error| at_line(error, line))?);
-            stated.push(kind);
-        }
-        let kinds = stated.iter().map(|kind| kind.map(Type::name));
-        let key = columns.iter().copied().zip(kinds).collect();
-        Ok(*self.known_headers.entry(key).or_insert_with(|| {
-            self.headers.push(Header {
-                line,
-                columns,
-                stated,
-            });
-            self.headers.len() - 1
-        }))
+    /// Adds a row of empty cells, for [`set`](Self::set) to fill.
+    pub fn begin_row(&mut self, line: usize) -> Result<()> {
+        self.lines.push(line);
+        limits::check_cells(self.lines.len() * self.columns.len())
     }
 
-    /// Adds a row with one cell for each of the header's columns.
-    pub fn push(&mut self, line: usize, header: usize, cells: impl Iterator<Item: AsRef<str>>) {
-        let first_cell = self.ends.len();
-        for cell in cells {
-            self.text.push_str(cell.as_ref());
-            self.ends.push(self.text.len() as u32);
-        }
-        self.rows.push(Row {
-            line,
-            header,
-            first_cell,
-        });
+    pub fn set(&mut self, column: usize, text: &str, stated: Option<Type>) {
+        self.columns[column].set(self.lines.len() - 1, text, stated);
     }
 
-    /// Adds a row that names its own columns, and is no line of a file.
-    pub fn push_named(&mut self, cells: &[(String, String)]) -> Result<()> {
-        let header = self.header(0, cells.iter().map(|cell| (cell.0.as_str(), None)))?;
-        self.push(0, header, cells.iter().map(|cell| &cell.1));
+    /// Adds a row that names its own columns.
+    pub fn push_named(&mut self, line: usize, cells: &[(String, String)]) -> Result<()> {
+        let columns = self.header(cells.iter().map(|cell| cell.0.as_str()))?;
+        self.begin_row(line)?;
+        for (column, cell) in columns.into_iter().zip(cells) {
+            self.set(column, &cell.1, None);
+        }
         Ok(())
     }
 
-    /// The row's cells, in the order of its header.
-    pub fn cells(&self, row: Row) -> impl Iterator<Item = &str> {
-        let width = self.headers[row.header].columns.len();
-        (row.first_cell..row.first_cell + width).map(|at| self.text_of(at))
+    /// Some of the rows, without the columns that only others fill.
+    pub fn select(&self, rows: &[usize]) -> Self {
+        let select = |column: &Column| {
+            let mut part = Column {
+                preset: column.preset.clone(),
+                origin: column.origin,
+                ..Column::new(&column.name)
+            };
+            for (at, &row) in rows.iter().enumerate() {
+                part.set(at, column.cell(row), column.stated[column.index(row)]);
+            }
+            // Rows that all failed still need the column of their times.
+            let is_needed = super::names::hint(&column.name).is_measure();
+            (part.values.len() > 1 || is_needed).then_some(part)
+        };
+        Self {
+            path: self.path.clone(),
+            header: self.header.clone(),
+            columns: self.columns.iter().filter_map(select).collect(),
+            lines: rows.iter().map(|&row| self.lines[row]).collect(),
+            ..*self
+        }
     }
 
-    /// Empty if the row lacks the column.
-    pub fn cell(&self, row: Row, column: usize) -> &str {
-        let mut columns = self.headers[row.header].columns.iter();
-        let at = columns.position(|&own| own == column);
-        at.map_or("", |at| self.text_of(row.first_cell + at))
+    /// Frees what only adding rows needs.
+    pub fn close(&mut self, path: &str) {
+        path.clone_into(&mut self.path);
+        for column in &mut self.columns {
+            column.known = FxHashMap::default();
+        }
     }
 
-    #[inline(always)]
-    fn text_of(&self, cell: usize) -> &str {
-        let start = cell.checked_sub(1).map_or(0, |before| self.ends[before]);
-        &self.text[start as usize..self.ends[cell] as usize]
+    /// The first line on which the column has this value.
+    pub fn line_of(&self, column: &Column, value: usize) -> usize {
+        let row = self.rows().find(|&row| column.index(row) == value);
+        row.map_or(0, |row| self.lines[row])
     }
 }
 

@@ -1,18 +1,20 @@
 //! Triton's autotune cache: `<kernel>.autotune.json`, one file for each key.
 
+use std::collections::BTreeSet;
+
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::config;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::import::json::{self, Fields, Scalar};
-use crate::import::{Draft, Format, Input, json_text};
+use crate::import::{Draft, Format, Found, Input, json_text, private};
 use crate::model::{Outcome, Unit};
 
 pub const FORMAT: Format = Format {
     name: "triton",
     detect: |input| json_text::has_key(input.text, "configs_timings"),
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 #[derive(Deserialize)]
@@ -46,8 +48,16 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         .split_once(".autotune")
         .map_or("", |split| split.0);
     let mut draft = config::draft(kernel, &file.key)?;
+    draft.cache_entry = input.path.rsplit(['/', '\\']).nth(1).map(str::to_owned);
+    let mut overrides = BTreeSet::new();
     for pair in file.configs_timings {
         json::within(&text, pair, |(config, timing): (Config<'_>, Timing)| {
+            overrides.extend(
+                config
+                    .options
+                    .get("ir_override")
+                    .map(|path| path.value.to_string()),
+            );
             let median = match &timing {
                 Timing::Quantiles(times) => times.first(),
                 Timing::Single(time) => Some(time),
@@ -59,6 +69,14 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                 outcome,
             )
         })?;
+    }
+    if BTreeSet::from_iter(overrides.iter().map(|path| private::without_folders(path))).len()
+        < overrides.len()
+    {
+        return Err(Error::new(
+            "two files of `ir_override` have one name, and their folders are not stored",
+        )
+        .remedy("give them different names"));
     }
     Ok(vec![draft])
 }

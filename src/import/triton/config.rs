@@ -2,8 +2,8 @@
 
 use crate::error::Result;
 use crate::import::json::Scalar;
-use crate::import::{Draft, Item, limits, rows};
-use crate::model::{DeviceInfo, Outcome, Parameter, Type, precision};
+use crate::import::{Draft, Item, limits, private, rows};
+use crate::model::{DeviceInfo, Outcome, Parameter, Type, Value, precision};
 
 /// The options of Triton's AMD backend. Declaring them always lets one kernel hold both vendors.
 pub fn amd_options() -> Vec<Parameter> {
@@ -60,12 +60,17 @@ pub fn push<'a>(
     settings: impl Iterator<Item = (&'a str, &'a Scalar)>,
     outcome: Outcome,
 ) -> Result<()> {
-    let mut row: Vec<(&str, &Scalar)> = Vec::new();
+    let mut row: Vec<(&str, Scalar)> = Vec::new();
     for (name, scalar) in
         settings.filter(|(name, scalar)| *name != "pre_hook" && !scalar.value.is_absent())
     {
         // Where both have a name, such as `num_stages`, Triton launches with the option.
         row.retain(|earlier| earlier.0 != name);
+        let mut scalar = scalar.clone();
+        // It is a path on the machine that tuned.
+        if name == "ir_override" {
+            scalar.value = Value::from_text(private::without_folders(&scalar.value.to_string()));
+        }
         row.push((name, scalar));
         limits::check_names(row.len(), "parameters")?;
         let declared = &mut draft.shape.declared;
@@ -79,5 +84,9 @@ pub fn push<'a>(
             draft.is_reread |= name == "ir_override";
         }
     }
-    rows::push_typed(draft, row, outcome)
+    rows::push_typed(
+        draft,
+        row.iter().map(|(name, scalar)| (*name, scalar)),
+        outcome,
+    )
 }

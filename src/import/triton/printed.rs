@@ -3,7 +3,7 @@
 use super::config;
 use crate::error::{Error, Result};
 use crate::import::json::Scalar;
-use crate::import::{Draft, Format, Input, log};
+use crate::import::{Draft, Format, Found, Input, log};
 use crate::model::{Outcome, Type, Value};
 use crate::text;
 
@@ -13,7 +13,7 @@ pub const FORMAT: Format = Format {
         input.text.contains(START)
             && log::after(input.text, WINNER).is_some_and(|rest| !rest.starts_with('{'))
     },
-    read,
+    read: |input| read(input).map(Found::Runs),
 };
 
 const START: &str = "Triton autotuning for function ";

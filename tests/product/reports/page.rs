@@ -210,7 +210,9 @@ fn vllms_whole_folder_makes_a_small_and_true_page() {
 #[test]
 fn a_device_counts_as_tuned_only_where_its_own_row_answers() {
     let project = mixed();
-    project.import_csv("kernel,precision,device,A,time_ms\ncopy,f32,Zero,1,0\ncopy,f32,Zero,8,0");
+    project.import_csv(
+        "kernel,precision,device,A,time_ms\ncopy,f32,Zero,1,failed\ncopy,f32,Zero,8,failed",
+    );
     project.ok("ban copy --where 'A == 2' --device 'Copy <b>Cat</b>' --precision f32 --reason 'wrong sums'");
     let page = Page::of(&project);
     assert_has(

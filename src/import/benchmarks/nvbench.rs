@@ -1,0 +1,141 @@
+//! nvbench's JSON, from `--json`. Its axes are the columns of a table.
+
+use serde::Deserialize;
+
+use crate::error::{Error, Result};
+use crate::import::json::{self, Scalar};
+use crate::import::plain::{Origin, Table};
+use crate::import::{Format, Found, Input, json_text};
+use crate::model::{Role, Unit};
+
+pub const FORMAT: Format = Format {
+    name: "nvbench",
+    detect: |input| {
+        input.text.contains("\"axis_values\"") && json_text::has_key(input.text, "benchmarks")
+    },
+    read,
+};
+
+#[derive(Deserialize)]
+struct File {
+    #[serde(default)]
+    devices: Vec<Device>,
+    benchmarks: Vec<Benchmark>,
+}
+
+#[derive(Deserialize)]
+struct Device {
+    id: i64,
+    name: String,
+}
+
+#[derive(Deserialize)]
+struct Benchmark {
+    name: String,
+    states: Option<Vec<State>>,
+}
+
+/// The writer leaves a list null until it has an item.
+#[derive(Deserialize)]
+struct State {
+    device: Option<i64>,
+    axis_values: Option<Vec<Named>>,
+    summaries: Option<Vec<Summary>>,
+    #[serde(default)]
+    is_skipped: bool,
+    #[serde(default)]
+    skip_reason: String,
+}
+
+#[derive(Deserialize)]
+struct Named {
+    name: String,
+    value: Scalar,
+}
+
+#[derive(Deserialize)]
+struct Summary {
+    tag: String,
+    #[serde(default)]
+    data: Vec<Named>,
+}
+
+/// Best to go by first. Each is in seconds.
+const TIMES: [&str; 5] = [
+    "nv/cold/time/gpu/median",
+    "nv/cold/time/gpu/mean",
+    "nv/cpu_only/time/cpu/median",
+    "nv/cpu_only/time/cpu/mean",
+    "nv/batch/time/gpu/mean",
+];
+
+/// Their names are none that an axis would have.
+const OWN: [(&str, Role); 4] = [
+    ("benchmark", Role::Label("kernel")),
+    ("device name", Role::Label("device")),
+    ("time (s)", Role::Time(Unit::Seconds)),
+    ("skip status", Role::Status),
+];
+
+fn read(input: &Input<'_>) -> Result<Found> {
+    let file: File = json::parse(input.text)?;
+    let mut table = Table::of("nvbench");
+    for benchmark in &file.benchmarks {
+        for state in benchmark.states.iter().flatten() {
+            let summary = |tag: &&str| {
+                state
+                    .summaries
+                    .iter()
+                    .flatten()
+                    .find(|summary| summary.tag == *tag)
+            };
+            let time = TIMES
+                .iter()
+                .find_map(summary)
+                .and_then(|summary| summary.data.iter().find(|data| data.name == "value"));
+            let status = match (state.is_skipped, time) {
+                // An exception in the benchmark is reported as a skip too.
+                (true, _) if state.skip_reason.starts_with("Unexpected error") => "failed",
+                (true, _) => "skipped",
+                (false, Some(_)) => "",
+                (false, None) => {
+                    return Err(Error::new(format!(
+                        "a state of `{}` has no time",
+                        benchmark.name
+                    )));
+                }
+            };
+            let device = file
+                .devices
+                .iter()
+                .find(|device| Some(device.id) == state.device);
+            let own = [
+                benchmark.name.clone(),
+                device.map(|device| device.name.clone()).unwrap_or_default(),
+                time.map(|time| time.value.value.to_string())
+                    .unwrap_or_default(),
+                status.to_owned(),
+            ];
+            // CCCL marks its axes, as in `Elements{io}`.
+            let axis = |axis: &Named| {
+                (
+                    axis.name.split('{').next().unwrap_or_default().to_owned(),
+                    axis.value.value.to_string(),
+                )
+            };
+            let axes = state.axis_values.iter().flatten().map(axis);
+            input.shared.budget.rows_begun.spend(1)?;
+            table.push_named(
+                0,
+                &Vec::from_iter(OWN.iter().map(|own| own.0.to_owned()).zip(own).chain(axes)),
+            )?;
+        }
+    }
+    table
+        .columns
+        .iter_mut()
+        .for_each(|column| column.origin = Origin::Setting);
+    OWN.into_iter()
+        .try_for_each(|(name, role)| table.preset(name, role))?;
+    Ok(Found::Tables(vec![table]))
+}
