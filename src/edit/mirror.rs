@@ -189,13 +189,23 @@ pub fn mirror(
             .map(|line| line.file.as_str())
             .filter(|name| files.is_in_a_source(name)),
     );
-    let unknowable = tree.unknowable(&missing);
-    if !unknowable.is_empty() {
-        importing.warnings.insert(Warning::new(
-            "ignored-source",
-            format!("missing, but ignored by git, so their runs stay: {}", text::some_of(&unknowable, 3)),
-            "commit a source's files, with a `!` line in .gitignore; `tunedb remove` takes the runs out",
-        ));
+    // A file that git ignores is in nobody's checkout but its author's, so its absence shows nothing.
+    let unknowable = tree.ignored(&missing);
+    let just_read = tree.ignored(&Vec::from_iter(new.iter().map(|line| line.file.as_str())));
+    for (names, cause) in [
+        (
+            &unknowable,
+            "missing, but ignored by git, so their runs stay",
+        ),
+        (
+            &just_read,
+            "ignored by git, so their runs will stay even if they are deleted",
+        ),
+    ] {
+        importing.warnings.extend((!names.is_empty()).then(|| {
+            let remedy = "commit a source's files, with a `!` line in .gitignore; `tunedb remove` takes runs out";
+            Warning::new("ignored-source", format!("{cause}: {}", text::some_of(names, 3)), remedy)
+        }));
     }
     let held = BTreeSet::from_iter(broken.iter().map(String::as_str).chain(unknowable));
     let held = stale

@@ -20,8 +20,8 @@ pub trait Tree: Sync {
     /// The path of each file in a source, which may itself be one.
     fn files(&self, source: &Path) -> Result<Vec<PathBuf>>;
     fn open(&self, path: &Path) -> Result<Opened<'_>>;
-    /// Those of these names, from the project's top, whose absence does not show that they were deleted.
-    fn unknowable<'n>(&self, missing: &[&'n str]) -> Vec<&'n str>;
+    /// Those of these names, from the project's top, that git would leave out of a commit.
+    fn ignored<'n>(&self, names: &[&'n str]) -> Vec<&'n str>;
 }
 
 /// The files on disk.
@@ -43,7 +43,8 @@ impl Tree for Project {
                 .map_err(|error| error.in_file(source.display()))?;
             let entry = match entry {
                 Ok(entry) => entry,
-                Err(error) if error.loop_ancestor().is_some() => continue,
+                // A link that loops or leads nowhere holds no results.
+                Err(error) if error.path().is_none_or(Path::is_symlink) => continue,
                 Err(error) => {
                     let path = error.path().unwrap_or(source).to_owned();
                     return Err(Error::io("read it", &path, error.into()));
@@ -63,9 +64,8 @@ impl Tree for Project {
         open_file(path)
     }
 
-    /// A file that git ignores is in nobody's checkout but its author's.
-    fn unknowable<'n>(&self, missing: &[&'n str]) -> Vec<&'n str> {
-        Git::new(self, self.top()).would_ignore(missing)
+    fn ignored<'n>(&self, names: &[&'n str]) -> Vec<&'n str> {
+        Git::new(self, self.top()).would_ignore(names)
     }
 }
 

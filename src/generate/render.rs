@@ -1,5 +1,6 @@
 //! Renders a set of templates in memory.
 
+use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::banner::{mark, seal};
@@ -18,8 +19,8 @@ const PATH: &str = "_{path}.tera";
 pub struct Rendered {
     /// Each file's text, by its path in the output folder.
     pub files: BTreeMap<String, String>,
-    /// What lookups say of the rows in them.
-    pub notes: BTreeSet<String>,
+    /// What lookups say of the rows in them, that of the most rows first.
+    pub notes: Vec<String>,
 }
 
 /// Each file's text, by its path in the output folder. Kernels with a [gap](KernelTable::gap) are left out.
@@ -99,10 +100,12 @@ pub fn render_for(
         return Err(Error::new(format!("the templates `{}` make no file for this device", templates.name))
             .remedy("check that a kernel has the axes that they and the flags name, that some device was tuned for those keys in that precision, and that something fits the limits"));
     }
-    let notes = jobs
-        .iter_mut()
-        .flat_map(|job| std::mem::take(&mut job.notes))
-        .collect();
+    let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
+    for note in jobs.iter().flat_map(|job| &job.notes) {
+        *counts.entry(note).or_default() += 1;
+    }
+    let mut notes = Vec::from_iter(counts.keys().map(|&note| note.clone()));
+    notes.sort_by_key(|note| Reverse(counts[note]));
     let (roots, jobs): (Vec<_>, Vec<_>) = jobs
         .into_iter()
         .partition(|job| inline && job.path == "mod.rs");

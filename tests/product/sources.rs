@@ -227,6 +227,7 @@ fn a_link_in_a_source_leads_no_further_than_the_project() {
     let link = |target, name| std::os::unix::fs::symlink(target, project.path(name)).unwrap();
     link(project.path("elsewhere"), "results/near");
     link(project.path("results"), "results/loop");
+    link(project.path("nowhere"), "results/dangling");
     project.ok("update");
     link(outside.path(""), "results/far");
     assert_has(&project.fails(2, "update"), &["far: the link leads out"]);
@@ -376,7 +377,11 @@ fn a_file_that_a_checkout_may_never_have_had_keeps_its_runs() {
     put(&project, "results/private.csv", "G1", 16);
     put(&project, "results/a.csv", "G2", 16);
     put(&project, "results/b.csv", "G3", 16);
-    project.ok("update");
+    project.commit();
+    assert_has(
+        &project.fails(0, "update"),
+        &["even if they are deleted: results/private.csv\n"],
+    );
     project.commit();
     project.git("clone -q . clone");
     project.git("-C clone rm -q results/b.csv");
