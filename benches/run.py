@@ -2,6 +2,7 @@
 """Measures tunedb at CLBlast's size, as ratios within one run. For Linux."""
 
 import argparse
+import os
 import shutil
 import sys
 from pathlib import Path
@@ -25,6 +26,7 @@ DEVICES = 173
 PARSE = (
     "import glob, json, sys\nfor p in glob.glob(sys.argv[1] + '/*'): json.load(open(p))"
 )
+NO_FLUSH = '#[no_mangle] pub extern "C" fn fsync(_: i32) -> i32 { 0 }'
 
 
 def inputs(name: str, devices: range, times: int = 1) -> Path:
@@ -67,6 +69,44 @@ def commands(files: Path) -> Cost:
     run(project, TUNEDB, "import", inputs("one", range(DEVICES, DEVICES + 1)))
     versus_parse("diff HEAD, after one new device", command("diff", "HEAD"))
     return whole
+
+
+def mirroring(files: Path) -> None:
+    """Times `update` on a source, at first and after one more file."""
+    project = fresh("mirror")
+    shutil.copytree(files, project / "results")
+    with (project / "data" / "tunedb.toml").open("a") as settings:
+        settings.write('[[source]]\npath = "../results"\n')
+    first = run(project, TUNEDB, "update")
+    report("the first update of a source", f"{first.seconds:.2f} s")
+
+    def add(file: Path) -> Cost:
+        file.rename(project / "held")
+        run(project, TUNEDB, "update")
+        (project / "held").rename(file)
+        return run(project, TUNEDB, "update")
+
+    for kernel in ["xdot", "xgemm"]:
+        file = max((project / "results").glob(f"*{kernel}_1_32.json"))
+        cost = best(lambda: add(file))  # noqa: B023
+        ratio = cost.seconds / first.seconds
+        report(f"one more {kernel} file", f"{ratio:.2f} x that  {cost.seconds:.2f} s")
+
+
+def flushing(files: Path) -> None:
+    """Times an import against one whose flushes return at once."""
+    (WORK / "no_flush.rs").write_text(NO_FLUSH)
+    run(WORK, "rustc", "--crate-type", "cdylib", "no_flush.rs")
+    stub = f"LD_PRELOAD={WORK / 'libno_flush.so'}"
+
+    def imported(*setting: str) -> Cost:
+        project = fresh("flush")
+        os.sync()
+        return run(project, "env", *setting, TUNEDB, "import", files)
+
+    flushed, unflushed = best(imported), best(lambda: imported(stub))
+    ratio = flushed.seconds / unflushed.seconds
+    report("import, over one that flushes nothing", f"{ratio:.2f} x")
 
 
 def build_script() -> None:
@@ -129,6 +169,8 @@ def main() -> None:
     build()
     files = inputs("base", range(DEVICES))
     base = commands(files)
+    mirroring(files)
+    flushing(files)
     build_script()
     if args.scale:
         scaling(base)
