@@ -20,6 +20,7 @@ mod rename;
 mod source_files;
 mod state;
 mod supersede;
+mod touched;
 
 pub use amend::NewParameter;
 pub use import::{Imported, SkipReason, Skipped};

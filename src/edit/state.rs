@@ -5,6 +5,7 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
+use super::touched::touched;
 use crate::database::Database;
 use crate::devices::take_census;
 use crate::error::{Error, Result};
@@ -111,7 +112,11 @@ impl Edit {
     ///
     /// If the database has more devices than tunedb can number.
     pub fn diff(&self) -> Result<Diff> {
-        Ok(self.before.select_leniently()?.0.diff(&self.selected()?.0))
+        let (after, mut before) = (&self.selected()?.0, Contents::clone(&self.before.contents));
+        if before.only.is_none() {
+            before.only = touched(&self.before, after)?;
+        }
+        Ok(Database::of(before).select_leniently()?.0.diff(after))
     }
 
     /// What would stop `generate` after the changes so far, such as a ban that leaves a kernel nothing.

@@ -401,3 +401,36 @@ fn a_file_that_a_checkout_may_never_have_had_keeps_its_runs() {
         &["results/a.csv: the sparse checkout"],
     );
 }
+
+#[test]
+fn an_update_reports_what_a_diff_does_though_it_compares_fewer_kernels() {
+    let head = "kernel,device,vendor,architecture,TILE,time_ms\n";
+    let project = with_source("");
+    let rows = "k,Card 1,NVIDIA,,16,1\nl,Card 1,NVIDIA,,32,1\nl,Card 2,NVIDIA,SM8.6,64,1\nl,Card 3,AMD,,8,1\n";
+    project.write("results/base.csv", format!("{head}{rows}"));
+    project.ok("update");
+    project.ok("ban l --where 'TILE == 8' --vendor Intel --reason x");
+    // A known device, a new one, one of a vendor with a ban, and a card's architecture.
+    for (at, row) in [
+        "Card 2,NVIDIA,SM8.6",
+        "Card 4,AMD,gfx1030",
+        "Card 5,Intel,",
+        "Card 1,NVIDIA,SM7.5",
+    ]
+    .iter()
+    .enumerate()
+    {
+        project.commit();
+        project.write(
+            &format!("results/{at}.csv"),
+            format!("{head}k,{row},4,0.5\n"),
+        );
+        let (update, diff) = (project.json("update"), project.json("diff HEAD"));
+        assert_eq!(
+            [&update["summary"], &update["changes"]],
+            [&diff["summary"], &diff["changes"]],
+            "{row}"
+        );
+        assert_ne!(diff["changes"], json!([]));
+    }
+}

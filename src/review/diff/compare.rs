@@ -37,6 +37,12 @@ impl Table {
                 kernels.entry(name).or_default()[index] = Some(source);
             }
         }
+        // A kernel that one side has and did not select is not new, nor gone.
+        for contents in [&self.contents, &new.contents] {
+            kernels.retain(|name, _| {
+                contents.is_loaded(name) || !contents.kernels.contains_key(*name)
+            });
+        }
         let regrouped = regrouped(&sides);
         let changes = parallel::map(&Vec::from_iter(kernels), |&(name, sources)| {
             let pair = Pair {
