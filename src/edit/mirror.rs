@@ -9,13 +9,12 @@ use serde::Serialize;
 
 use super::import::{Imported, Importing, SkipReason, for_readers};
 use super::import_request::Import;
-use super::source_files::{SourceFiles, Tree};
+use super::source_files::{SourceFiles, Tree, WorkTree};
 use super::state::Edit;
 use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::import::{Warning, read_files};
 use crate::model::{Contents, Settings};
-use crate::project::Project;
 use crate::store::mirrored_file::{Changes, Line, Lists};
 use crate::text;
 
@@ -79,7 +78,7 @@ impl Edit {
                 .in_file(&contents.settings.file)
                 .remedy("run `tunedb update PATH`, or add a [[source]] entry with path = \"../results\""));
         }
-        let work_tree = Project::around(&self.root)?;
+        let work_tree = WorkTree::around(&self.root)?;
         let (contents, imported, lists) = mirror(&self.after, &self.root, &lists, &work_tree, how)?;
         self.adopt(Database::of(contents), None);
         self.lists = lists;

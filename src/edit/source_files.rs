@@ -14,20 +14,36 @@ use crate::model::Settings;
 use crate::parallel;
 use crate::project::{self, Project, Reach};
 use crate::store::is_database_path;
+use crate::store::layout::SETTINGS;
 
 /// Where the sources' files are. Nothing else in a mirror reads any, so they need not be those of the work tree.
 pub trait Tree: Sync {
     /// The path of each file in a source, which may itself be one.
     fn files(&self, source: &Path) -> Result<Vec<PathBuf>>;
     fn open(&self, path: &Path) -> Result<Opened<'_>>;
-    /// Those of these names, from the project's top, that git would leave out of a commit.
+    /// Those of these names, from the project's top, that a commit of the database would leave behind.
     fn ignored<'n>(&self, names: &[&'n str]) -> Vec<&'n str>;
 }
 
 /// The files on disk.
-impl Tree for Project {
+pub struct WorkTree {
+    project: Project,
+    /// The name of `tunedb.toml` from the project's top.
+    settings: String,
+}
+
+impl WorkTree {
+    pub fn around(root: &Path) -> Result<Self> {
+        let project = Project::around(root)?;
+        let settings = project.relative(root).unwrap_or_default().join(SETTINGS);
+        let settings = project::name_in(Path::new(""), &settings);
+        Ok(Self { project, settings })
+    }
+}
+
+impl Tree for WorkTree {
     fn files(&self, source: &Path) -> Result<Vec<PathBuf>> {
-        Git::new(self, source).require_checked_out(|_| true)?;
+        Git::new(&self.project, source).require_checked_out(|_| true)?;
         if !source.exists() {
             // To take it for empty would cost all of its runs, for a slip of the pen.
             return Err(Error::not_found("the source is missing").in_file(source.display()).remedy(
@@ -51,7 +67,8 @@ impl Tree for Project {
                 }
             };
             if entry.path_is_symlink() && entry.depth() > 0 {
-                self.check_links(source, &project::name_in(source, entry.path()))?;
+                self.project
+                    .check_links(source, &project::name_in(source, entry.path()))?;
             }
             if entry.file_type().is_file() {
                 files.push(entry.into_path());
@@ -65,7 +82,13 @@ impl Tree for Project {
     }
 
     fn ignored<'n>(&self, names: &[&'n str]) -> Vec<&'n str> {
-        Git::new(self, self.top()).would_ignore(names)
+        let git = Git::new(&self.project, self.project.top());
+        let mut ignored = git.would_ignore(names);
+        // A database that is itself ignored reaches no other checkout.
+        if !ignored.is_empty() && !git.would_ignore(&[&self.settings]).is_empty() {
+            ignored.clear();
+        }
+        ignored
     }
 }
 
@@ -120,14 +143,17 @@ impl SourceFiles {
 
     /// The file of this name, or those in the folder of this name.
     pub fn under(&self, name: &str) -> impl Iterator<Item = (&String, &SourceFile)> {
-        let folder = if name.is_empty() {
-            String::new()
-        } else {
-            format!("{name}/")
-        };
-        let below = self.by_name.range(folder.clone()..);
-        let below = below.take_while(move |(name, _)| name.starts_with(&folder));
-        self.by_name.get_key_value(name).into_iter().chain(below)
+        let file = self.by_name.get_key_value(name);
+        let below = file.is_none().then(|| {
+            let folder = if name.is_empty() {
+                String::new()
+            } else {
+                format!("{name}/")
+            };
+            let below = self.by_name.range(folder.clone()..);
+            below.take_while(move |(name, _)| name.starts_with(&folder))
+        });
+        file.into_iter().chain(below.into_iter().flatten())
     }
 
     /// A hash of all that is [`under`](Self::under) a name.
@@ -219,13 +245,13 @@ fn folders(root: &Path, settings: &Settings) -> Result<Folders> {
 /// Tells one content of a file from another, whatever line ends git has checked it out with.
 fn fingerprint(tree: &dyn Tree, path: &Path) -> Result<u64> {
     let mut reader = BufReader::with_capacity(1 << 16, tree.open(path)?.0);
-    let mut crc = flate2::Crc::new();
+    let mut crc = crc32fast::Hasher::new();
     loop {
         let bytes = reader
             .fill_buf()
             .map_err(|error| Error::io("read the file", path, error))?;
         match bytes.len() {
-            0 => return Ok(u64::from(crc.amount()) << 32 | u64::from(crc.sum())),
+            0 => return Ok(crc.finalize().into()),
             length => {
                 // Searching is many times faster than splitting.
                 if bytes.contains(&b'\r') {

@@ -400,6 +400,16 @@ fn a_file_that_a_checkout_may_never_have_had_keeps_its_runs() {
         &project.fails(2, "update"),
         &["results/a.csv: the sparse checkout"],
     );
+
+    // Where the database is ignored too, as in a scratch folder, a missing file was deleted.
+    let scratch = with_source("");
+    scratch.write(".gitignore", "data/\nresults/\n");
+    scratch.commit();
+    put(&scratch, "results/a.csv", "G1", 16);
+    scratch.ok("update");
+    fs::remove_file(scratch.path("results/a.csv")).unwrap();
+    scratch.ok("update");
+    assert!(runs(&scratch).is_empty());
 }
 
 #[test]
