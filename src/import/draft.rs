@@ -351,6 +351,7 @@ impl Draft {
                 .map(|(name, value)| (one_line(name), one_line(value)))
                 .collect();
         }
+        run.header.retain(|_, value| !private::is_private(value));
         if !options.sizes.is_empty() {
             self.unnamed.retain(|item| matches!(item, Item::Key(_)));
         }

@@ -33,6 +33,28 @@ fn json_rows_may_stand_at_any_depth_and_have_nested_fields() {
     assert_eq!(db.winner("k", "Card", &[]), json!({"entry": "tiles"}));
 }
 
+#[test]
+fn json_may_have_a_list_for_each_column() {
+    let lists = json!({"host": "node7", "block": [16, 32], "time_ms": [1.5, 1.2]});
+    let pandas = json!({"block": {"0": 16, "1": 32}, "time_ms": {"0": 1.5, "1": 1.2}});
+    for document in [lists, pandas] {
+        assert_eq!(
+            Db::with("a.json", document.to_string(), &NAMED).winner("k", "Card", &[]),
+            params("block=32")
+        );
+    }
+}
+
+#[test]
+fn markdown_may_be_typed_as_people_do() {
+    let table = "| N | Tile | Time (ms) |\n|---|---|---|\n| 64 | 8 | 1.5 |\n| 4096 | 8 | 1,126.00 |\n| | 16 | 803.5 ⭐ |\n";
+    let (db, _) = Db::advised("a.md", table, &NAMED);
+    assert_eq!(
+        db.winner("k", "Card", &["--size", "N=4096"]),
+        params("Tile=16")
+    );
+}
+
 pub const MARKDOWN: &str = "## Times\n\n| Tool | Version |\n|---|---|\n| cc | 13 |\n\n\
     | BX | `BY` | Time (ms) |\n|:--|:-:|--:|\n| 32 | 32 | 4.1 |\n| **32** | **8** | **3.6** |\n| 8 | 8 | – |\n";
 

@@ -143,6 +143,10 @@ fn a_unit_is_read_from_its_column_or_its_cell() {
         "TILE=16",
     );
     assert_at_once(
+        "TILE;real_time;time_unit\n16;940;us\n32;1,3;ms\n",
+        "TILE=16",
+    );
+    assert_at_once(
         "TILE,Mean,Error\n16,940 µs,2 µs\n32,1.3ms,0.1 ms\n64,0.002 s,1 us\n",
         "TILE=16",
     );
@@ -272,6 +276,60 @@ fn a_strangers_kernels_are_variants_if_one_is_naive() {
     assert_eq!(
         command,
         "tunedb import a.csv --device Card --axes n --ignore bytes_moved"
+    );
+}
+
+#[test]
+fn what_only_looks_like_bookkeeping_is_not_pooled() {
+    let counted =
+        "file,TOT_CYC,L1_DCM\njit,9546,223\nplain,5194,214\njit,9547,218\nplain,5199,229\n";
+    assert_advice(
+        counted,
+        "--column file=parameter --column TOT_CYC=cost --ignore L1_DCM",
+        "",
+        r#"file="plain""#,
+    );
+    let blurs = "sigma,TILE,ms\n0.5,16,1\n0.5,32,2\n1.5,16,4\n1.5,32,3\n";
+    assert_advice(blurs, "--column sigma=key", "--key sigma=1.5", "TILE=32");
+    assert_advice(
+        "log_level,TILE,ms\nerror,16,1\nerror,32,2\n",
+        "--ignore log_level",
+        "",
+        "TILE=16",
+    );
+    assert_advice(
+        "backend,ms\nopenmp,2.5\ncuda,1.5\n",
+        "--column backend=parameter",
+        "",
+        r#"backend="cuda""#,
+    );
+    let passes = "kernel,device,pass_kind,TILE,time_ms\nk,X,forward,16,1\nk,X,backward,16,2\n";
+    assert_eq!(
+        Db::advised("a.csv", passes, &[]).1,
+        "--column pass_kind=key"
+    );
+}
+
+#[test]
+fn a_column_for_each_repeat_gives_their_median() {
+    let table = "MWG,Run1 (ms),Run2 (ms),Run3 (ms)\n16,1.5,9,9\n32,2.5,2,3\n";
+    assert_at_once(table, "MWG=32");
+    let flags = [
+        &NAMED[..],
+        &["--column", "a=time_ms", "--column", "b=time_ms"],
+    ]
+    .concat();
+    assert_refused("a.csv", "MWG,a,b\n16,1,2\n", &flags, &["both `a` and `b`"]);
+}
+
+#[test]
+fn optunas_duration_is_not_what_it_minimised() {
+    let table = "number,value,duration,params_BM,state\n0,2.53,0 days 00:00:01,16,COMPLETE\n1,0.1,0 days 00:00:00,32,FAIL\n2,1.71,0 days 00:00:02,64,COMPLETE\n";
+    assert_advice(
+        table,
+        "--column value=cost --ignore duration",
+        "",
+        "params_BM=64",
     );
 }
 

@@ -6,7 +6,11 @@ use crate::import::{Format, Found, Input, log};
 
 pub const FORMAT: Format = Format {
     name: "divan",
-    detect: |input| input.text.contains("│ slowest") && input.text.contains("╰─ "),
+    detect: |input| {
+        ["╰─", "│", "slowest"]
+            .iter()
+            .all(|sign| input.text.contains(sign))
+    },
     read,
 };
 

@@ -78,7 +78,7 @@ const OWN: [(&str, Role); 4] = [
 ];
 
 fn read(input: &Input<'_>) -> Result<Found> {
-    let file: File = json::parse(input.text)?;
+    let file: File = json::parse(&json_text::quote_non_finite(input.text))?;
     let mut table = Table::of("nvbench");
     for benchmark in &file.benchmarks {
         for state in benchmark.states.iter().flatten() {

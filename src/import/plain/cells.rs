@@ -62,6 +62,9 @@ pub enum Status {
 
 /// None for words that say nothing of how a run went.
 pub fn status(cell: &str) -> Option<Status> {
+    if number(cell).is_some() {
+        return None;
+    }
     let good = "ok okay success successful succeeded passed pass complete completed done finished correct valid \
         verified match matched";
     let bad = "failed fail fails failure error err exception timeout timed invalid crash crashed oom wrong \
@@ -74,6 +77,8 @@ pub fn status(cell: &str) -> Option<Status> {
         Some(Status::Suggested)
     } else if is_one_of(cell, "winner") {
         Some(Status::Winner)
+    } else if first() == "not" && mentions(cell, "verified checked run") {
+        Some(Status::Unstated)
     } else if lists("no 0 without", &first()) {
         mentions(cell, "error errors mismatch mismatches").then_some(Status::Ok)
     } else if mentions(cell, bad)

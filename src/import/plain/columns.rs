@@ -53,7 +53,8 @@ impl<'a> Survey<'a> {
             Vec::from_iter((0..self.fields.len()).filter(|&at| self.fields[at].role.is_none()));
         open.sort_by_key(|&at| {
             (
-                names::leaning(self.fields[at].name) == Hint::Result,
+                names::leaning(self.fields[at].name) == Hint::Result
+                    || self.fields[at].has_fractions(),
                 self.fields[at].values().len(),
             )
         });
@@ -176,16 +177,18 @@ impl<'a> Survey<'a> {
 
     fn guess_unnamed_measure(&mut self) {
         if self.fields.iter().any(|field| {
-            field
-                .role
-                .as_ref()
-                .is_some_and(|role| role.is_measure() || *role == Role::Status)
+            field.role.as_ref().is_some_and(Role::is_measure)
+                || field.any(|cell| cell.eq_ignore_ascii_case("winner"))
         }) {
             return;
         }
         let by_word = |field: &Field<'a>| match field.name {
             _ if field.is_stated || !field.has_numbers() => None,
-            name if names::mentions(name, "cycles cost") => Some(Role::Cost),
+            name if names::mentions(name, "cycles cyc ticks cost")
+                || names::lists("value objective", name) =>
+            {
+                Some(Role::Cost)
+            }
             name if names::mentions(name, "speedup perf performance bw rate speed") => {
                 Some(Role::Rate)
             }

@@ -102,7 +102,9 @@ fn has_no_numbers(cells: &[&str]) -> bool {
     let is_number = |word: &str| {
         word.starts_with(|c: char| c.is_ascii_digit()) && cells::number(word).is_some()
     };
-    !cells.iter().any(|cell| cell.split(' ').any(is_number))
+    !cells
+        .iter()
+        .any(|cell| cell.split([' ', ';', '\t']).any(is_number))
 }
 
 /// Whether a later row is the header of another file, which was joined to this one.

@@ -59,7 +59,13 @@ impl<'a> Survey<'a> {
             && field.all(|cell| cells::status(cell).is_some())
             && field.any(|cell| cell != "-")
         {
-            return Ok(Role::Status);
+            let fails_all = self
+                .sample(field)
+                .iter()
+                .all(|cell| cells::status(cell) == Some(Status::Failed));
+            return (!fails_all)
+                .then_some(Role::Status)
+                .ok_or("as a status, it would make every row a failure");
         }
         let speaks_of_failure = || field.any(|cell| cells::status(cell) == Some(Status::Failed));
         match field.hint {
@@ -101,15 +107,25 @@ impl<'a> Survey<'a> {
                 let is_list = field.all(|cell| cell.starts_with('['));
                 let is_measured =
                     field.has_numbers() && !is_written_like_a_parameter && !self.is_needed(field);
+                // A blur's `sigma` is round, and tells rows apart.
+                let is_setting =
+                    field.hint == Hint::Result && !looks_measured(field) && self.is_needed(field);
                 ignored_if(
-                    field.has_fractions() || is_list || is_measured,
+                    field.has_fractions() && !is_setting || is_list || is_measured,
                     "it is named like a result",
                 )
             }
             Hint::Size => Err("it is named like a size"),
             Hint::Problem => Err("it is named like a property of the problem"),
             _ if field.any(private::is_private) => Err("it holds private text"),
-            _ if looks_measured(field) => Err("its values look measured"),
+            _ if looks_measured(field)
+                || field.hint == Hint::None && self.looks_counted(field) && self.has_rivals() =>
+            {
+                Err("its values look measured")
+            }
+            _ if field.hint == Hint::None && field.varies() && field.all(is_input) => {
+                Err("its values are named like inputs or jobs")
+            }
             _ if cells::may_be_versions(field.values()) => {
                 Err("as numbers, its values would lose a last zero")
             }
@@ -220,6 +236,18 @@ impl<'a> Survey<'a> {
         }
     }
 
+    /// Whole numbers that are large, uneven and nearly all different, as a hardware counter's are.
+    pub fn looks_counted(&self, field: &Field<'a>) -> bool {
+        let is_uneven = |cell: &&&str| {
+            cell.parse::<u64>()
+                .is_ok_and(|number| number > 100 && number % 10 != 0 && number % 16 != 0)
+        };
+        let uneven = field.values().iter().filter(is_uneven).count();
+        uneven * 2 > field.values().len()
+            && uneven * 2 > self.sample(field).len().min(40)
+            && !names::mentions(field.name, "id idx index solidx")
+    }
+
     /// Whether it differs between rows that no column which could be a setting tells apart.
     fn is_needed(&self, field: &Field<'a>) -> bool {
         let could_be_a_setting = |other: &Field<'a>| {
@@ -227,13 +255,9 @@ impl<'a> Survey<'a> {
                 || other.is_of_the_run()
                 || matches!(
                     other.hint,
-                    Hint::Tuned
-                        | Hint::Size
-                        | Hint::Problem
-                        | Hint::Label(_)
-                        | Hint::Counter
-                        | Hint::None
+                    Hint::Tuned | Hint::Size | Hint::Problem | Hint::Label(_) | Hint::Counter
                 )
+                || other.hint == Hint::None && !looks_measured(other) && !self.looks_counted(other)
         };
         field.varies()
             && self.tells_apart(
@@ -246,6 +270,19 @@ impl<'a> Survey<'a> {
 pub fn is_device(field: &Field<'_>) -> bool {
     field.role == Some(Role::Label("device"))
         || field.role.is_none() && field.hint == Hint::Label("device")
+}
+
+/// `large`, `backward` or `web.mtx`.
+pub fn is_input(cell: &str) -> bool {
+    let is_ending = |ending: &str| ending.len() == 3 && ending.chars().all(char::is_lowercase);
+    private::is_private(cell)
+        || names::mentions(
+            cell,
+            "tiny small medium large huge random sorted fwd bwd forward backward encode decode prefill",
+        )
+        || cell
+            .rsplit_once('.')
+            .is_some_and(|(_, ending)| is_ending(ending))
 }
 
 /// `0` or `cuda:1`, and not `4090`.

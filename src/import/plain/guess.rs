@@ -3,7 +3,7 @@
 use rustc_hash::FxHashMap;
 
 use super::cells::{self, Status};
-use super::evidence::{counts, is_device, is_index, looks_measured};
+use super::evidence::{counts, is_device, is_index, is_input, looks_measured};
 use super::names::{self, Hint};
 use super::survey::{Field, Survey};
 use super::table::Origin;
@@ -58,7 +58,8 @@ impl<'a> Survey<'a> {
                 }
             }
             Hint::Private if names::mentions(field.name, "command cmd") => parameter,
-            Hint::Private | Hint::ComputeUnits => key,
+            Hint::Private if field.any(|cell| cell.contains(['/', '.', '\\'])) => key,
+            Hint::ComputeUnits => key,
             // Most rows succeed, whichever of 0 and 1 says so.
             Hint::Status if is_truth && field.any(|cell| cell == "0") => {
                 let zeros = self
@@ -82,7 +83,24 @@ impl<'a> Survey<'a> {
             Hint::Correct | Hint::Check if field.has_numbers() => Role::Ignore,
             Hint::Status => Role::Note,
             Hint::Error => self.tolerance(field).map_or(Role::Ignore, Role::Error),
+            _ if self
+                .sample(field)
+                .iter()
+                .all(|cell| cells::status(cell) == Some(Status::Failed)) =>
+            {
+                Role::Ignore
+            }
             _ if field.any(|cell| cells::status(cell) == Some(Status::Failed)) => Role::Note,
+            Hint::Size
+                if names::mentions(field.name, "bytes")
+                    && self
+                        .fields
+                        .iter()
+                        .any(|other| matches!(other.role, Some(Role::Size(_))))
+                    && !self.is_new(field) =>
+            {
+                Role::Ignore
+            }
             Hint::Size => of_the_problem(field),
             Hint::Problem => key,
             _ if field.any(private::is_private) => {
@@ -90,6 +108,19 @@ impl<'a> Survey<'a> {
             }
             Hint::Counter | Hint::RowNumber
                 if counts(field) && self.fields.iter().any(Field::is_parameter) =>
+            {
+                Role::Ignore
+            }
+            Hint::Result
+                if !looks_measured(field)
+                    && field.has_fractions()
+                    && field.values().len() * 2 <= self.sample(field).len()
+                    && !names::mentions(field.name, "occupancy speedup") =>
+            {
+                key
+            }
+            Hint::None
+                if self.looks_counted(field) && self.has_rivals() && leaning != Hint::Size =>
             {
                 Role::Ignore
             }
@@ -130,16 +161,6 @@ impl<'a> Survey<'a> {
             || leaning == Hint::Size && !self.is_new(field)
             || field.hint == Hint::Circumstance)
             && !is_constant;
-        let is_input = |cell: &str| {
-            private::is_private(cell)
-                || names::mentions(
-                    cell,
-                    "tiny small medium large huge random sorted fwd bwd forward backward encode decode",
-                )
-                || cell.rsplit_once('.').is_some_and(|(_, ending)| {
-                    ending.len() == 3 && ending.chars().all(char::is_lowercase)
-                })
-        };
         let is_number = field.all(|cell| cells::number(cells::split_unit(cell).0).is_some());
         if !field.varies() && !self.sample(field).contains(&"") {
             return if leaning == Hint::Tuned || is_constant && is_number {

@@ -152,6 +152,14 @@ impl<'a> Reader<'a> {
                 .try_for_each(|item| self.rows(item, depth + 1, true));
         }
         let fields: Fields<'a, &'a RawValue> = self.parse(value)?;
+        if depth == 0
+            && fields
+                .iter()
+                .any(|(_, value)| value.get().starts_with(['[', '{']))
+            && self.add_columns(&fields, value)?
+        {
+            return Ok(());
+        }
         let is_nested = |value: &RawValue| value.get().starts_with('{') || holds_objects(value);
         let mut holders = Vec::new();
         let is_row = !fields.iter().any(|(_, value)| is_nested(value))
@@ -218,6 +226,65 @@ impl<'a> Reader<'a> {
         }
         self.cells.truncate(outer);
         Ok(())
+    }
+
+    /// Reads an object that has a list for each column, or as pandas writes it, an object by row numbers. False for any other.
+    fn add_columns(
+        &mut self,
+        fields: &Fields<'a, &'a RawValue>,
+        object: &RawValue,
+    ) -> Result<bool> {
+        let cells = |value: &'a RawValue| match value.get().as_bytes().first() {
+            Some(b'[') if !holds_objects(value) => self.parse::<Vec<Scalar>>(value).ok(),
+            Some(b'{') => {
+                let numbered = self.parse::<Fields<'a, Scalar>>(value).ok()?.0.into_iter();
+                numbered
+                    .map(|(row, cell)| row.0.parse::<u64>().ok().map(|_| cell))
+                    .collect()
+            }
+            _ => None,
+        };
+        let Some(length) = fields
+            .iter()
+            .filter(|(name, _)| self.is_measure(name))
+            .find_map(|(_, value)| Some(cells(value)?.len()))
+        else {
+            return Ok(false);
+        };
+        let columns = Vec::from_iter(fields.iter().map(|(name, value)| {
+            (
+                name,
+                *value,
+                cells(value).filter(|cells| cells.len() == length),
+            )
+        }));
+        if !columns
+            .iter()
+            .any(|(name, _, cells)| cells.is_some() && !self.is_measure(name))
+        {
+            return Ok(false);
+        }
+        for (name, value, _) in columns
+            .iter()
+            .filter(|(name, _, cells)| cells.is_none() && !is_digest(name))
+        {
+            self.flatten("", name, value, Origin::Context, 0)?;
+        }
+        let outer = self.cells.len();
+        for row in 0..length {
+            let own = columns.iter().filter_map(|(name, _, cells)| {
+                Some((
+                    (*name).to_owned(),
+                    cells.as_ref()?[row].clone(),
+                    Origin::Row,
+                ))
+            });
+            self.cells.extend(own);
+            self.add_row(object)?;
+            self.cells.truncate(outer);
+        }
+        self.cells.clear();
+        Ok(true)
     }
 
     /// `{"config": {"BM": 64}, "timing": {"median_ms": 2}}` has the columns `BM` and `timing.median_ms`.

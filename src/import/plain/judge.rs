@@ -199,14 +199,19 @@ impl Round {
         };
         let is_ladder = column
             .is_some_and(|column| column.preset.is_none() && options.role(&column.name).is_none())
-            && names.iter().any(|name| kernels::is_first_attempt(name))
+            && names
+                .iter()
+                .filter(|name| kernels::is_first_attempt(name))
+                .count()
+                == 1
+            && names.len() <= 12
             && surveys.iter().all(is_strangers);
         let is_pooled = |survey: &Survey<'_>| {
             survey.fields.iter().any(|field| {
                 column.is_some_and(|column| column.name == field.name) && field.doubt.is_some()
             })
         };
-        // A bare number in a benchmark's id is a size, unless nothing else is there to tune.
+        // A bare number in a benchmark's id is a size, and a backend no rival, unless nothing else is there to tune.
         let mut fields = surveys.iter().flat_map(|survey| &survey.fields);
         let number = fields.find(|field| {
             field.preset == Some(&Role::Shape)
@@ -214,13 +219,17 @@ impl Round {
                 && !field.is_stated
                 && !question.is_advised(field.name)
         });
-        let advice = match (column, number) {
-            (_, Some(number))
+        let mut fields = surveys.iter().flat_map(|survey| &survey.fields);
+        let backend = fields.find(|field| {
+            field.role == Some(Role::Label("backend")) && field.varies() && !field.is_stated
+        });
+        let advice = match (column, number.or(backend)) {
+            (_, Some(field))
                 if !is_tuned && (column.is_none() || !kernels::are_variants(&names)) =>
             {
-                let role = Role::Parameter(number.name.to_owned());
+                let role = Role::Parameter(field.name.to_owned());
                 vec![(
-                    Change::Column(number.name.to_owned(), role),
+                    Change::Column(field.name.to_owned(), role),
                     "nothing else is tuned; parameter.NAME names it".to_owned(),
                 )]
             }
@@ -234,7 +243,10 @@ impl Round {
                 let why = "these may be the variants of one kernel; as `kernel`, each is one";
                 vec![
                     (Change::Column(column.name.clone(), role), why.to_owned()),
-                    kernel_for(&tables[0].path),
+                    (
+                        kernel_for(&tables[0].path).0,
+                        "the variants need a name for their kernel".to_owned(),
+                    ),
                 ]
             }
             (Some(column), _)

@@ -120,8 +120,18 @@ fn read(input: &Input<'_>) -> Result<Found> {
         let section = (blocks.len() > 1)
             .then(|| table.column("section"))
             .transpose()?;
+        let mut above = Vec::new();
         for (row, line) in block.rows.iter().zip(block.line + 2..) {
-            let cells = cells(row);
+            let mut cells = cells(row);
+            // A value that stays is often written once, with blanks below it.
+            for (cell, above) in cells
+                .iter_mut()
+                .zip(above)
+                .take_while(|(cell, _)| cell.is_empty())
+            {
+                *cell = above;
+            }
+            above = cells.clone();
             if cells.len() != columns.len() {
                 let cause = format!(
                     "the row has {}, and the header {}",

@@ -70,6 +70,16 @@ impl<'a> Survey<'a> {
             self.unit(&self.fields[best.at])
                 .unwrap_or(Unit::Milliseconds),
         );
+        if others
+            .iter()
+            .chain([best])
+            .all(|time| !time.lacks_unit && names::is_one_repeat(self.fields[time.at].name))
+        {
+            times.iter().for_each(|time| {
+                self.fields[time.at].role = self.unit(&self.fields[time.at]).map(Role::Time)
+            });
+            return;
+        }
         let is_statistic = |other: &Candidate| {
             other.subject == best.subject && (other.rank > best.rank || other.lacks_unit)
                 || other.lacks_unit && other.subject.is_empty()
@@ -88,7 +98,7 @@ impl<'a> Survey<'a> {
                 role,
                 "it states no unit: time_ns, time_us, time_ms or time_s",
             );
-        } else if is_odd && others.is_empty() {
+        } else if is_odd && others.iter().all(is_statistic) {
             field.guess(role, "it may not be the kernel's time");
         } else if others.iter().all(is_statistic) {
             field.role = Some(role);
@@ -98,6 +108,7 @@ impl<'a> Survey<'a> {
     }
 
     fn candidate(&self, at: usize, field: &Field<'a>) -> Option<Candidate> {
+        let is_time = |cell: &str| cells::number(cell).is_some() || cells::unit_of(cell).is_some();
         let (subject, rank) = match &field.hint {
             // `NS` with the values 2 and 4 is a parameter's name.
             Hint::Time { unit: Some(_), .. }
@@ -107,9 +118,7 @@ impl<'a> Survey<'a> {
             {
                 return None;
             }
-            Hint::Time { unit: None, .. }
-                if !field.has_numbers() || field.any(cells::is_moment) =>
-            {
+            Hint::Time { unit: None, .. } if !field.any(is_time) || field.any(cells::is_moment) => {
                 return None;
             }
             // A few round numbers in many rows are a setting, such as a time limit.

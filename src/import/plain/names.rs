@@ -65,7 +65,7 @@ const CHECKS: &str = "check checked match verify verification validation validat
 const ERRORS: &str = "err error errors mismatch mismatches mismatched diff difference wrong incorrect nan nans \
     failed fail failure failures exception oom crashed exit exitcode returncode rmse mse mae residual ulp";
 const TUNED: &str = "tile tiles tiling block blk bm bn bk tm tn tk wm wn wk bx by bz tx ty mr nr mc nc kc wg wgs \
-    wpt vw vec warp warps stages unroll threads thread tpb ipt lanes split swizzle workgroup local ctas waves \
+    wpt vw vec warp warps stages unroll threads thread tpb ipt lanes split swizzle workgroup local cta ctas waves \
     kpack prefetch chunk coarsen coarsening simd variant impl implementation mwg nwg kwg kwi vwm vwn mdimc ndimc \
     mdima ndimb strm strn";
 const BESIDE_TUNED: &str = "size dim x y z m n k num per width height factor items rows cols use max group work \
@@ -226,7 +226,7 @@ pub fn hint(name: &str) -> Hint {
     let is_timed = stated.is_some() || has(TIMES);
     let is_per_time =
         stated.is_some_and(|(at, _)| at > 0 && lists("per gb gib mb mib", &words[at - 1]));
-    if is_spread || has(RESULTS) {
+    if is_spread || has(RESULTS) || lists("max worst slowest", &whole) {
         Hint::Result
     } else if is_per_time || words.iter().any(|word| is_rate(word)) {
         Hint::Rate
@@ -256,6 +256,16 @@ pub fn hint(name: &str) -> Hint {
     } else {
         Hint::None
     }
+}
+
+/// Whether it is the time of one of several repeats, as `Run2 (ms)` is.
+pub fn is_one_repeat(name: &str) -> bool {
+    let is_known = |word: &str| {
+        word.is_empty() || lists(COUNTERS, word) || lists(TIMES, word) || rows::unit(word).is_some()
+    };
+    name.contains(|c: char| c.is_ascii_digit())
+        && mentions(name, COUNTERS)
+        && words(name).iter().all(|word| is_known(stem(word)))
 }
 
 /// Kernels' parameters tend to be written like constants: `NS`, `REPEAT`.

@@ -79,7 +79,13 @@ pub fn outcome(
     decimal_comma: bool,
 ) -> Result<Option<Outcome>> {
     let (text, suffix) = cells::split_unit(cell);
-    let number = if decimal_comma {
+    // With both marks, as in `1,126.00`, nothing is in doubt.
+    let is_grouped = text.split_once('.').is_some_and(|(whole, _)| {
+        whole.contains(',') && whole.split(',').skip(1).all(|group| group.len() == 3)
+    });
+    let number = if is_grouped {
+        text.replace(',', "").parse()
+    } else if decimal_comma {
         text.replace(',', ".").parse::<f64>()
     } else {
         text.parse()
@@ -115,12 +121,21 @@ pub fn outcome(
                 {
                     Ok(None)
                 }
+                _ if status == Status::Ok && cell.is_empty() => {
+                    Err(Error::new("the row succeeded, and has no time")
+                        .remedy("fill it in, or set the row's status to `skipped`"))
+                }
                 _ if status == Status::Ok => Err(not_a_number()),
                 _ => Ok(Some(Outcome::Failed)),
             };
         }
     };
-    let suffix = suffix.split('±').next().unwrap_or_default().trim();
+    // People mark the best row with a star.
+    let suffix = suffix
+        .split('±')
+        .next()
+        .unwrap_or_default()
+        .trim_end_matches(|c: char| !c.is_alphanumeric());
     Ok(Some(match role {
         Role::Time(own) | Role::Variant(Some(own), _) => {
             let stated = [suffix, unit].into_iter().find(|unit| !unit.is_empty());
@@ -138,7 +153,7 @@ pub fn outcome(
 /// What the unit of a rate, such as `GB/s` or `TFLOPS`, multiplies it by. Rates are kept in the usual thousand millions.
 fn scale(unit: &str) -> Option<f64> {
     let power = match unit.as_bytes() {
-        [] | [b'x' | b'%'] => return Some(1.0),
+        [] | [b'x'] => return Some(1.0),
         [b'k' | b'K', _, ..] => -2,
         [b'M', _, ..] => -1,
         [b'G', _, ..] => 0,

@@ -29,6 +29,7 @@ pub fn likeness(names: &[&str], input: &Input<'_>) -> Likeness {
             (None, hint) => nearly |= hint.is_measure(),
         }
     }
+    ranked |= nearly && names.iter().any(|name| names::mentions(name, "unit"));
     let has_status = names.iter().any(|name| name.eq_ignore_ascii_case("status"));
     if (kernel || device || options.names_the_run()) && ranked
         || kernel && device && (nearly || has_status)

@@ -2,7 +2,7 @@
 
 use std::collections::hash_map::Entry;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::cells::{self, Status};
 use super::columns::Readings;
@@ -24,9 +24,11 @@ struct Reader<'a> {
     input: &'a Input<'a>,
     readings: &'a Readings,
     columns: Vec<(&'a Column, &'a Role)>,
-    /// One, unless each is a variant's. None in a table of winners.
+    /// One, unless each is a variant's or a repeat's. None in a table of winners.
     measures: Vec<(&'a Column, &'a Role)>,
     decimal_comma: bool,
+    /// The keys whose paths are cut to their files' names. Where that would make two alike, private ones are refused.
+    paths: Vec<&'a String>,
 }
 
 /// A parameter's column, with each of its values read.
@@ -58,15 +60,48 @@ pub fn drafts(
             .filter(|(_, role)| matches!(role, Role::Variant(..))),
     );
     if measures.is_empty() {
-        let all = columns
-            .iter()
-            .copied()
-            .filter(|(_, role)| role.is_measure());
-        measures.extend(all.min_by_key(|(column, _)| readings[&column.name].order));
+        let all = || {
+            columns
+                .iter()
+                .copied()
+                .filter(|(_, role)| role.is_measure())
+        };
+        measures.extend(all().filter(|(column, _)| names::is_one_repeat(&column.name)));
+        let flagged = Vec::from_iter(
+            all()
+                .map(|(column, _)| &column.name)
+                .filter(|name| readings[*name].order == 0),
+        );
+        if let [first, second, ..] = flagged[..]
+            && measures.len() < flagged.len()
+        {
+            return Err(Error::new(format!(
+                "both `{first}` and `{second}` are to rank the rows"
+            ))
+            .remedy("keep one, or give each its variant's name, as in time_ms.naive"));
+        }
+        if measures.len() < 2 {
+            measures = Vec::from_iter(all().min_by_key(|(column, _)| readings[&column.name].order));
+        }
     }
     let kernel = input.options.kernels.get(name);
     let decimal_comma = has_decimal_commas(table, &measures)?;
+    let stays_apart = |column: &Column| {
+        FxHashSet::from_iter(
+            column
+                .values
+                .iter()
+                .map(|value| private::without_folders(value)),
+        )
+        .len()
+            == column.values.len()
+    };
+    let keys = columns
+        .iter()
+        .filter(|(column, role)| matches!(role, Role::Key(_)) && stays_apart(column));
+    let paths = keys.map(|(column, _)| &column.name).collect();
     Reader {
+        paths,
         table,
         name,
         kernel,
@@ -379,23 +414,13 @@ impl<'a> Reader<'a> {
                     draft.tuned_by_size = true;
                 }
                 Role::Key(key) => {
-                    let is_twin = |other: &&std::sync::Arc<str>| {
-                        ***other != *cell
-                            && private::without_folders(other) == private::without_folders(cell)
-                    };
-                    // Two files of one name keep their folders, and are refused if those are private.
-                    let is_kept = private::without_folders(cell) == cell
-                        || column
-                            .values
-                            .iter()
-                            .take(10_000)
-                            .any(|other| is_twin(&other));
+                    let is_cut = self.paths.contains(&&column.name);
                     run.keys.insert(
                         key.clone(),
-                        key_value(if is_kept {
-                            cell
-                        } else {
+                        key_value(if is_cut {
                             private::without_folders(cell)
+                        } else {
+                            cell
                         }),
                     );
                 }
