@@ -223,7 +223,7 @@ impl Draft {
             ..
         } = &self.run;
         let header = header.iter().flat_map(|(name, value)| [name, value]);
-        let names = self.labels().chain(header).chain(self.shape.columns.keys());
+        let mut names = self.labels().chain(header).chain(self.shape.columns.keys());
         let check = |text: &str, column| Some((text.to_owned(), unfit(text, column)?));
         let in_column = |(at, name)| {
             let mut seen = FxHashSet::default();
@@ -232,14 +232,21 @@ impl Draft {
                 _ => None,
             })
         };
-        let mut texts = names.cloned().chain(self.unnamed.iter().map(Item::text));
-        texts.find_map(|text| check(&text, None)).or_else(|| {
-            measurements
-                .columns()
+        let in_key = || {
+            self.unnamed
                 .iter()
-                .enumerate()
-                .find_map(in_column)
-        })
+                .find_map(|item| check(&item.text(), None))
+        };
+        names
+            .find_map(|text| check(text, None))
+            .or_else(in_key)
+            .or_else(|| {
+                measurements
+                    .columns()
+                    .iter()
+                    .enumerate()
+                    .find_map(in_column)
+            })
     }
 
     pub fn why_no_device(&self) -> Option<String> {

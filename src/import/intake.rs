@@ -137,18 +137,15 @@ impl Intake {
             }
             let asked = question.files.clone();
             let Some(error) = question.error(options) else {
-                let read = BTreeSet::from_iter(
-                    self.drafts
-                        .iter()
-                        .map(|draft| &draft.path)
-                        .chain(round.errors.keys()),
-                );
-                let empty = BTreeSet::from_iter(
-                    tables
-                        .iter()
-                        .map(|table| &table.path)
-                        .filter(|path| !read.contains(path)),
-                );
+                let mut empty = BTreeSet::from_iter(tables.iter().map(|table| &table.path));
+                for path in self
+                    .drafts
+                    .iter()
+                    .map(|draft| &draft.path)
+                    .chain(round.errors.keys())
+                {
+                    empty.remove(path);
+                }
                 self.empty.extend(empty.into_iter().cloned());
                 self.errors.extend(round.errors.into_values());
                 self.warnings = round.shared.warnings.into_set();

@@ -2,7 +2,8 @@
 
 /// Whether it holds a home folder, a secret, or the address of a person or a computer.
 pub fn is_private(text: &str) -> bool {
-    if !text.contains(['/', '\\', '=', '@', '.', '_', '-']) {
+    // Every name of every run comes here, and most are too short for a token and have no sign of the rest.
+    if text.len() < 23 && !text.bytes().any(|byte| b"/\\=@.".contains(&byte)) {
         return false;
     }
     let lower = text.to_lowercase().replace('\\', "/");

@@ -325,12 +325,7 @@ fn a_column_for_each_repeat_gives_their_median() {
 #[test]
 fn optunas_duration_is_not_what_it_minimised() {
     let table = "number,value,duration,params_BM,state\n0,2.53,0 days 00:00:01,16,COMPLETE\n1,0.1,0 days 00:00:00,32,FAIL\n2,1.71,0 days 00:00:02,64,COMPLETE\n";
-    assert_advice(
-        table,
-        "--column value=cost --ignore duration",
-        "",
-        "params_BM=64",
-    );
+    assert_advice(table, "--column value=cost", "", "params_BM=64");
 }
 
 #[test]

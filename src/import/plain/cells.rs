@@ -95,7 +95,9 @@ pub fn status(cell: &str) -> Option<Status> {
 
 /// `1.5 ms` as its number and what follows.
 pub fn split_unit(cell: &str) -> (&str, &str) {
-    let end = cell.find(|c: char| !(c.is_ascii_digit() || "+-.,eE".contains(c)));
+    let end = cell
+        .bytes()
+        .position(|byte| !matches!(byte, b'0'..=b'9' | b'+' | b'-' | b'.' | b',' | b'e' | b'E'));
     match end {
         Some(end @ 1..) if cell[..end].ends_with(|c: char| c.is_ascii_digit()) => {
             (&cell[..end], cell[end..].trim_start())

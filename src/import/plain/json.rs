@@ -1,5 +1,7 @@
 //! A table as JSON: one object a measurement, in lines or in lists, at any depth.
 
+use std::fmt::Write;
+
 use serde_json::value::RawValue;
 
 use super::names::{self, lists};
@@ -83,7 +85,9 @@ pub fn table(input: &Input<'_>) -> Result<Table> {
     };
     if first.starts_with('{') && is_whole(first) {
         for (line, number) in json_text::records(&text) {
-            reader.rows(json::parse_line(line, number)?, 0, true)?;
+            if !reader.add_flat(line)? {
+                reader.rows(json::parse_line(line, number)?, 0, true)?;
+            }
         }
     } else {
         reader.rows(json::parse(&text)?, 0, false)?;
@@ -151,6 +155,9 @@ impl<'a> Reader<'a> {
                 .into_iter()
                 .try_for_each(|item| self.rows(item, depth + 1, true));
         }
+        if self.add_flat(value.get())? {
+            return Ok(());
+        }
         let fields: Fields<'a, &'a RawValue> = self.parse(value)?;
         if depth == 0
             && fields
@@ -205,7 +212,7 @@ impl<'a> Reader<'a> {
             }
         }
         if holders.is_empty() {
-            self.add_row(value)?;
+            self.add_row(value.get(), &Fields(Vec::new()))?;
         }
         for (name, rows) in &holders {
             let inner = self.cells.len();
@@ -280,7 +287,7 @@ impl<'a> Reader<'a> {
                 ))
             });
             self.cells.extend(own);
-            self.add_row(object)?;
+            self.add_row(object.get(), &Fields(Vec::new()))?;
             self.cells.truncate(outer);
         }
         self.cells.clear();
@@ -323,30 +330,52 @@ impl<'a> Reader<'a> {
         Ok(())
     }
 
-    fn add_row(&mut self, object: &RawValue) -> Result<()> {
-        let offset = log::offset(self.text, object.get()).max(self.counted.0);
+    /// Most rows hold nothing but values, and are parsed once. False for any other, and for one with a fault.
+    fn add_flat(&mut self, object: &'a str) -> Result<bool> {
+        let is_flat = !object
+            .trim_start()
+            .bytes()
+            .skip(1)
+            .any(|byte| byte == b'{' || byte == b'[');
+        match is_flat.then(|| serde_json::from_str(object)) {
+            Some(Ok(fields)) => self.add_row(object, &fields).map(|()| true),
+            _ => Ok(false),
+        }
+    }
+
+    /// The row has the fields that are gathered, and its `own`.
+    fn add_row(&mut self, object: &str, own: &Fields<'_, Scalar>) -> Result<()> {
+        let offset = log::offset(self.text, object).max(self.counted.0);
         let line = self.counted.1 + self.text[self.counted.0..offset].matches('\n').count();
         self.counted = (offset, line);
         self.input.shared.budget.rows_begun.spend(1)?;
         self.table
             .begin_row(line)
             .map_err(|error| error.at_line(line))?;
-        self.columns.resize(self.cells.len(), usize::MAX);
-        for ((name, scalar, origin), column) in self.cells.iter().zip(&mut self.columns) {
+        self.columns
+            .resize(self.cells.len() + own.0.len(), usize::MAX);
+        let gathered = self
+            .cells
+            .iter()
+            .map(|(name, scalar, origin)| (name.as_str(), scalar, *origin));
+        let cells = gathered.chain(own.iter().map(|(name, scalar)| (name, scalar, Origin::Row)));
+        let mut text = String::new();
+        for ((name, scalar, origin), column) in cells.zip(&mut self.columns) {
             if self
                 .table
                 .columns
                 .get(*column)
-                .is_none_or(|known| known.name != *name)
+                .is_none_or(|known| known.name != name)
             {
                 *column = self
                     .table
                     .column(name)
                     .map_err(|error| error.at_line(line))?;
             }
-            self.table.columns[*column].origin = *origin;
-            self.table
-                .set(*column, &scalar.value.to_string(), scalar.stated);
+            text.clear();
+            _ = write!(text, "{}", scalar.value);
+            self.table.columns[*column].origin = origin;
+            self.table.set(*column, &text, scalar.stated);
         }
         Ok(())
     }

@@ -3,6 +3,8 @@
 use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use super::names::{self, Hint};
 use super::table::{Column, Origin, Table};
 use crate::import::Options;
@@ -53,17 +55,17 @@ pub fn sort<'a>(tables: &'a [Table], options: &Options) -> BTreeMap<String, Vec<
                 .push(Cow::Borrowed(table));
             continue;
         };
-        let mut shares = vec![Vec::new(); column.values.len()];
+        let mut shares: FxHashMap<&str, Vec<usize>> = FxHashMap::default();
         table
             .rows()
-            .for_each(|row| shares[column.index(row)].push(row));
-        for (name, rows) in column.values.iter().zip(shares) {
+            .for_each(|row| shares.entry(column.cell(row)).or_default().push(row));
+        for (name, rows) in BTreeMap::from_iter(shares) {
             let name = if name.is_empty() {
                 &*options.kernel
             } else {
                 name
             };
-            if !rows.is_empty() && (options.kernel.is_empty() || options.kernel == name) {
+            if options.kernel.is_empty() || options.kernel == name {
                 let is_all = rows.len() == table.lines.len();
                 let part = if is_all {
                     Cow::Borrowed(table)

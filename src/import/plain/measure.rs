@@ -121,10 +121,14 @@ impl<'a> Survey<'a> {
             Hint::Time { unit: None, .. } if !field.any(is_time) || field.any(cells::is_moment) => {
                 return None;
             }
-            // A few round numbers in many rows are a setting, such as a time limit.
+            // A few round numbers beside measured ones are a setting, such as a time limit.
             Hint::Time { unit: None, .. }
                 if !field.has_fractions()
-                    && field.values().len() * 20 < self.sample(field).len() =>
+                    && field.values().len() * 3 < self.sample(field).len()
+                    && self
+                        .fields
+                        .iter()
+                        .any(|other| other.hint == Hint::None && looks_measured(other)) =>
             {
                 return None;
             }

@@ -98,7 +98,7 @@ const NAMES: [(&str, Hint); 11] = [
 ];
 
 pub fn lists(list: &str, word: &str) -> bool {
-    list.split_whitespace().any(|listed| listed == word)
+    list.contains(word) && list.split_ascii_whitespace().any(|listed| listed == word)
 }
 
 /// `errRatio` is `err ratio`, and `GB/s` is `gb per s`.
@@ -136,7 +136,7 @@ fn stem(word: &str) -> &str {
 fn is_made_of(text: &str, main: &str, beside: &str, is_met: bool) -> bool {
     let starts = |list: &str, is_met: bool| {
         let mut rests = list
-            .split_whitespace()
+            .split_ascii_whitespace()
             .filter_map(|word| text.strip_prefix(word));
         rests.any(|rest| is_made_of(rest, main, beside, is_met))
     };

@@ -20,7 +20,10 @@ pub enum Origin {
     Context,
 }
 
-/// Each value is held once, so it is judged and parsed once.
+/// A column with more values is one of measurements, and looking each up would only cost time.
+const MOST_KNOWN: usize = 1 << 14;
+
+/// A value that recurs is held once, so it is judged and parsed once.
 #[derive(Clone, Default)]
 pub struct Column {
     pub name: String,
@@ -64,7 +67,9 @@ impl Column {
             .or_else(|| self.known.get(text).copied())
             .unwrap_or_else(|| {
                 let (text, index) = (Arc::<str>::from(text), self.values.len() as u32);
-                self.known.insert(text.clone(), index);
+                if self.known.len() < MOST_KNOWN {
+                    self.known.insert(text.clone(), index);
+                }
                 self.values.push(text);
                 self.stated.push(None);
                 index
