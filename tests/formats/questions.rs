@@ -133,6 +133,11 @@ fn a_parameter_that_is_only_slow_at_one_end_is_no_size() {
         Db::with("a.csv", table, &[]).winner("k", "X", &[]),
         params("fan=1 TILE=16")
     );
+    let tiles = "kernel,device,size.n,ROWS,time_ms\nk,X,512,2,3\nk,X,512,8,1\n";
+    assert_eq!(
+        Db::with("a.csv", tiles, &[]).winner("k", "X", &["--size", "n=512"]),
+        params("ROWS=8")
+    );
     assert_at_once("block_size,ms\n32,1\n128,4\n1024,30\n", "block_size=32");
 }
 

@@ -115,6 +115,20 @@ impl<'a> Survey<'a> {
                     "it is named like a result",
                 )
             }
+            // A table with `size.n` has said which its sizes are, so its `ROWS` of 2 to 8 are those of a tile.
+            Hint::Size
+                if field.is_own
+                    && is_written_like_a_parameter
+                    && field.name.len() > 1
+                    && self
+                        .fields
+                        .iter()
+                        .any(|other| other.name.starts_with("size."))
+                    && field
+                        .all(|cell| cells::number(cell).is_some_and(|number| number <= 64.0)) =>
+            {
+                parameter
+            }
             Hint::Size => Err("it is named like a size"),
             Hint::Problem => Err("it is named like a property of the problem"),
             _ if field.any(private::is_private) => Err("it holds private text"),
