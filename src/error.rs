@@ -156,7 +156,8 @@ impl Error {
         self
     }
 
-    pub(crate) fn cause(&self) -> &str {
+    /// What went wrong, without the file, the line and the remedy.
+    pub fn cause(&self) -> &str {
         &self.0.message
     }
 

@@ -8,6 +8,8 @@
 use std::borrow::Cow;
 use std::fmt::Write;
 
+use crate::runtime::trials::needs_guard;
+
 pub(crate) fn rust_string(text: &str) -> String {
     format!("\"{}\"", ascii(text, "\\\""))
 }
@@ -94,9 +96,7 @@ pub fn markdown(text: &str) -> String {
 
 /// A CSV cell that a spreadsheet will not run as a formula. It still needs a CSV writer's quotes.
 pub fn csv_cell(text: &str) -> Cow<'_, str> {
-    let formula = text.starts_with(['=', '+', '-', '@', '\t', '\r', '\'']);
-    let number = || text.starts_with('-') && text.parse::<f64>().is_ok_and(f64::is_finite);
-    if formula && !number() {
+    if needs_guard(text) {
         format!("'{text}").into()
     } else {
         text.into()

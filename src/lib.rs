@@ -70,12 +70,13 @@ mod generator;
 mod git;
 mod hash;
 mod listing;
-mod lookup;
+
 mod model;
 mod naming;
 mod parallel;
 mod project;
 mod registry;
+mod runtime;
 mod select;
 mod source;
 mod store;

@@ -5,9 +5,10 @@ use serde::Serialize;
 use super::params::Params;
 use super::request::Request;
 use super::row::Location;
-use super::search::{Search, features};
+use super::search::Search;
 use crate::devices::{Level, closest_device};
 use crate::error::Result;
+use crate::runtime::doubt::Doubt;
 use crate::select::{Origin, Table};
 
 /// A configuration for a [`Request`], and how sure it is.
@@ -25,6 +26,8 @@ pub struct Answer {
     pub measured_precision: String,
     /// False if no row has the keys asked for, so that the closest were taken.
     pub keys_match: bool,
+    /// False if even this needs more than such hardware has, or than the backend allows. Do not run it then.
+    pub fits: bool,
     /// Threads in a work-group, if the kernel has a formula for them.
     pub work_group_size: Option<u64>,
     /// Bytes of local (shared) memory, likewise.
@@ -77,7 +80,8 @@ impl Table {
 
 impl Search<'_> {
     pub fn answer(&self, request: &Request, index: usize) -> Answer {
-        let (row, demand, _) = self.found[index];
+        let (row, needs, hit) = self.found[index];
+        let (work_group_size, local_memory, features) = self.describe(&needs);
         let (measured, precision) = (&row.sheet.measured, &self.precision);
         Answer {
             params: row.params(),
@@ -85,18 +89,27 @@ impl Search<'_> {
                 precision: precision.clone(),
                 ..row.location()
             },
-            origin: if row.rank == 0 {
-                row.row.origin
-            } else {
-                Origin::RunnerUp
-            },
+            origin: self.origin(index),
             measured_precision: measured.clone(),
-            keys_match: self.keys_match,
-            work_group_size: demand.work_group_size,
-            local_memory: demand.local_memory,
-            features: features(row.kernel(), demand.features),
+            keys_match: self.keys_match(),
+            fits: hit.doubt < Doubt::Hardware,
+            work_group_size,
+            local_memory,
+            features,
             notes: self.notes(&request.scope, index),
             hint: self.hint(row.table, &request.scope.device.name),
+        }
+    }
+
+    pub fn origin(&self, index: usize) -> Origin {
+        let (row, _, hit) = self.found[index];
+        let may_stand_in = index == 0
+            && hit.level > Level::Device
+            && row.sheet.marks.iter().any(|mark| mark.ruling.is_veto());
+        match row.rank {
+            _ if may_stand_in && row.sheet.is_diverted(&self.question()) => Origin::Substitute,
+            0 => row.row.origin,
+            _ => Origin::RunnerUp,
         }
     }
 

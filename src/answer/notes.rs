@@ -1,16 +1,17 @@
 //! Says what an answer borrowed from elsewhere, and what speaks against it.
 
 use super::row::RowRef;
-use super::search::{Search, features};
+use super::search::Search;
 use crate::devices::{Level, fold_backend};
-use crate::lookup::{Doubt, NEAR_ENOUGH, ratio};
 use crate::model::{Match, Part, Scope, pairs, precision};
+use crate::runtime::doubt::Doubt;
+use crate::runtime::sizes::{NEAR_ENOUGH, ratio};
 use crate::select::Origin;
 
 impl Search<'_> {
     /// The notes on one of the candidates. `asked` is the scope of the request.
     pub fn notes(&self, asked: &Scope, index: usize) -> Vec<String> {
-        let (row, demand, hit) = self.found[index];
+        let (row, needs, hit) = self.found[index];
         let (kernel, place) = (row.kernel(), row.place());
         let (measured, precision) = (&row.sheet.measured, &self.precision);
         let mut notes = Vec::new();
@@ -21,8 +22,8 @@ impl Search<'_> {
         } else {
             notes.extend(self.level_note(index));
         }
-        notes.extend(origin_notes(&row));
-        if !self.keys_match {
+        notes.extend(origin_notes(&row, self.origin(index)));
+        if !self.keys_match() {
             let keys = pairs(kernel.keys.keys().zip(&row.sheet.keys));
             notes.push(format!(
                 "no row has the keys asked for; the closest are {keys}"
@@ -49,7 +50,7 @@ impl Search<'_> {
         }
         if self
             .device
-            .step(hit.step)
+            .step(hit.slot)
             .is_some_and(|step| step.same_generation)
         {
             notes.push(format!(
@@ -57,7 +58,7 @@ impl Search<'_> {
                 place.label.architecture
             ));
         }
-        let needed = features(kernel, demand.features).join(", ");
+        let needed = self.describe(&needs).2.join(", ");
         notes.extend(match hit.doubt {
             Doubt::Untried => {
                 Some("this configuration is not known to work on this device".to_owned())
@@ -66,7 +67,7 @@ impl Search<'_> {
                 "this configuration needs {needed}; pass --features to say what the device has"
             )),
             Doubt::Hardware => Some(
-                "every configuration needs more threads or local memory than such a device has"
+                "every configuration needs more threads or local memory than such a device has, or than its backend allows"
                     .to_owned(),
             ),
             _ => None,
@@ -119,9 +120,13 @@ impl Search<'_> {
 }
 
 /// What the row took from other rows, or lacks.
-fn origin_notes(row: &RowRef<'_>) -> Vec<String> {
+fn origin_notes(row: &RowRef<'_>, origin: Origin) -> Vec<String> {
     let mut notes = Vec::new();
-    match row.row.origin {
+    match if origin == Origin::RunnerUp {
+        row.row.origin
+    } else {
+        origin
+    } {
         Origin::Pinned if row.rank == 0 => return notes,
         Origin::Joined => notes.push(
             "this row was tuned in part; its other parameters come from a wider one".to_owned(),
@@ -131,13 +136,23 @@ fn origin_notes(row: &RowRef<'_>) -> Vec<String> {
         }
         _ => {}
     }
-    let evidence = row.source.evidence_for(row.sheet);
+    let own = row
+        .source
+        .evidence_for(row.sheet)
+        .map(|evidence| evidence.number);
+    let is_borrowed = |part: usize| {
+        row.row
+            .reasons
+            .parts
+            .iter()
+            .any(|basis| basis.source.1 == part && Some(basis.source.0) != own)
+    };
     for (index, Part { name, .. }) in row.kernel().parts.iter().enumerate() {
         if row.source.untuned.contains(name) {
             notes.push(format!(
                 "no device has tuned part `{name}`, so its parameters are missing"
             ));
-        } else if evidence.is_some_and(|evidence| !evidence.parts[index].is_usable()) {
+        } else if is_borrowed(index) {
             notes.push(format!(
                 "part `{name}` was tuned only for another precision or other keys"
             ));

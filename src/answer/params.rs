@@ -1,11 +1,11 @@
 //! A configuration with its parameters' names.
 
-use std::fmt::{self, Write};
+use std::fmt;
 
 use serde::{Serialize, Serializer};
 
-use crate::lookup::write_word;
 use crate::model::{Kernel, Value};
+use crate::runtime::params::{Value as Define, write_define};
 
 /// The parameters that a configuration sets, sorted by name.
 ///
@@ -46,14 +46,15 @@ impl Params {
     /// As compiler options, the same as generated code gives: `-DWGS1=128 -DWGS2=4`.
     pub fn defines(&self) -> String {
         let mut out = String::new();
-        for (name, value) in self.iter() {
-            out.push_str(if out.is_empty() { "-D" } else { " -D" });
-            _ = write_word(&mut out, name);
-            out.push('=');
-            _ = match value {
-                Value::Bool(flag) => write!(out, "{}", u8::from(*flag)),
-                value => write_word(&mut out, &value.to_string()),
+        for (index, (name, value)) in self.iter().enumerate() {
+            let value = match value {
+                Value::Bool(flag) => Ok(Define::Bool(*flag)),
+                Value::Int(int) => Ok(Define::Int(*int)),
+                Value::Float(float) => Ok(Define::Float(*float)),
+                Value::Text(text) => Err(&**text),
+                Value::Absent => continue,
             };
+            _ = write_define(&mut out, index, name, value);
         }
         out
     }

@@ -2,7 +2,8 @@
 
 use super::row::RowRef;
 use crate::devices::{Device, Level};
-use crate::lookup::{Hit, closest_keys};
+use crate::runtime::keys::closest_keys;
+use crate::runtime::lookup::Hit;
 use crate::select::{KernelTable, PackedRow, Sheet, Table};
 
 /// The sheet that lookups read for a precision and keys.
@@ -23,7 +24,7 @@ impl<'a> Route<'a> {
         keys: &[String],
     ) -> Option<Self> {
         let (sheets, from) = table.route(source, precision)?;
-        let sheet = &sheets[closest_keys(sheets, |sheet| &sheet.keys, keys)];
+        let sheet = &sheets[closest_keys(sheets, |sheet| &sheet.keys, keys).0];
         Some(Self {
             table,
             source,

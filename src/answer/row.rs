@@ -5,7 +5,7 @@ use serde::{Serialize, Serializer};
 use super::params::Params;
 use crate::devices::{Level, Place};
 use crate::model::{Kernel, Parameter, Pin, Value, pairs};
-use crate::select::{KernelTable, Origin, PackedRow, Sheet, Table};
+use crate::select::{KernelTable, Origin, PackedRow, PartEvidence, Profile, Sheet, Table};
 
 pub fn stated(text: &str) -> Option<String> {
     (!text.is_empty()).then(|| text.to_owned())
@@ -138,17 +138,27 @@ impl<'a> RowRef<'a> {
     }
 
     pub fn config(&self) -> &'a [Value] {
-        &self.sheet.configs[self.row.candidates[self.rank] as usize]
+        &self.sheet.configs[self.sheet.candidate(self.row, self.rank) as usize]
     }
 
     pub fn params(&self) -> Params {
         Params::new(self.kernel(), self.config())
     }
 
+    /// Each part's evidence with the profiles that the row rests on. An export has none.
+    pub fn behind(&self) -> impl Iterator<Item = (&'a PartEvidence, Vec<&'a Profile>)> + use<'a> {
+        let evidence = &self.source.evidence[..];
+        self.row
+            .reasons
+            .parts
+            .iter()
+            .map(|basis| (basis.part(evidence), basis.profiles(evidence).collect()))
+    }
+
     /// The pin that gives this configuration.
     pub fn pin(&self) -> Option<&'a Pin> {
         let is_pinned = self.rank == 0 && self.row.origin == Origin::Pinned;
-        let index = self.row.pin.filter(|_| is_pinned)?;
+        let index = self.row.reasons.pin.filter(|_| is_pinned)?;
         self.table.contents.overrides.pins.get(index)
     }
 
@@ -195,7 +205,7 @@ impl Table {
         source: &'a KernelTable,
     ) -> impl Iterator<Item = RowRef<'a>> {
         source.sheets.iter().flat_map(move |sheet| {
-            sheet.rows.iter().map(move |row| RowRef {
+            sheet.listed().into_iter().map(move |row| RowRef {
                 table: self,
                 source,
                 sheet,

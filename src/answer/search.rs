@@ -8,9 +8,12 @@ use super::route::Route;
 use super::row::RowRef;
 use crate::devices::Device;
 use crate::error::{Error, ErrorKind, Result};
-use crate::lookup::{Doubt, Hit, Question, lookup};
-use crate::model::{Demand, Kernel, precision};
-use crate::select::Table;
+use crate::model::{Kernel, precision};
+use crate::runtime::doubt::Doubt;
+use crate::runtime::key::id;
+use crate::runtime::lookup::{Hit, lookup};
+use crate::runtime::table::{Needs, Question};
+use crate::select::{Table, Vetoes};
 
 /// A request in the table's own terms, and the candidates that it finds.
 pub struct Search<'a> {
@@ -19,9 +22,11 @@ pub struct Search<'a> {
     /// The precision asked for, or the one taken in its absence.
     pub precision: String,
     pub size: Vec<u64>,
-    pub keys_match: bool,
+    pub keys: Vec<String>,
+    /// Their ids, unless they are the sheet's.
+    other_keys: Vec<u32>,
     /// Best first, and never empty.
-    pub found: Vec<(RowRef<'a>, Demand, Hit)>,
+    pub found: Vec<(RowRef<'a>, Needs, Hit)>,
 }
 
 impl<'a> Search<'a> {
@@ -61,7 +66,12 @@ impl<'a> Search<'a> {
             device: request.with_query(|query| table.directory.identify(query)),
             precision,
             size,
-            keys_match: route.sheet.keys == keys,
+            other_keys: Vec::from_iter(
+                keys.iter()
+                    .filter(|_| route.sheet.keys != keys)
+                    .map(|key| id(key.as_bytes())),
+            ),
+            keys,
             found: Vec::new(),
         };
         search.run(most)
@@ -74,7 +84,8 @@ impl<'a> Search<'a> {
             device,
             precision: route.sheet.precision.clone(),
             size: size.to_vec(),
-            keys_match: true,
+            keys: route.sheet.keys.clone(),
+            other_keys: Vec::new(),
             found: Vec::new(),
         };
         search.run(1)
@@ -88,21 +99,21 @@ impl<'a> Search<'a> {
             ..
         } = self.route;
         let (kernel, precision, asked) = (&source.kernel, &self.precision, self.question());
-        let first = lookup(sheet, &asked);
+        let first = lookup(&sheet.table(), &asked);
         if first.doubt == Doubt::Unfit {
-            return Err(self.nothing_fits()?);
+            return Err(self.nothing_fits());
         }
         // Selection has tested the constraints and bans in the table's own precisions only.
         let is_untested = !table.precisions.contains(precision) && source.untuned.is_empty();
         let context = is_untested.then(|| table.context(kernel));
-        let is_allowed = |config| -> Result<bool> {
-            let Some(context) = &context else {
-                return Ok(true);
-            };
-            let mut verdicts = asked
-                .places()
-                .map(|place| context.allows(config, place, precision, &sheet.keys));
-            verdicts.try_fold(true, |all, allowed| Ok(all && allowed?))
+        let vetoes = context
+            .as_ref()
+            .map(|context| Vetoes::new(context, precision, &self.keys));
+        let is_allowed = |config| match &vetoes {
+            Some(vetoes) => vetoes
+                .veto(config, &vetoes.site_of(&self.device), None)
+                .map(|veto| veto.is_none()),
+            None => Ok(true),
         };
         // Most searches end at the first, which is far quicker to find than the rest.
         let rest = iter::once_with(|| sheet.candidates(&asked).skip(1)).flatten();
@@ -113,7 +124,7 @@ impl<'a> Search<'a> {
         {
             let row = self.route.candidate(hit);
             if is_allowed(row.config())? {
-                found.push((row, kernel.demand(row.config(), precision)?, hit));
+                found.push((row, sheet.needs(row.config(), asked.bytes.into())?, hit));
             }
             if found.len() == most {
                 break;
@@ -121,7 +132,7 @@ impl<'a> Search<'a> {
         }
         if found.is_empty() {
             return Err(self.refusal(
-                "meets the constraints and bans for this problem",
+                "meets the constraints and bans for this problem, and has not failed at it",
                 "import a run with a configuration that they allow",
             ));
         }
@@ -138,8 +149,43 @@ impl<'a> Search<'a> {
     }
 
     pub fn question(&self) -> Question<'_> {
-        let bytes = precision::bytes(&self.precision) as u8;
-        Question::new(&self.device, self.route.from, &self.size, bytes)
+        let asked = self.route.sheet.question_in(
+            &self.precision,
+            &self.device,
+            self.route.from,
+            &self.size,
+        );
+        Question {
+            keys: &self.other_keys,
+            ..asked
+        }
+    }
+
+    pub fn keys_match(&self) -> bool {
+        self.other_keys.is_empty()
+    }
+
+    /// Threads and bytes, where the kernel has a formula for them, and the names of the features.
+    pub fn describe(&self, needs: &Needs) -> (Option<u64>, Option<u64>, Vec<String>) {
+        let (kernel, features) = (
+            self.kernel(),
+            self.route.table.directory.features.iter().enumerate(),
+        );
+        (
+            kernel
+                .work_group_size
+                .as_ref()
+                .map(|_| needs.work_group.into()),
+            kernel
+                .local_memory
+                .as_ref()
+                .map(|_| needs.local_memory[usize::from(self.device.hardware.async_mma)]),
+            Vec::from_iter(
+                features
+                    .filter(|(bit, _)| needs.features >> bit & 1 == 1)
+                    .map(|(_, name)| name.clone()),
+            ),
+        )
     }
 
     fn refusal(&self, cause: &str, remedy: &str) -> Error {
@@ -149,25 +195,18 @@ impl<'a> Search<'a> {
     }
 
     /// The error for limits or features that leave no candidate.
-    fn nothing_fits(&self) -> Result<Error> {
-        let (kernel, sheet) = (self.kernel(), self.route.sheet);
-        let steps = self
-            .device
-            .steps()
-            .filter(|step| step.level >= self.route.from);
-        let rows = steps.flat_map(|step| sheet.rows_of(step.first, step.last));
-        let mut demands = Vec::new();
-        for &number in BTreeSet::from_iter(rows.flat_map(|row| &row.candidates)) {
-            demands.push(kernel.demand(&sheet.configs[number as usize], &self.precision)?);
-        }
-        let least = |amount: fn(&Demand) -> Option<u64>| demands.iter().filter_map(amount).min();
-        let needed = demands.iter().fold(0, |all, demand| all | demand.features);
-        let features = features(kernel, needed);
+    fn nothing_fits(&self) -> Error {
+        let all = self
+            .question()
+            .needs
+            .iter()
+            .map(|needs| self.describe(needs));
+        let (threads, bytes, features): (Vec<_>, Vec<_>, Vec<_>) = all.collect();
+        let features = Vec::from_iter(BTreeSet::from_iter(features.concat()));
+        let least = |amounts: Vec<Option<u64>>| amounts.into_iter().flatten().min();
         let facts = [
-            least(|demand| demand.work_group_size)
-                .map(|n| format!("; the smallest work-group is {n}")),
-            least(|demand| demand.local_memory)
-                .map(|n| format!("; the least local memory is {n} bytes")),
+            least(threads).map(|n| format!("; the smallest work-group is {n}")),
+            least(bytes).map(|n| format!("; the least local memory is {n} bytes")),
             (!features.is_empty())
                 .then(|| format!("; the features that some need are {}", features.join(", "))),
         ];
@@ -176,7 +215,7 @@ impl<'a> Search<'a> {
             _ => "tune the kernel on such a device, and import that run",
         };
         let facts = String::from_iter(facts.into_iter().flatten());
-        Ok(self.refusal(&format!("fits{facts}"), remedy))
+        self.refusal(&format!("fits{facts}"), remedy)
     }
 }
 
@@ -196,11 +235,4 @@ fn require_formulas(kernel: &Kernel, request: &Request) -> Result<()> {
                 "add a line such as `{key} = \"{example}{unit}\"` above [parameters]"
             )),
     )
-}
-
-/// The names of a [`Demand`]'s features.
-pub fn features(kernel: &Kernel, bits: u32) -> Vec<String> {
-    let names = kernel.requires.keys().enumerate();
-    let needed = names.filter(|(bit, _)| bits >> bit & 1 == 1);
-    needed.map(|(_, name)| name.clone()).collect()
 }

@@ -3,7 +3,7 @@
 use super::lookup::Answer;
 use super::params::Params;
 use super::request::Request;
-use super::search::{Search, features};
+use super::search::Search;
 use crate::devices::{Level, PlaceId, fold_backend};
 use crate::error::{Error, Result};
 use crate::escape::csv_line;
@@ -36,9 +36,15 @@ impl Table {
         }
         let (context, own) = (self.context(kernel), search.own_place(request));
         // Times in another precision, or for other keys, leave this problem untimed.
-        let is_same = search.keys_match
+        let is_same = search.keys_match()
             && [&search.precision[..], precision::ANY].contains(&&sheet.measured[..]);
-        let planner = Planner::new(&context, source, sheet, vec![&search.precision]);
+        let planner = Planner::new(
+            &context,
+            source,
+            sheet,
+            &search.keys,
+            vec![&search.precision],
+        );
         let row = search.first().config();
         let trials = planner.trials(&search.question(), row, own.filter(|_| is_same), count);
 
@@ -51,14 +57,15 @@ impl Table {
         };
         let mut answers = Vec::new();
         for config in &trials {
-            let demand = kernel.demand(config, &search.precision)?;
+            let needs = sheet.needs(config, precision::bytes(&search.precision))?;
+            let (work_group_size, local_memory, features) = search.describe(&needs);
             answers.push(match found().position(|row| row.config() == config) {
                 Some(index) => search.answer(request, index),
                 None => Answer {
                     params: Params::new(kernel, config),
-                    work_group_size: demand.work_group_size,
-                    local_memory: demand.local_memory,
-                    features: features(kernel, demand.features),
+                    work_group_size,
+                    local_memory,
+                    features,
                     ..model.clone()
                 },
             });

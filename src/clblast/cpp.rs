@@ -6,7 +6,7 @@ use serde::Serialize;
 
 use super::policy::Clblast;
 use super::precisions::PRECISIONS;
-use crate::devices::{CUT_NAME, Level, PlaceId, enclosing};
+use crate::devices::{CUT_NAME, Level, PlaceId};
 use crate::error::{Error, Result};
 use crate::generate::{BuiltIn, embedded};
 use crate::model::{Type, Value};
@@ -132,7 +132,7 @@ fn columns(table: &KernelTable) -> Result<Vec<usize>> {
 /// The spellings under which CLBlast, which compares exactly, will ask for the place of `level` that holds `place`.
 fn spellings(table: &Table, place: PlaceId, level: Level) -> BTreeSet<String> {
     let (directory, exact) = (&table.directory, table.policy.name() == Clblast.name());
-    let Some(found) = enclosing(directory, directory.card_of(place), level) else {
+    let Some(found) = directory.enclosing(directory.card_of(place), level) else {
         return [DEFAULT.to_owned()].into();
     };
     let place = directory.get(found);
@@ -212,7 +212,7 @@ fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> Resul
     let (directory, columns) = (&table.directory, columns(kernel)?);
     let mut tree: BTreeMap<(String, &str), Architectures> = BTreeMap::new();
     if let Some((sheets, from)) = precision.and_then(|precision| kernel.route(precision)) {
-        for row in &sheets[0].rows {
+        for row in sheets[0].listed() {
             let place = directory.get(row.place);
             let kind = if place.level == Level::Global {
                 "All"

@@ -1,7 +1,6 @@
 //! All that is CLBlast's: its file formats, its kernels, its policy, its C++ tables and the replacement for its script.
 
 pub mod cpp;
-mod identify;
 #[cfg(feature = "import")]
 pub mod kernels;
 pub mod policy;

@@ -2,11 +2,11 @@
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use super::identify::identify;
-use crate::devices::{Device, Folded, Key, Level, NameRule, Place, Query, Tree};
+use crate::devices::{Device, Folded, Key, Level, NameRule, Place, Places, Query};
 use crate::devices::{cut_name, fold_architecture, fold_vendor, vendor_label};
 use crate::model::{DeviceInfo, Kernel, Value};
-use crate::select::{Numbered, Policy, Portable, Profile, Ranking, Series, Space, Vote};
+use crate::runtime::exact::identify;
+use crate::select::{Entry, Policy, Portable, Profile, Ranking, Series, Space, Tally};
 
 pub struct Clblast;
 
@@ -47,12 +47,12 @@ impl NameRule for Clblast {
         [Portable.keys(place), vec![Key::verbatim(spelled)]].concat()
     }
 
-    fn identify(&self, tree: &dyn Tree, query: &Query<'_>) -> Device {
+    fn identify(&self, tree: &Places<'_>, query: &Query<'_>) -> Device {
         identify(tree, query)
     }
 
-    fn identify_source(&self) -> &'static str {
-        include_str!("identify.rs")
+    fn module(&self) -> &'static str {
+        "exact"
     }
 }
 
@@ -66,7 +66,7 @@ impl Policy for Clblast {
     }
 
     /// A series is one section of `database.json`: the lowest times of the runs that share a header.
-    fn series(&self, kernel: &Kernel, runs: &[Numbered<'_>], profile: &Profile) -> Vec<Series> {
+    fn series(&self, kernel: &Kernel, runs: &[Entry<'_>], profile: &Profile) -> Vec<Series> {
         if let Some(&winner) = profile.voter.winners.first() {
             return vec![Series {
                 times: vec![(winner, 1.0)],
@@ -75,8 +75,8 @@ impl Policy for Clblast {
         }
         let mut all: Vec<(Series, FxHashMap<u32, usize>)> = Vec::new();
         let mut indexes = FxHashMap::default();
-        for numbered in runs.iter().filter(|numbered| numbered.run.is_timed()) {
-            let Numbered { at, run, .. } = numbered;
+        for entry in runs.iter().filter(|entry| entry.run.is_timed()) {
+            let Entry { at, run, .. } = entry;
             let index = *indexes
                 .entry((at.device, &run.sizes, &run.header))
                 .or_insert_with(|| {
@@ -90,7 +90,7 @@ impl Policy for Clblast {
                     all.len() - 1
                 });
             let (Series { times, .. }, positions) = &mut all[index];
-            for (config, time) in numbered.times(kernel).filter(|(_, time)| time.is_finite()) {
+            for ((config, _), time) in entry.times(kernel).filter(|(_, time)| time.is_finite()) {
                 let at = *positions.entry(config).or_insert_with(|| {
                     times.push((config, time));
                     times.len() - 1
@@ -118,13 +118,14 @@ impl Policy for Clblast {
             .collect()
     }
 
-    fn vote<'a>(&self, kernel: &'a Kernel, space: &'a Space, voters: &[&'a Profile]) -> Vote<'a> {
+    fn tally<'a>(&self, kernel: &'a Kernel, space: &'a Space, voters: &[&'a Profile]) -> Tally<'a> {
         let voters = voters.to_vec();
-        Box::new(move |group, allowed| {
-            let series = group
-                .members
+        Box::new(move |says, allowed| {
+            // The script knows nothing of neighbours, in size or in the tree.
+            let members = says
                 .iter()
-                .flat_map(|&member| &voters[member].series);
+                .filter(|say| say.is_member && say.nearness == 1.0);
+            let series = members.flat_map(|say| &voters[say.voter].series);
             let kept = series.map(|series| {
                 Vec::from_iter(series.times.iter().copied().filter(|time| allowed(time.0)))
             });
@@ -187,7 +188,7 @@ fn fallback(sections: &[Vec<(u32, f64)>], score: bool, space: &Space) -> Ranking
             .map(|&winner| space.config(winner))
             .reduce(least);
         return Ranking {
-            configs: winners,
+            configs: winners.into_iter().map(|winner| (winner, 1.0)).collect(),
             composed,
         };
     } else if wanted > 2 && shared_by(wanted - 1) > shared_by(wanted) {
@@ -196,7 +197,10 @@ fn fallback(sections: &[Vec<(u32, f64)>], score: bool, space: &Space) -> Ranking
     met.retain(|config| tallies[config].0 == wanted);
     met.sort_by(|a, b| tallies[a].1.total_cmp(&tallies[b].1));
     Ranking {
-        configs: met,
+        configs: met
+            .iter()
+            .map(|config| (*config, (wanted as f64 / tallies[config].1) as f32))
+            .collect(),
         composed: None,
     }
 }

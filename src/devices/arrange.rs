@@ -5,14 +5,14 @@ use std::sync::Arc;
 
 use super::catalogue::Catalogue;
 use super::directory::{Directory, MOST_PLACES};
-use super::key::Key;
 use super::member::{Member, may_be_cut};
-use super::names::fold_backend;
 use super::place::Place;
 use super::rule::NameRule;
-use super::tree::{Level, PlaceId};
 use crate::error::{Error, Result};
 use crate::model::DeviceInfo;
+use crate::runtime::key::Key;
+use crate::runtime::names::fold_backend;
+use crate::runtime::places::{Level, PlaceId};
 
 /// One turn on the way from the root to a place. They sort as places are numbered.
 #[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]

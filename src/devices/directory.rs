@@ -1,20 +1,20 @@
 //! A database's tree of places, with the index that finds them.
 
 use std::collections::BTreeMap;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use super::catalogue::{Catalogue, needed_rules};
-use super::clue::Rule;
-use super::hardware::{consult, other_name};
-use super::key::Key;
-use super::locate::{UNSTATED, backend_of, fit};
-use super::names::{Folded, fold_backend, fold_type};
 use super::place::Place;
-use super::query::{Limits, Query};
 use super::rule::NameRule;
-use super::tree::{BACKEND, Device, Level, PlaceId, Tree};
 use crate::error::Result;
 use crate::model::{Scope, Settings};
+use crate::runtime::clue::Rule;
+use crate::runtime::hardware::{consult, other_name};
+use crate::runtime::key::Key;
+use crate::runtime::locate::{UNSTATED, backend_of, fit};
+use crate::runtime::names::{Folded, fold_backend, fold_type};
+use crate::runtime::places::{BACKEND, Device, Level, PlaceId, Places};
+use crate::runtime::query::{Limits, Query};
 
 /// Places are numbered in 16 bits, and an export writes the largest number for "none".
 pub const MOST_PLACES: usize = u16::MAX as usize - 1;
@@ -28,10 +28,11 @@ pub struct Directory {
     pub places: Vec<Place>,
     /// For each of the database's devices: its card, or the group that it holds fallbacks for. An export has none.
     pub homes: Vec<PlaceId>,
-    /// As [`Tree::tag`] gives them.
-    pub tags: Vec<Key>,
-    /// Every key that a lookup finds a place by, sorted.
-    pub index: Vec<(Key, PlaceId)>,
+    /// As [`Places`] has them.
+    tree: Vec<(u16, Level, Vec<u8>)>,
+    keys: Vec<(Vec<u8>, u16)>,
+    /// What a query for each place finds.
+    devices: Vec<OnceLock<Device>>,
     /// The features that kernels may need; at most 32.
     pub features: Vec<String>,
     /// The cards by their folded names, and the groups by the empty name. Scopes go by these under every rule.
@@ -82,14 +83,27 @@ impl Directory {
         }
         index.sort();
         index.dedup();
+        let node = |(place, tag): (&Place, Key)| {
+            (
+                place.parent.map_or(0, |parent| parent.0),
+                place.level,
+                tag.bytes().to_vec(),
+            )
+        };
+        let tree = places.iter().zip(tags).map(node).collect();
+        let keys = index
+            .iter()
+            .map(|(key, place)| (key.bytes().to_vec(), place.0))
+            .collect();
         let mut directory = Self {
             rule,
             rules: catalogue.folding.clone(),
             catalogue,
+            devices: vec![OnceLock::new(); places.len()],
             places,
             homes,
-            tags,
-            index,
+            tree,
+            keys,
             features: Vec::new(),
             by_name,
         };
@@ -139,8 +153,11 @@ impl Directory {
         let places = self
             .all()
             .filter(|(_, place)| place.level == Level::Architecture);
-        (self.rule.infers_architectures())
-            .then(|| places.map(|(id, _)| self.tags[id.index()]).collect())
+        (self.rule.infers_architectures()).then(|| {
+            places
+                .map(|(id, _)| Key::verbatim(self.tree().tag(id)))
+                .collect()
+        })
     }
 
     /// The rules that can change an answer, if no row needs more than `demand`.
@@ -151,6 +168,38 @@ impl Directory {
             self.architectures().as_deref(),
             demand,
         )
+    }
+
+    pub fn tree(&self) -> Places<'_> {
+        Places {
+            tree: &self.tree,
+            keys: &self.keys,
+            features: &self.features,
+            rules: &self.rules,
+        }
+    }
+
+    pub fn root(&self) -> PlaceId {
+        self.tree().root()
+    }
+
+    /// The place of `level` that holds `place`, or is it.
+    pub fn enclosing(&self, place: PlaceId, level: Level) -> Option<PlaceId> {
+        self.tree().enclosing(place, level)
+    }
+
+    /// A device of which only `place` is known.
+    pub fn device_at(&self, place: PlaceId) -> Device {
+        Device::at(&self.tree(), place)
+    }
+
+    /// The same, with all that the catalogue knows of it: its limits, and the others of its generation.
+    pub fn device(&self, place: PlaceId) -> Device {
+        *self.devices[place.index()].get_or_init(|| {
+            let device = self.identify(&self.get(place).query());
+            let is_it = place != self.root() && device.steps().any(|step| step.first == place);
+            if is_it { device } else { self.device_at(place) }
+        })
     }
 
     pub fn get(&self, place: PlaceId) -> &Place {
@@ -198,11 +247,11 @@ impl Directory {
     /// The place of the runs that the database's `device`th device made under `backend`.
     pub fn place_of(&self, device: usize, backend: &str) -> PlaceId {
         let home = self.homes[device];
-        backend_of(self, home, backend).unwrap_or(home)
+        backend_of(&self.tree(), home, backend).unwrap_or(home)
     }
 
     pub fn identify(&self, query: &Query<'_>) -> Device {
-        self.rule.identify(self, query)
+        self.rule.identify(&self.tree(), query)
     }
 
     /// The place here that stands for a place of another directory.
@@ -272,7 +321,7 @@ impl Directory {
             return places.collect();
         }
         places
-            .filter_map(|card| backend_of(self, card, &scope.backend))
+            .filter_map(|card| backend_of(&self.tree(), card, &scope.backend))
             .collect()
     }
 }
@@ -296,38 +345,4 @@ fn stated(catalogue: &Catalogue, query: &Query<'_>) -> Folded {
     let mut asked = Folded::of(query);
     consult(&catalogue.placing, &mut asked, 0);
     asked
-}
-
-impl Tree for Directory {
-    fn root(&self) -> PlaceId {
-        PlaceId((self.places.len() - 1) as u16)
-    }
-
-    fn parent(&self, place: PlaceId) -> Option<PlaceId> {
-        self.get(place).parent
-    }
-
-    fn level(&self, place: PlaceId) -> Level {
-        self.get(place).level
-    }
-
-    fn tag(&self, place: PlaceId) -> &[u8] {
-        self.tags[place.index()].bytes()
-    }
-
-    fn key(&self, index: usize) -> (&[u8], PlaceId) {
-        (self.index[index].0.bytes(), self.index[index].1)
-    }
-
-    fn keys(&self) -> usize {
-        self.index.len()
-    }
-
-    fn feature(&self, index: usize) -> Option<&str> {
-        self.features.get(index).map(String::as_str)
-    }
-
-    fn rules(&self) -> &[Rule] {
-        &self.rules
-    }
 }

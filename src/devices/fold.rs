@@ -1,10 +1,10 @@
 //! Folding by the built-in rules. Users' rules place a device, but do not change what its name folds to.
 
 use super::catalogue::built_in;
-use super::key::Key;
-use super::names::{Folded, architecture_key, vendor_key};
-use super::query::Query;
-use super::words::read_name;
+use crate::runtime::key::Key;
+use crate::runtime::names::{Folded, architecture_key, vendor_key};
+use crate::runtime::query::Query;
+use crate::runtime::words::read_name;
 
 impl Folded {
     pub fn of(query: &Query<'_>) -> Self {

@@ -3,13 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::catalogue::Catalogue;
-use super::hardware::{consult, recognise};
-use super::key::Key;
-use super::names::{Folded, SOFTWARE};
-use super::query::Query;
 use super::rule::NameRule;
-use super::words::{CUT_NAME, cut_name, read_name};
 use crate::model::DeviceInfo;
+use crate::runtime::hardware::{consult, recognise};
+use crate::runtime::key::Key;
+use crate::runtime::names::Folded;
+use crate::runtime::query::Query;
+use crate::runtime::words::{CUT_NAME, cut_name, read_name};
 
 /// A described device on its way into the tree. Those with equal keys become one place.
 pub struct Member {
@@ -206,8 +206,7 @@ pub fn fill_gaps(
     };
     for member in members.iter_mut() {
         let by_pocl = |name: &String| name.starts_with("pthread-") || name.starts_with("cpu-");
-        let is_cpu =
-            member.spellings.iter().any(by_pocl) || (infers && member.keys.name.is(SOFTWARE));
+        let is_cpu = member.spellings.iter().any(by_pocl) || (infers && member.keys.is_processor());
         if is_cpu && member.keys.kind.is_empty() {
             member.keys.kind = Key::verbatim("cpu");
         }

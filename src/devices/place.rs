@@ -3,11 +3,11 @@
 use std::cmp::Ordering;
 use std::fmt;
 
-use super::key::Key;
-use super::names::Folded;
-use super::query::Query;
-use super::tree::{Level, PlaceId};
 use crate::model::DeviceInfo;
+use crate::runtime::key::Key;
+use crate::runtime::names::Folded;
+use crate::runtime::places::{Level, PlaceId};
+use crate::runtime::query::Query;
 
 /// A card, a card under one backend, or a group of cards: whatever a row can belong to.
 #[derive(Clone, Debug)]

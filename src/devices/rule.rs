@@ -1,16 +1,16 @@
 //! When two descriptions mean one device.
 
 use super::catalogue::built_in;
-use super::clue::{Clue, rule_for};
 use super::fold::{fold_architecture, fold_name, fold_vendor};
-use super::hardware::identify_hardware;
-use super::key::Key;
-use super::names::Folded;
 use super::place::Place;
-use super::query::Query;
-use super::tree::{Device, Level, Tree};
 use crate::model::DeviceInfo;
 use crate::naming;
+use crate::runtime::clue::{Clue, rule_for};
+use crate::runtime::hardware::identify_hardware;
+use crate::runtime::key::Key;
+use crate::runtime::names::Folded;
+use crate::runtime::places::{Device, Level, Places};
+use crate::runtime::query::Query;
 
 /// The half of a policy that concerns names. Each method's default folds them.
 pub trait NameRule: Sync {
@@ -41,13 +41,13 @@ pub trait NameRule: Sync {
         }
     }
 
-    fn identify(&self, tree: &dyn Tree, query: &Query<'_>) -> Device {
+    fn identify(&self, tree: &Places<'_>, query: &Query<'_>) -> Device {
         identify_hardware(tree, query).0
     }
 
-    /// For generated code: the text of a function `identify`, which is all it takes without rules about hardware.
-    fn identify_source(&self) -> &'static str {
-        include_str!("identify.rs")
+    /// The module of the runtime with a function `identify`, which is all it takes without rules about hardware.
+    fn module(&self) -> &'static str {
+        "identify"
     }
 }
 

@@ -5,12 +5,12 @@ use std::sync::Arc;
 
 use super::state::Edit;
 use super::supersede::Arrival;
-use crate::answer::RowRef;
+use crate::answer::{Route, RowRef};
 use crate::database::Database;
 use crate::error::Result;
 use crate::model::{Contents, Kept, Value};
 use crate::parallel;
-use crate::select::{KernelTable, Table, notes, stays};
+use crate::select::{KernelTable, Table, Vetoes, is_kept, notes};
 use crate::store::save::migrate;
 
 impl Edit {
@@ -145,8 +145,18 @@ fn standing(old: &Table, best: &Table, source: &KernelTable) -> Result<(usize, V
     }
 
     let (mut count, mut new) = (0, Vec::new());
-    for found in best.rows_of(source) {
-        let RowRef { sheet, row, .. } = found;
+    let vetoes = source
+        .sheets
+        .iter()
+        .map(|sheet| Vetoes::new(&context, &sheet.precision, &sheet.keys));
+    let vetoes = Vec::from_iter(vetoes);
+    let rows = source
+        .sheets
+        .iter()
+        .zip(&vetoes)
+        .flat_map(|(sheet, vetoes)| sheet.rows.iter().map(move |row| (sheet, row, vetoes)));
+    for (sheet, row, vetoes) in rows {
+        let found = Route::to(best, source, sheet).row(row);
         let was = had.get(&(&sheet.precision, &sheet.keys, Some(row.place), &row.size));
         let (Some(was), Some(evidence)) = (
             was.map(|was| was.config_in(kernel)),
@@ -156,7 +166,7 @@ fn standing(old: &Table, best: &Table, source: &KernelTable) -> Result<(usize, V
         };
         let outcome = |config: Option<&Vec<Value>>| -> Result<Vec<Value>> {
             Ok(match config {
-                Some(config) if stays(&context, sheet, evidence, row, config)? => config.clone(),
+                Some(config) if is_kept(vetoes, sheet, evidence, row, config)? => config.clone(),
                 _ => found.config().to_vec(),
             })
         };

@@ -116,7 +116,7 @@ impl Edit {
 
         let mut stale = BTreeSet::new();
         if removal.stale {
-            let rows = stale::find(&self.selected()?.0, stale::kernels_at_risk(&contents))?;
+            let rows = stale::find(&self.selected()?.0);
             stale.extend(rows.into_iter().flat_map(|row| row.runs));
         }
 

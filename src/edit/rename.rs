@@ -132,6 +132,12 @@ impl Edit {
         }
         let mut former = kernel.former.clone();
         former.removed.insert(name.to_owned(), value.to_string());
+        former.defaults.remove(name);
+        if !parameter.default.is_absent() {
+            former
+                .defaults
+                .insert(name.to_owned(), parameter.default.to_string());
+        }
         let only = Some(&value)
             .filter(|value| !value.is_absent())
             .or(seen.first().filter(|_| seen.len() == 1));

@@ -11,7 +11,7 @@ use crate::devices::take_census;
 use crate::error::{Error, Result};
 use crate::generate::Plan;
 use crate::generator::Generator;
-use crate::model::{Contents, Run};
+use crate::model::{Contents, DeviceRuns, Run};
 use crate::outputs::Generated;
 use crate::parallel;
 use crate::review::diff::Diff;
@@ -145,13 +145,17 @@ impl Edit {
         let (contents, policy) = (&self.after.contents, self.after.policy());
         let added = contents.runs().filter(|(_, run)| is_new(run));
         let kernels: BTreeSet<&String> = added.map(|(_, run)| &run.kernel).collect();
-        let mut at_risk = stale::kernels_at_risk(contents);
-        at_risk.retain(|kernel| kernels.contains(kernel));
-        let stale = if at_risk.is_empty() {
-            Vec::new()
-        } else {
-            stale::find(&self.selected()?.0, at_risk)?
+        // Selecting is slow, and only an imported table's fallbacks can be stale.
+        let is_inherited = |entry: &DeviceRuns| {
+            entry.device.is_group() && entry.runs.iter().any(|run| kernels.contains(&run.kernel))
         };
+        let mut stale = Vec::new();
+        if contents.devices.iter().any(is_inherited)
+            && contents.runs().any(|(_, run)| run.is_timed())
+        {
+            stale = stale::find(&self.selected()?.0);
+            stale.retain(|row| kernels.contains(&row.kernel));
+        }
         let directory = take_census(contents, policy)?;
         let table = self.selected.get().map(|(table, _)| table);
         let findings = parallel::map(&Vec::from_iter(kernels), |&name| {

@@ -4,12 +4,13 @@ use std::collections::BTreeSet;
 use std::sync::Arc;
 
 use super::layout::{NO_PARENT, places_path, rows_path};
-use crate::devices::{Directory, LEVELS, Level, MOST_PLACES, Place, PlaceId, Tree};
+use crate::devices::{Directory, LEVELS, Level, MOST_PLACES, Place, PlaceId};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::expr::Expr;
 use crate::model::{Contents, DeviceInfo, Kernel, Value};
 use crate::select::{
-    KernelTable, Origin, PackedRow, Policy, Rules, Sheet, SizeRule, StandIn, Table, features,
+    KernelTable, Marking, Origin, PackedRow, Policy, Rules, Ruling, Sheet, SizeRule, StandIn,
+    Table, features,
 };
 use crate::store::Files;
 use crate::store::records::{self, damaged, number};
@@ -47,6 +48,23 @@ fn unfit<T>() -> Result<T> {
             .of_kind(ErrorKind::Damaged)
             .remedy("export the database again"),
     )
+}
+
+fn numbers<N: std::str::FromStr>(text: &str) -> Result<Vec<N>> {
+    text.split_terminator(' ').map(number).collect()
+}
+
+/// Numbers of the sheet's configurations.
+fn configs(text: &str, sheet: &Sheet) -> Result<Vec<u32>> {
+    let configs: Vec<u32> = numbers(text)?;
+    if configs
+        .iter()
+        .all(|&config| (config as usize) < sheet.configs.len())
+    {
+        Ok(configs)
+    } else {
+        unfit()
+    }
 }
 
 fn level(name: &str) -> Result<Level> {
@@ -144,7 +162,7 @@ fn is_tree(places: &[Place]) -> bool {
 }
 
 fn read_kernel(files: &dyn Files, kernel: &Kernel, directory: &Directory) -> Result<KernelTable> {
-    let (root, mut on_sizes) = (directory.root(), Vec::new());
+    let (root, mut on_sizes, mut backend) = (directory.root(), Vec::new(), String::new());
     let strings = vec![BTreeSet::new(); kernel.parameters.len()];
     let mut table = KernelTable {
         kernel: kernel.clone(),
@@ -171,39 +189,28 @@ fn read_kernel(files: &dyn Files, kernel: &Kernel, directory: &Directory) -> Res
                     .into_iter()
                     .find(|known| known.as_str() == *origin)
                     .map_or_else(unfit, Ok)?;
-                let size = size
-                    .split_terminator(' ')
-                    .map(number)
-                    .collect::<Result<_>>()?;
-                let row = PackedRow {
-                    place: PlaceId(number(place)?),
-                    size,
+                let row = PackedRow::new(
+                    PlaceId(number(place)?),
+                    &numbers(size)?,
                     origin,
-                    candidates: candidates.split(' ').map(number).collect::<Result<_>>()?,
-                    between: 0,
-                    trials: Vec::new(),
-                    pin: None,
-                };
+                    configs(candidates, sheet)?,
+                );
                 let in_order = sheet
                     .rows
                     .last()
                     .is_none_or(|last| (last.place, &last.size) < (row.place, &row.size));
-                let known = row
-                    .candidates
-                    .iter()
-                    .all(|&config| (config as usize) < sheet.configs.len());
-                if !in_order || !known || row.place > root || row.size.len() != kernel.axes.len() {
+                if !in_order
+                    || row.candidates.is_empty()
+                    || row.place > root
+                    || row.size.len() != kernel.axes.len()
+                {
                     return unfit();
                 }
                 sheet.rows.push(row);
             }
             (["trials", trials], Some(sheet)) => {
-                let trials: Vec<u32> = trials.split(' ').map(number).collect::<Result<_>>()?;
-                let known = trials
-                    .iter()
-                    .all(|&config| (config as usize) < sheet.configs.len());
-                match sheet.rows.last_mut() {
-                    Some(row) if known => row.trials = trials,
+                match (configs(trials, sheet)?, sheet.rows.last_mut()) {
+                    (trials, Some(row)) => row.trials = trials,
                     _ => return unfit(),
                 }
             }
@@ -211,30 +218,51 @@ fn read_kernel(files: &dyn Files, kernel: &Kernel, directory: &Directory) -> Res
                 (Some(row), rank) if rank < row.candidates.len() => row.between = rank,
                 _ => return unfit(),
             },
-            ([kind @ ("banned" | "known" | "holds"), place, index], Some(sheet)) => {
-                let (marks, count) = match *kind {
-                    "banned" => (&mut sheet.banned, sheet.configs.len()),
-                    "known" => (&mut sheet.known, sheet.configs.len()),
-                    _ => (&mut sheet.size_rules, on_sizes.len()),
+            (
+                [
+                    kind @ ("banned" | "known" | "holds" | "failed" | "lacks"),
+                    place,
+                    fields @ ..,
+                ],
+                Some(sheet),
+            ) => {
+                let ruling = match (*kind, fields) {
+                    ("banned", [list]) => Ruling::Banned(configs(list, sheet)?),
+                    ("known", [list]) => Ruling::Ran(configs(list, sheet)?),
+                    ("holds", [rule]) if number::<usize>(rule)? < on_sizes.len() => {
+                        Ruling::Rule(number(rule)?)
+                    }
+                    ("failed", [list, size])
+                        if numbers::<u64>(size)?.len() == kernel.axes.len() =>
+                    {
+                        Ruling::Failed(numbers(size)?, configs(list, sheet)?)
+                    }
+                    ("lacks", [features]) => Ruling::Lacks(number(features)?),
+                    _ => return unfit(),
                 };
-                let mark: (PlaceId, u32) = (PlaceId(number(place)?), number(index)?);
-                if mark.0 > root || mark.1 as usize >= count {
-                    return unfit();
+                match PlaceId(number(place)?) {
+                    place if place <= root => sheet.marks.push(Marking::new(place, ruling)),
+                    _ => return unfit(),
                 }
-                marks.insert(mark);
             }
+            (["when", which, value], Some(sheet)) => match sheet.marks.last_mut() {
+                Some(mark) => mark.conditions.push((number(which)?, (*value).to_owned())),
+                None => return unfit(),
+            },
+            (["backend", name], None) => backend = (*name).to_owned(),
             ([kind @ ("ban" | "constraint"), text], None) => on_sizes.push(SizeRule {
                 expr: Expr::parse_with_sizes(text, &kernel.parameters, &kernel.axes)?,
                 is_ban: *kind == "ban",
             }),
-            (["sheet", precision, measured, floor, keys @ ..], _)
+            (["sheet", precision, measured, frontier, keys @ ..], _)
                 if keys.len() == kernel.keys.len() =>
             {
                 table.sheets.push(Sheet {
                     precision: (*precision).to_owned(),
                     measured: (*measured).to_owned(),
                     keys: keys.iter().map(ToString::to_string).collect(),
-                    has_floor: *floor == "floor",
+                    // Earlier exports have a word here, and the least demanding configurations in their global rows.
+                    frontier: numbers(frontier.trim_start_matches("floor"))?,
                     ..Sheet::default()
                 })
             }
@@ -255,17 +283,23 @@ fn read_kernel(files: &dyn Files, kernel: &Kernel, directory: &Directory) -> Res
         }
         Ok(())
     })?;
-    if table
-        .sheets
-        .iter()
-        .any(|sheet| sheet.rows.last().is_none_or(|row| row.place != root))
-    {
-        return Err(damaged("a global row is missing").in_file(files.show(&path)));
+    for sheet in &table.sheets {
+        let is_known = |&config: &u32| (config as usize) < sheet.configs.len();
+        if sheet.rows.last().is_none_or(|row| row.place != root)
+            || !sheet.frontier.iter().all(is_known)
+        {
+            return Err(damaged("a global row is missing").in_file(files.show(&path)));
+        }
     }
-    let rules = Arc::new(Rules::new(kernel, &directory.features, on_sizes));
+    let rules = Arc::new(Rules::new(kernel, &directory.features, on_sizes, backend));
     for sheet in &mut table.sheets {
         sheet.rules = rules.clone();
-        sheet.reindex(directory);
+        sheet.marks.extend(sheet.tunings(directory));
+        sheet.settle_marks();
+        sheet
+            .add_substitutes(directory)
+            .or_else(|_| unfit())
+            .map_err(|error| error.in_file(files.show(&path)))?;
     }
     Ok(table)
 }

@@ -7,7 +7,7 @@ use super::layout::{FOLDER, NO_PARENT, places_path, rows_path};
 use crate::devices::Place;
 use crate::error::{Error, Result};
 use crate::model::Value;
-use crate::select::{KernelTable, PackedRow, StandIn, Table};
+use crate::select::{KernelTable, Marking, PackedRow, Ruling, StandIn, Table};
 use crate::store::layout::{SETTINGS, kernel_path};
 use crate::store::records::Writer;
 use crate::store::{Files, Transaction, settings_file, toml_text};
@@ -157,12 +157,20 @@ fn write_kernel(table: &KernelTable) -> Vec<u8> {
             rule.expr.text(),
         ]);
     }
+    for sheet in table
+        .sheets
+        .iter()
+        .take(1)
+        .filter(|sheet| !sheet.rules.backend.is_empty())
+    {
+        out.line(["backend", &sheet.rules.backend]);
+    }
     for sheet in &table.sheets {
         let fields = [
             "sheet",
             &sheet.precision,
             &sheet.measured,
-            if sheet.has_floor { "floor" } else { "" },
+            &spaced(&sheet.frontier),
         ];
         out.line(
             fields
@@ -183,7 +191,7 @@ fn write_kernel(table: &KernelTable) -> Vec<u8> {
             candidates,
             between,
             trials,
-            pin: _,
+            reasons: _,
         } in &sheet.rows
         {
             out.line([
@@ -200,14 +208,31 @@ fn write_kernel(table: &KernelTable) -> Vec<u8> {
                 out.line(["between", &between.to_string()]);
             }
         }
-        for (kind, marks) in [
-            ("banned", &sheet.banned),
-            ("known", &sheet.known),
-            ("holds", &sheet.size_rules),
-        ] {
-            for (place, number) in marks {
-                out.line([kind, &place.0.to_string(), &number.to_string()]);
-            }
+        for Marking {
+            place,
+            conditions,
+            ruling,
+        } in &sheet.marks
+        {
+            let fields = match ruling {
+                Ruling::Banned(configs) => vec!["banned".to_owned(), spaced(configs)],
+                Ruling::Rule(rule) => vec!["holds".to_owned(), rule.to_string()],
+                Ruling::Failed(size, configs) => {
+                    vec!["failed".to_owned(), spaced(configs), spaced(size)]
+                }
+                Ruling::Ran(configs) => vec!["known".to_owned(), spaced(configs)],
+                Ruling::Lacks(features) => vec!["lacks".to_owned(), features.to_string()],
+                // The rows tell that.
+                Ruling::Winners => continue,
+            };
+            out.line(
+                [&fields[0], &place.0.to_string()]
+                    .into_iter()
+                    .chain(&fields[1..]),
+            );
+            conditions
+                .iter()
+                .for_each(|(which, value)| out.line(["when", &which.to_string(), value]));
         }
     }
     out.line(["end"]);

@@ -90,8 +90,7 @@ pub struct Variables<'a> {
     kernels: &'a [&'a KernelTable],
     templates: &'a Templates,
     rust: rust::Names,
-    /// Whether the templates are a copy of the first release's, and whether all Rust goes into one file.
-    are_first: bool,
+    /// Whether all Rust goes into one file.
     inline: bool,
     /// The variable `kernels`.
     listed: Result<tera::Value>,
@@ -109,7 +108,7 @@ impl<'a> Variables<'a> {
             kernels,
             templates,
             rust: rust::Names::new(table),
-            are_first: rust::are_first_templates(templates),
+
             inline,
             listed: value(&Vec::from_iter(
                 kernels.iter().map(|kernel| kernel_view(kernel)),
@@ -160,19 +159,8 @@ impl<'a> Variables<'a> {
                     });
                     value(&Vec::from_iter(rows.map(row_view)))
                 }
-                ("rust", Some(kernel), _) if self.are_first => {
-                    rust::first_module(table, &self.rust, kernel)
-                }
-                ("rust", Some(kernel), _) => {
-                    rust::module(table, &self.rust, kernel, "super", self.inline)
-                }
-                ("rust", None, _) => value(&rust::root(
-                    table,
-                    &self.rust,
-                    kernels,
-                    modules,
-                    self.are_first,
-                )),
+                ("rust", Some(kernel), _) => rust::module(table, &self.rust, kernel, self.inline),
+                ("rust", None, _) => value(&rust::root(table, &self.rust, kernels, modules)),
                 (name, kernel, precision) => {
                     let set = templates.built_in.iter().find(|set| set.name == name);
                     let Some((variable, kernel)) = set.and_then(|set| set.variable).zip(kernel)

@@ -118,9 +118,14 @@ const USUAL: [&str; 5] = [
     "num_warps",
 ];
 
-/// An estimate of Triton's shared memory: one tile of each matrix for every stage that is loaded ahead.
-const LOCAL_MEMORY: &str =
-    "(BLOCK_SIZE_M + BLOCK_SIZE_N) * BLOCK_SIZE_K * bytes * max(num_stages - 1, 0)";
+/// An estimate of Triton's shared memory: one tile of each matrix for every stage that is loaded ahead. Asynchronous
+/// products, which take tiles of 64 rows or more, hold on to one more.
+const LOCAL_MEMORY: &str = "(BLOCK_SIZE_M + BLOCK_SIZE_N) * BLOCK_SIZE_K * bytes \
+    * max(num_stages - 1 + async_mma * (BLOCK_SIZE_M >= 64), 0)";
+/// The experts' kernel cuts `BLOCK_SIZE_K` down to a block of quantised weights, which has at most 128.
+const EXPERTS_MEMORY: &str = "(BLOCK_SIZE_M + BLOCK_SIZE_N) \
+    * max(min(BLOCK_SIZE_K, 128), BLOCK_SIZE_K * (key.block_shape == '')) * bytes \
+    * max(num_stages - 1 + async_mma * (BLOCK_SIZE_M >= 64), 0)";
 
 /// Options that the shipped files have now and then, and the vendor that takes each.
 const OCCASIONAL: [(&str, Type, &str); 6] = [
@@ -133,14 +138,15 @@ const OCCASIONAL: [(&str, Type, &str); 6] = [
 ];
 
 /// The same for every file, so that one more file seldom changes the generated type.
-fn declare(shape: &mut Shape, is_triton: bool) {
+fn declare(shape: &mut Shape, local_memory: Option<&'static str>) {
     shape.is_open = true;
     shape.keys.insert("block_shape".to_owned(), Type::String);
     shape
         .keys
         .insert("per_channel_quant".to_owned(), Type::Bool);
-    if is_triton {
-        shape.local_memory = Some(LOCAL_MEMORY);
+    // Only Triton's kernels have a formula.
+    if local_memory.is_some() {
+        shape.local_memory = local_memory;
         shape.declared = triton::config::amd_options();
         let options = OCCASIONAL.map(|(name, kind, vendor)| Parameter {
             kind,
@@ -242,6 +248,14 @@ fn describe(input: &Input<'_>) -> Result<Draft> {
     if !has_key && let Some(backend) = draft.run.keys.remove("backend").filter(|_| !is_triton) {
         draft.run.kernel += &format!("_{backend}");
     }
-    declare(&mut draft.shape, is_triton);
+    let is_experts = draft.run.kernel.starts_with("fused_moe");
+    declare(
+        &mut draft.shape,
+        is_triton.then_some(if is_experts {
+            EXPERTS_MEMORY
+        } else {
+            LOCAL_MEMORY
+        }),
+    );
     Ok(draft)
 }

@@ -8,8 +8,9 @@ use std::sync::Arc;
 
 use serde::Deserialize;
 
-use super::{Measurements, Outcome, Run, Value};
+use super::{Measurements, Run, Value};
 use crate::error::Error;
+use crate::runtime::key::id;
 
 /// The table `[former]` of a kernel's file.
 #[derive(Clone, Debug, Default, PartialEq, Deserialize)]
@@ -22,6 +23,8 @@ pub struct Former {
     pub axes: BTreeMap<String, String>,
     /// Parameters that are gone, each with the one value that the kernel now has built in, or nothing.
     pub removed: BTreeMap<String, String>,
+    /// The defaults that those had, at which runs without them were measured.
+    pub defaults: BTreeMap<String, String>,
 }
 
 impl Former {
@@ -65,7 +68,8 @@ impl Former {
         }
         let is_old =
             |name: &String| self.parameters.contains_key(name) || self.removed.contains_key(name);
-        let has_old_columns = run.measurements.columns().iter().any(is_old);
+        let has_old_columns =
+            !self.defaults.is_empty() || run.measurements.columns().iter().any(is_old);
         if run.kernel == kernel
             && !has_old_columns
             && run.sizes.keys().all(|axis| self.axis(axis) == axis)
@@ -88,38 +92,38 @@ impl Former {
         let name = |column: usize| self.parameter(&old.columns()[column]);
         let (gone, left): (Vec<usize>, Vec<usize>) =
             (0..old.columns().len()).partition(|&column| self.removed.contains_key(name(column)));
-        let values = |row: usize, columns: &[usize]| {
-            Vec::from_iter(columns.iter().map(|&column| old.value(row, column)))
-        };
-        let is_built_in = |&row: &usize| {
-            gone.iter().all(|&column| {
-                let (fixed, value) = (&self.removed[name(column)], old.value(row, column));
-                fixed.is_empty() || value.is_absent() || value == Value::from_text(fixed)
-            })
-        };
-        let mut rows = Vec::from_iter((0..old.len()).filter(is_built_in));
-        if !gone.is_empty() {
-            // Each configuration counts with the removed values that suited it best, so a run keeps its winner.
-            let mut fastest_first = rows.clone();
-            fastest_first.sort_by_key(|&row| match old.outcomes()[row] {
-                Outcome::Time(time) if time > 0.0 => time.to_bits(),
-                Outcome::Failed => u64::MAX,
-                _ => u64::MAX - 1,
-            });
-            let mut best = BTreeMap::new();
-            for row in fastest_first {
-                best.entry(values(row, &left))
-                    .or_insert_with(|| values(row, &gone));
+        let removed = |row: usize, (parameter, fixed): (&String, &String)| {
+            let column = gone.iter().find(|&&column| name(column) == parameter);
+            let default =
+                || Value::from_text(self.defaults.get(parameter).map_or("", String::as_str));
+            let value = column
+                .map(|&column| old.value(row, column))
+                .filter(|value| !value.is_absent());
+            let value = value.unwrap_or_else(default).to_string();
+            match fixed.as_str() {
+                "" => Some(value),
+                fixed => ["", fixed].contains(&value.as_str()).then(String::new),
             }
-            rows.retain(|&row| best[&values(row, &left)] == values(row, &gone));
-        }
+        };
         let mut new =
             Measurements::new(left.iter().map(|&column| name(column).to_owned()).collect());
-        for row in rows {
-            new.push(&values(row, &left), old.outcomes()[row]);
+        for row in 0..old.len() {
+            // What was measured at another value than the one now built in does not count.
+            let values: Option<Vec<String>> = self
+                .removed
+                .iter()
+                .map(|entry| removed(row, entry))
+                .collect();
+            if let Some(values) = values {
+                new.push(
+                    &Vec::from_iter(left.iter().map(|&column| old.value(row, column))),
+                    old.outcomes()[row],
+                );
+                new.variants.push(id(values.join("\n").as_bytes()));
+            }
         }
         if !new.is_empty() {
-            new.canonicalise();
+            new.tidy_columns();
         }
         new
     }

@@ -31,6 +31,7 @@ pub struct Hardware {
     pub ids: Vec<Ids>,
     pub max_work_group: Option<u32>,
     pub max_local_memory: Option<u32>,
+    pub async_mma: Option<bool>,
 }
 
 /// PCI device ids: `0x2504`, `"2504"` or `"2500-25ff"`.
@@ -77,7 +78,8 @@ impl Hardware {
         let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).remedy(remedy));
         let limits = [self.max_work_group, self.max_local_memory];
         let has_clues = !(self.names.is_empty() && self.notes.is_empty() && self.ids.is_empty());
-        let has_facts = !self.generation.is_empty() || limits != [None; 2];
+        let has_facts =
+            !self.generation.is_empty() || limits != [None; 2] || self.async_mma.is_some();
         if !has_clues && !has_facts {
             return refuse("the rule names no devices", "add `names`, `notes` or `ids`");
         }

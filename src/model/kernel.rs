@@ -2,9 +2,10 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::expr::Expr;
+use super::expr::{Expr, Inputs};
 use super::{Former, Keys, Match, Parameter, Role, Run, Sizes, Type, Value, pairs, precision};
 use crate::error::{Error, Result};
+use crate::runtime::table::Needs;
 use crate::text;
 
 /// Parameters that are tuned together. A kernel without parts has one, unnamed.
@@ -24,34 +25,24 @@ pub struct Rule {
 
 impl Rule {
     pub fn evaluate(&self, kernel: &Kernel, config: &[Value], bytes: u64) -> Result<i64> {
-        self.expr.evaluate(config, bytes).map_err(|error| {
+        self.evaluate_on(
+            kernel,
+            &Inputs {
+                config,
+                bytes,
+                ..Inputs::default()
+            },
+        )
+    }
+
+    fn evaluate_on(&self, kernel: &Kernel, inputs: &Inputs<'_>) -> Result<i64> {
+        self.expr.evaluate_on(inputs).map_err(|error| {
             error
-                .reworded(|cause| format!("{cause}, with {}", kernel.describe(config)))
+                .reworded(|cause| format!("{cause}, with {}", kernel.describe(inputs.config)))
                 .in_file(&self.file)
                 .at_line(self.line)
                 .remedy("guard the expression, as in `B != 0 && A % B == 0`")
         })
-    }
-}
-
-/// What a configuration needs of a device, where the kernel has a formula, and of a problem. Less sorts first.
-#[derive(Clone, Copy, Debug, Default, PartialEq, Eq, PartialOrd, Ord)]
-pub struct Demand {
-    pub local_memory: Option<u64>,
-    pub work_group_size: Option<u64>,
-    /// A bit for each of the kernel's features.
-    pub features: u32,
-    /// The same for configurations that the rules on sizes treat alike.
-    pub sizes: u64,
-}
-
-impl Demand {
-    /// Whether this fits wherever `other` does.
-    pub fn is_within(self, other: Self) -> bool {
-        self.local_memory <= other.local_memory
-            && self.work_group_size <= other.work_group_size
-            && self.features & !other.features == 0
-            && self.sizes == other.sizes
     }
 }
 
@@ -230,46 +221,65 @@ impl Kernel {
         Ok(None)
     }
 
-    pub fn has_formula(&self) -> bool {
-        self.work_group_size.is_some() || self.local_memory.is_some()
-    }
-
     /// The expressions for what a configuration needs of a device.
     pub fn formulas(&self) -> impl Iterator<Item = &Rule> {
         let amounts = self.work_group_size.iter().chain(&self.local_memory);
         amounts.chain(self.requires.values())
     }
 
-    pub fn demand(&self, config: &[Value], precision: &str) -> Result<Demand> {
-        let bytes = precision::bytes(precision);
-        let amount = |rule: &Option<Rule>, most: u64| -> Result<Option<u64>> {
-            let Some(rule) = rule else { return Ok(None) };
-            let amount = rule.evaluate(self, config, bytes)?;
+    /// What a configuration needs of a device, by the formulas that `counts` picks. `features` are the database's, sorted.
+    pub fn needs(
+        &self,
+        inputs: Inputs<'_>,
+        features: &[String],
+        counts: &dyn Fn(&Rule) -> bool,
+    ) -> Result<Needs> {
+        let amount = |rule: &Option<Rule>, most: u64, async_mma: bool| -> Result<u64> {
+            let Some(rule) = rule.as_ref().filter(|rule| counts(rule)) else {
+                return Ok(0);
+            };
+            let amount = rule.evaluate_on(
+                self,
+                &Inputs {
+                    async_mma,
+                    ..inputs
+                },
+            )?;
             u64::try_from(amount)
                 .ok()
                 .filter(|amount| *amount <= most)
-                .map(Some)
                 .ok_or_else(|| {
                     Error::new(format!(
                         "`{}` gives {amount}, with {}",
                         rule.expr,
-                        self.describe(config)
+                        self.describe(inputs.config)
                     ))
                     .in_file(&rule.file)
                     .at_line(rule.line)
                     .remedy("correct the formula")
                 })
         };
-        let mut features = 0;
-        for (bit, rule) in (0..u32::BITS).zip(self.requires.values()) {
-            features |= u32::from(rule.evaluate(self, config, bytes)? != 0) << bit;
+        let mut needs = Needs {
+            local_memory: [amount(&self.local_memory, u64::MAX, false)?; 2],
+            work_group: amount(&self.work_group_size, u32::MAX.into(), false)? as u32,
+            features: 0,
+        };
+        if self
+            .local_memory
+            .as_ref()
+            .is_some_and(|rule| rule.expr.uses_async_mma)
+        {
+            needs.local_memory[1] = amount(&self.local_memory, u64::MAX, true)?;
         }
-        Ok(Demand {
-            features,
-            sizes: 0,
-            local_memory: amount(&self.local_memory, u64::MAX)?,
-            work_group_size: amount(&self.work_group_size, u32::MAX.into())?,
-        })
+        for (name, rule) in self.requires.iter().filter(|(_, rule)| counts(rule)) {
+            let bit = features.binary_search(name).map_or(0, |at| 1 << at);
+            needs.features |= if rule.evaluate_on(self, &inputs)? == 0 {
+                0
+            } else {
+                bit
+            };
+        }
+        Ok(needs)
     }
 
     /// The parameters that `config` sets, with their values.

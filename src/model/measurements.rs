@@ -111,6 +111,8 @@ pub struct Measurements {
     packed: Vec<u32>,
     cells: Cells,
     outcomes: Vec<Outcome>,
+    /// For each, a number for the values that it had for parameters since removed. Empty if they do not differ.
+    pub variants: Vec<u32>,
 }
 
 impl Measurements {
@@ -130,8 +132,8 @@ impl Measurements {
         Self {
             columns,
             packed,
-            cells: Cells::default(),
             outcomes,
+            ..Self::default()
         }
     }
 
@@ -182,6 +184,10 @@ impl Measurements {
 
     pub fn outcomes(&self) -> &[Outcome] {
         &self.outcomes
+    }
+
+    pub fn variant(&self, row: usize) -> u32 {
+        self.variants.get(row).copied().unwrap_or(0)
     }
 
     pub fn packed(&self, row: usize) -> &[u32] {

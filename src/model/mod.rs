@@ -6,7 +6,7 @@ pub mod expr;
 mod former;
 mod hardware;
 mod kernel;
-mod matching;
+
 mod measurements;
 mod overrides;
 mod parameter;
@@ -22,8 +22,8 @@ pub use contents::{Contents, DeviceRuns, Output, Settings, SourceEntry};
 pub use device::DeviceInfo;
 pub use former::Former;
 pub use hardware::{Hardware, Ids};
-pub use kernel::{Demand, Kernel, Part, Rule};
-pub use matching::Match;
+pub use kernel::{Kernel, Part, Rule};
+
 pub use measurements::{Cells, Measurements, Outcome, Unit};
 pub use overrides::{Ban, Overrides, Pin};
 pub use parameter::Parameter;
@@ -32,3 +32,5 @@ pub use run::{ALL_STAGES, CUT_OFF, Filing, Kept, Keys, Run, Sizes, WHOLE, key_va
 pub use scope::Scope;
 pub use types::Type;
 pub use value::Value;
+
+pub use crate::runtime::table::Match;

@@ -3,6 +3,9 @@
 /// For input that states none. Such rows answer for every precision.
 pub const ANY: &str = "any";
 
+/// The largest that an element is taken to be.
+pub const MOST_BYTES: u64 = 64;
+
 /// The standard precisions, each with the bytes of one element.
 pub const STANDARD: [(&str, u64); 6] = [
     ("f16", 2),
@@ -42,7 +45,7 @@ pub fn bytes(precision: &str) -> u64 {
         .find(|digits| !digits.is_empty());
     digits
         .and_then(|digits| digits.parse::<u64>().ok())
-        .map_or(4, |bits| bits.div_ceil(8).clamp(1, 64))
+        .map_or(4, |bits| bits.div_ceil(8).clamp(1, MOST_BYTES))
 }
 
 /// Standard precisions first, in their usual order.

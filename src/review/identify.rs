@@ -59,9 +59,9 @@ impl Table {
     fn identity(&self, query: &Query<'_>) -> Identity {
         let directory = &self.directory;
         let (catalogue, device) = (&directory.catalogue, directory.identify(query));
-        let given = fold_query(directory, query);
+        let given = fold_query(&directory.tree(), query);
         let asked = if directory.rule.infers_architectures() {
-            identify_hardware(directory, query).1
+            identify_hardware(&directory.tree(), query).1
         } else {
             given
         };

@@ -4,23 +4,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::{Arc, OnceLock};
 
 use super::policy::Policy;
-use super::profile::RunRef;
 use super::rules::{Rules, SizeRule};
 use super::sheet::{Sheet, SheetBuilder};
-use crate::devices::{Device, Directory, Level, PlaceId, Tree, enclosing};
-use crate::error::Result;
-use crate::hash::StableHash;
-use crate::model::{Ban, Contents, Demand, Kernel, Parameter, Run, Scope, Value, precision};
+use super::status::RunRef;
+use crate::devices::{Directory, Level, PlaceId, fold_backend};
+use crate::model::{Ban, Contents, Kernel, Parameter, Rule, Run, Scope, Value};
 
 pub struct Context<'a> {
     pub contents: &'a Contents,
     pub directory: &'a Directory,
     pub kernel: &'a Kernel,
     pub policy: &'static dyn Policy,
-    /// Each with the places that it names.
+    /// Those that the policy keeps to.
+    pub constraints: &'a [Rule],
+    /// Each with the places that it names, under whichever backend.
     pub bans: Vec<(&'a Ban, Vec<PlaceId>)>,
     /// The bans that name each place, as indexes.
-    bans_at: BTreeMap<PlaceId, Vec<usize>>,
+    pub(super) bans_at: BTreeMap<PlaceId, Vec<usize>>,
     pub rules: Arc<Rules>,
     vendor_parameters: OnceLock<Vec<usize>>,
 }
@@ -44,7 +44,7 @@ impl<'a> Context<'a> {
             .iter()
             .filter(|ban| ban.kernel == kernel.name);
         let bans: Vec<_> = bans
-            .map(|ban| (ban, directory.covered(&ban.scope)))
+            .map(|ban| (ban, directory.covered(&ban.scope.clone().backend(""))))
             .collect();
         let mut bans_at: BTreeMap<PlaceId, Vec<usize>> = BTreeMap::new();
         for (index, (_, places)) in bans.iter().enumerate() {
@@ -52,21 +52,47 @@ impl<'a> Context<'a> {
                 .iter()
                 .for_each(|&place| bans_at.entry(place).or_default().push(index));
         }
-        let constraints = kernel.constraints.iter().filter(|_| policy.is_careful());
-        let constraints = constraints.map(|rule| (&rule.expr, false));
-        let rules = constraints.chain(bans.iter().map(|(ban, _)| (&ban.rule.expr, true)));
+        let constraints = if policy.is_careful() {
+            &kernel.constraints[..]
+        } else {
+            &[]
+        };
+        let rules = constraints
+            .iter()
+            .map(|rule| (&rule.expr, false))
+            .chain(bans.iter().map(|(ban, _)| (&ban.rule.expr, true)));
         let on_sizes = rules
             .filter(|(expr, _)| expr.uses_size())
             .map(|(expr, is_ban)| SizeRule {
                 expr: expr.clone(),
                 is_ban,
             });
+        let runs = contents
+            .devices
+            .iter()
+            .flat_map(|entry| entry.runs_of(&kernel.name));
+        let backends = BTreeSet::from_iter(runs.map(|(_, run)| &run.backend));
+        let mut backends = BTreeSet::from_iter(
+            backends
+                .into_iter()
+                .map(|backend| fold_backend(backend).to_string()),
+        );
+        let backend = backends
+            .pop_first()
+            .filter(|_| backends.is_empty())
+            .unwrap_or_default();
         Self {
+            constraints,
             contents,
             directory,
             kernel,
             policy,
-            rules: Arc::new(Rules::new(kernel, &directory.features, on_sizes.collect())),
+            rules: Arc::new(Rules::new(
+                kernel,
+                &directory.features,
+                on_sizes.collect(),
+                backend,
+            )),
             bans,
             bans_at,
             vendor_parameters: OnceLock::new(),
@@ -79,48 +105,6 @@ impl<'a> Context<'a> {
             rules: Arc::new(Rules::none(self.kernel)),
             ..Sheet::default()
         })
-    }
-
-    /// What `config` needs of a device, and of the problem.
-    pub fn demand(&self, config: &[Value], precision: &str) -> Result<Demand> {
-        let mut demand = self.kernel.demand(config, precision)?;
-        for rule in &self.rules.on_sizes {
-            let values = rule.expr.fixed_values(config, precision::bytes(precision));
-            let mut hash = StableHash::new();
-            hash.number(demand.sizes).text(&format!("{values:?}"));
-            demand.sizes = hash.finish();
-        }
-        Ok(demand)
-    }
-
-    /// Whether one configuration can fit where another does not.
-    pub fn tells_configurations_apart(&self) -> bool {
-        self.kernel.has_formula()
-            || !self.kernel.requires.is_empty()
-            || !self.rules.on_sizes.is_empty()
-    }
-
-    /// The places where each of the rules on sizes holds for a sheet.
-    pub fn size_rules_for(&self, precision: &str, keys: &[String]) -> BTreeSet<(PlaceId, u32)> {
-        let constraints = self
-            .rules
-            .on_sizes
-            .iter()
-            .filter(|rule| !rule.is_ban)
-            .count() as u32;
-        let mut rules: BTreeSet<_> = (0..constraints)
-            .map(|rule| (self.directory.root(), rule))
-            .collect();
-        let bans = self
-            .bans
-            .iter()
-            .filter(|(ban, _)| ban.rule.expr.uses_size());
-        for ((ban, places), rule) in bans.zip(constraints..) {
-            if self.applies(&ban.scope, precision, keys) {
-                rules.extend(places.iter().map(|&place| (place, rule)));
-            }
-        }
-        rules
     }
 
     pub fn runs(&self) -> impl Iterator<Item = (RunRef, &'a Run)> + '_ {
@@ -140,106 +124,6 @@ impl<'a> Context<'a> {
             && self.kernel.keys.keys().zip(keys).all(agrees)
     }
 
-    pub fn bans_for<'b>(
-        &'b self,
-        precision: &'b str,
-        keys: &'b [String],
-    ) -> impl Iterator<Item = &'b (&'a Ban, Vec<PlaceId>)> {
-        self.bans
-            .iter()
-            .filter(move |(ban, _)| self.applies(&ban.scope, precision, keys))
-    }
-
-    /// The bans that name `place` or a group that holds it, as indexes.
-    pub fn bans_reaching(&self, place: PlaceId) -> impl Iterator<Item = usize> {
-        let places = self.directory.lineage(place);
-        places
-            .filter_map(|place| self.bans_at.get(&place))
-            .flatten()
-            .copied()
-    }
-
-    /// The first ban that keeps `config` from `place`.
-    pub fn ban_on(
-        &self,
-        config: &[Value],
-        place: PlaceId,
-        precision: &str,
-        keys: &[String],
-    ) -> Result<Option<&'a Ban>> {
-        self.ban_on_part(
-            &(0..config.len()).collect::<Vec<_>>(),
-            config,
-            place,
-            precision,
-            keys,
-        )
-    }
-
-    /// The same, among the bans on `parameters` alone.
-    pub fn ban_on_part(
-        &self,
-        parameters: &[usize],
-        config: &[Value],
-        place: PlaceId,
-        precision: &str,
-        keys: &[String],
-    ) -> Result<Option<&'a Ban>> {
-        for index in BTreeSet::from_iter(self.bans_reaching(place)) {
-            let ban = self.bans[index].0;
-            if self.applies(&ban.scope, precision, keys)
-                && ban.rule.expr.is_over(parameters)
-                && ban
-                    .rule
-                    .evaluate(self.kernel, config, precision::bytes(precision))?
-                    != 0
-            {
-                return Ok(Some(ban));
-            }
-        }
-        Ok(None)
-    }
-
-    /// Whether `place` may get the whole configuration `config`.
-    pub fn allows(
-        &self,
-        config: &[Value],
-        place: PlaceId,
-        precision: &str,
-        keys: &[String],
-    ) -> Result<bool> {
-        let broken = self.policy.is_careful() && self.kernel.broken(config, precision)?.is_some();
-        Ok(!broken && self.ban_on(config, place, precision, keys)?.is_none())
-    }
-
-    /// Whether a constraint or a ban that names a size keeps `config` from `place` at `size`.
-    pub fn breaks_size_rule(
-        &self,
-        sheet: &Sheet,
-        config: &[Value],
-        place: PlaceId,
-        size: &[u64],
-    ) -> bool {
-        let device = Device::at(self.directory, place);
-        sheet.size_rules_forbid(config, &sheet.question(&device, Level::Device, size))
-    }
-
-    /// The places below the root that bans name, widest first. Bans on sizes wait for the lookup.
-    pub fn banned_places(&self, precision: &str, keys: &[String]) -> Vec<PlaceId> {
-        let places: BTreeSet<PlaceId> = self
-            .bans_for(precision, keys)
-            .filter(|(ban, _)| !ban.rule.expr.uses_size())
-            .flat_map(|(_, places)| places)
-            .copied()
-            .collect();
-        let mut places: Vec<PlaceId> = places
-            .into_iter()
-            .filter(|&place| place != self.directory.root())
-            .collect();
-        places.sort_by_key(|&place| self.directory.lineage(place).count());
-        places
-    }
-
     /// `config` without the options that the kernel's file gives to one vendor.
     pub fn without_vendor_options(&self, mut config: Vec<Value>) -> Vec<Value> {
         let values = self.kernel.parameters.iter().zip(&mut config);
@@ -249,8 +133,17 @@ impl<'a> Context<'a> {
         config
     }
 
+    /// Whether `config` sets a parameter that belongs to one vendor.
+    pub fn is_one_vendors(&self, config: &[Value]) -> bool {
+        self.policy.is_careful()
+            && self
+                .vendor_parameters()
+                .iter()
+                .any(|&index| !config[index].is_absent())
+    }
+
     /// The parameters that belong to one vendor: by the kernel's file, or because no other vendor's runs set them.
-    pub fn vendor_parameters(&self) -> &[usize] {
+    fn vendor_parameters(&self) -> &[usize] {
         self.vendor_parameters
             .get_or_init(|| self.find_vendor_parameters())
     }
@@ -261,7 +154,7 @@ impl<'a> Context<'a> {
                 .runs()
                 .filter(|(_, run)| keep(run))
                 .map(|(at, _)| self.directory.homes[at.device]);
-            let vendors = homes.filter_map(|home| enclosing(self.directory, home, Level::Vendor));
+            let vendors = homes.filter_map(|home| self.directory.enclosing(home, Level::Vendor));
             let known = vendors.filter(|&vendor| self.directory.is_group(vendor));
             known
                 .map(|vendor| &self.directory.get(vendor).label.vendor)

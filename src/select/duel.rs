@@ -82,7 +82,7 @@ pub fn timings(
         let [Some(old), Some(new)] = configs.map(|config| part.space.find(config)) else {
             return Vec::new();
         };
-        for profile in part.voters(directory, place, size) {
+        for profile in part.witnesses(directory, place, size) {
             if let (Some(old), Some(new)) = (profile.reading(old), profile.reading(new)) {
                 let (times, noise, timed) = totals.entry(profile.place).or_default();
                 *times = [times[0] + old.time, times[1] + new.time];

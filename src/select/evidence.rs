@@ -4,19 +4,20 @@ use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::context::Context;
-use super::counting::{Aside, set_aside};
+use super::coverage::{discount_short, doubt_outliers};
 use super::notes::{Notes, notes};
-use super::profile::{self, Numbered, Profile, RunRef};
-use super::short::discount_short;
+use super::profile::{Extent, Profile};
 use super::size_index::SizeIndex;
 use super::space::Space;
-use super::voters::{index_of, voters};
+use super::status::{Aside, Entry, RunRef, Status, put_on_one_scale, set_aside};
 use crate::devices::{Directory, PlaceId};
 use crate::model::{Part, Run, precision};
 use crate::parallel;
 
 /// What is known for one precision and one value of each key.
 pub struct Evidence {
+    /// Its position among the kernel's.
+    pub number: usize,
     pub precision: String,
     pub keys: Vec<String>,
     /// One for each of the kernel's parts.
@@ -53,13 +54,14 @@ impl Evidence {
                 .or_default()
                 .push((at, run));
         }
-        let sheets: Vec<_> = sheets.into_iter().collect();
+        let sheets: Vec<_> = sheets.into_iter().enumerate().collect();
         let kept = BTreeMap::from_iter(
             notes(context)
                 .into_iter()
                 .map(|(keys, notes)| (keys, Arc::new(notes))),
         );
-        parallel::map(&sheets, |(((_, precision), keys), runs)| Self {
+        parallel::map(&sheets, |(number, (((_, precision), keys), runs))| Self {
+            number: *number,
             precision: (*precision).to_owned(),
             keys: keys.clone(),
             kept: kept.get(keys).cloned().unwrap_or_default(),
@@ -75,40 +77,46 @@ impl Evidence {
 impl PartEvidence {
     fn gather(context: &Context<'_>, part: &Part, runs: &[(RunRef, &Run)]) -> Self {
         let kernel = context.kernel;
-        let mut by_place: BTreeMap<PlaceId, Vec<(RunRef, &Run)>> = BTreeMap::new();
+        let mut by_place: BTreeMap<PlaceId, Vec<Entry<'_>>> = BTreeMap::new();
         for &(at, run) in runs.iter().filter(|(_, run)| kernel.tunes(run, part)) {
-            by_place
+            let entries = by_place
                 .entry(context.directory.place_of(at.device, &run.backend))
-                .or_default()
-                .push((at, run));
+                .or_default();
+            entries.push(Entry::new(at, run, kernel.size_of(run).unwrap_or_default()));
         }
-        let places = by_place.values_mut();
-        let aside = places.flat_map(|runs| set_aside(kernel, runs)).collect();
-
-        let current: Vec<&Run> = by_place.values().flatten().map(|(_, run)| *run).collect();
+        let mut aside = Vec::new();
+        for entries in by_place.values_mut() {
+            set_aside(kernel, entries);
+            // A policy may still have a use for the times of another problem.
+            entries.retain(|entry| match entry.status {
+                Status::Counts { .. } => true,
+                Status::Aside(why) => {
+                    aside.push((entry.at, why));
+                    why == Aside::OTHER_PROBLEM
+                }
+            });
+            entries.sort_by(|a, b| a.size.cmp(&b.size));
+        }
+        let current = Vec::from_iter(by_place.values().flatten().map(|entry| entry.run));
         let (space, numbers) = Space::of(kernel, part, &current);
-        let mut numbers = numbers.into_iter();
+        for (entry, configs) in by_place.values_mut().flatten().zip(numbers) {
+            entry.configs = configs;
+        }
+
         let (mut profiles, mut inherited) = (Vec::new(), Vec::new());
-        for (&place, runs) in &by_place {
-            let mut by_size: BTreeMap<Vec<u64>, Vec<Numbered<'_>>> = BTreeMap::new();
-            for (&(at, run), configs) in runs.iter().zip(&mut numbers) {
-                by_size
-                    .entry(kernel.size_of(run).unwrap_or_default())
-                    .or_default()
-                    .push(Numbered { at, run, configs });
-            }
+        for (place, mut entries) in by_place {
             let shelf = if context.directory.is_group(place) {
                 &mut inherited
             } else {
                 &mut profiles
             };
-            for (size, runs) in by_size {
-                let mut profile = profile::build(kernel, place, size, &runs);
-                profile.series = context.policy.series(kernel, &runs, &profile);
+            for entries in entries.chunk_by_mut(|a, b| a.size == b.size) {
+                put_on_one_scale(kernel, entries);
+                let mut profile = Profile::new(kernel, place, entries);
+                profile.series = context.policy.series(kernel, entries, &profile);
                 shelf.push(profile);
             }
         }
-
         // A card has one vote, however many backends it was tuned under.
         let card = |profile: &Profile| context.directory.card_of(profile.place);
         for profiles in profiles.chunk_by_mut(|a, b| card(a) == card(b)) {
@@ -122,11 +130,12 @@ impl PartEvidence {
                 .for_each(|profile| profile.voter.weight = 1.0 / backends as f64);
         }
         if context.policy.is_careful() {
+            doubt_outliers(context, &mut profiles);
             discount_short(context, &space, &mut profiles);
         }
         Self {
             space,
-            index: index_of(&profiles, &context.rules.matching),
+            index: SizeIndex::of(&profiles, &context.rules.matching),
             profiles,
             inherited,
             aside,
@@ -153,21 +162,18 @@ impl PartEvidence {
         &before[before.partition_point(|profile| !directory.holds(place, profile.place))..]
     }
 
-    /// The profiles that have a say on the row of `place` at `size`.
-    pub fn voters(&self, directory: &Directory, place: PlaceId, size: &[u64]) -> Vec<&Profile> {
+    /// For each device at or below `place`, the profile whose times hold at `size`, if it has one.
+    pub fn witnesses(&self, directory: &Directory, place: PlaceId, size: &[u64]) -> Vec<&Profile> {
         let below = self.profiles_below(directory, place);
         let block = |profile: &Profile| self.index.block_from(profile.place);
         let blocks = below.first().zip(below.last());
         let blocks = blocks.map_or(0..0, |(first, last)| block(first)..block(last) + 1);
-        voters(&self.profiles, &self.index, blocks, size)
-    }
-
-    /// An imported table's fallback for a group.
-    pub fn inherited_at(&self, place: PlaceId, size: &[u64]) -> Option<&Profile> {
-        let found = self
-            .inherited
-            .binary_search_by(|row| (row.place, &row.size[..]).cmp(&(place, size)));
-        Some(&self.inherited[found.ok()?])
+        let nearest = blocks.map(|block| &self.profiles[self.index.find(block, size)]);
+        nearest
+            .filter(|profile| {
+                profile.extent != Extent::Stray && self.index.is_near(&profile.size, size)
+            })
+            .collect()
     }
 
     fn profiles_of(&self, place: PlaceId) -> &[Profile] {

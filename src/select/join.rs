@@ -1,114 +1,195 @@
-//! Joins the rows of a kernel's parts. A place that lacks a part takes it from the next level.
+//! Joins the rows of a kernel's parts, by their summed time. A place that lacks a part takes it from the next level.
 
 use std::collections::BTreeSet;
 
-use super::context::Context;
-use super::sheet::{Origin, Sheet, SheetBuilder};
-use super::shortlist::{LEADERS, end_with, shortlist};
-use crate::devices::{Device, Level, PlaceId, Tree};
+use super::frontier::{Contender, LEADERS, least_demanding, shortlist};
+use super::sheet::{Origin, PackedRow, Sheet, SheetBuilder};
+use super::veto::{Site, Veto, Vetoes};
+use crate::devices::{Level, PlaceId};
 use crate::error::Result;
-use crate::model::{Demand, Part, Value};
+use crate::model::{Part, Value};
+use crate::parallel;
 
-/// Of the combinations so far, this many go on to meet the next part.
-const COMBINATIONS: usize = 256;
+/// Of the combinations so far, at most this many go on to meet the next part.
+const COMBINATIONS: usize = 1024;
 
-pub fn join(
-    context: &Context<'_>,
-    parts: &[(&Part, Sheet)],
-    precision: &str,
-    keys: &[String],
-) -> Result<SheetBuilder> {
-    let (kernel, directory) = (context.kernel, context.directory);
-    let whole = parts.len() == kernel.parts.len();
-    let tuned: BTreeSet<(PlaceId, &[u64])> = parts
+/// One part, selected as if it were the whole kernel.
+pub struct Selected<'a> {
+    pub part: &'a Part,
+    pub sheet: Sheet,
+    pub frontier: Vec<Contender>,
+}
+
+type Vetoed = (Vec<Value>, Veto);
+
+fn with_part(mut config: Vec<Value>, part: &Part, values: &[Value]) -> Vec<Value> {
+    part.parameters
         .iter()
-        .flat_map(|(_, sheet)| &sheet.rows)
-        .map(|row| (row.place, &row.size[..]))
-        .collect();
-    let mut builder = context.new_sheet();
-    builder.sheet.has_floor = parts.iter().all(|(_, sheet)| sheet.has_floor);
-    for (place, size) in tuned {
-        let mut origin = Origin::Measured;
-        let mut combinations = vec![(0, vec![Value::Absent; kernel.parameters.len()])];
-        for (part, sheet) in parts {
-            let row = sheet.row(
-                sheet
-                    .lookup(Device::at(directory, place), Level::Device, size)
-                    .row,
-            );
-            origin = origin.max(if row.place == place {
-                row.origin
-            } else {
-                Origin::Joined
-            });
-            combinations = combine(
-                &combinations,
-                part,
-                row.candidates
-                    .iter()
-                    .map(|&number| &sheet.configs[number as usize]),
-            );
-        }
+        .for_each(|&index| config[index].clone_from(&values[index]));
+    config
+}
 
-        let mut allowed: Vec<(Vec<Value>, Demand)> = Vec::new();
-        for (_, config) in combinations {
-            if !whole {
-                allowed.push((config, Demand::default()));
-            } else if context.allows(&config, place, precision, keys)? {
-                let demand = context.demand(&config, precision)?;
-                allowed.push((config, demand));
-            }
-        }
-        let mut list: Vec<_> = shortlist(&allowed, LEADERS, |entry| entry.1);
-        if place == directory.root()
-            && let Some(floor) = allowed.iter().rev().min_by_key(|entry| entry.1)
+/// Every way to take one of each part's `options` that nothing vetoes, as far as `cut` keeps them; and the veto on the
+/// first of each.
+fn combine(
+    vetoes: &Vetoes<'_>,
+    site: &Site,
+    options: &[(&Part, Vec<Contender>)],
+    cut: fn(Vec<Contender>) -> Vec<Contender>,
+) -> Result<(Vec<Contender>, Option<Vetoed>)> {
+    let blank = vec![Value::Absent; vetoes.every_parameter.len()];
+    let (mut so_far, mut parameters, mut first) = (
+        vec![Contender {
+            config: blank,
+            ..Contender::default()
+        }],
+        Vec::new(),
+        None,
+    );
+    for (part, options) in options {
+        parameters.extend(&part.parameters);
+        let (judge, mut combined) = (vetoes.judge(&parameters), Vec::new());
+        for (index, (one, other)) in options
+            .iter()
+            .flat_map(|one| so_far.iter().map(move |other| (one, other)))
+            .enumerate()
         {
-            let mut complete =
-                builder.sheet.has_floor && allowed.iter().all(|entry| floor.1.is_within(entry.1));
-            for banned in context.banned_places(precision, keys) {
-                let usable = |entry: &&(Vec<Value>, Demand)| {
-                    matches!(context.ban_on(&entry.0, banned, precision, keys), Ok(None))
-                };
-                complete &= usable(&floor);
-                list.extend(
-                    allowed
-                        .iter()
-                        .find(usable)
-                        .into_iter()
-                        .chain(allowed.iter().rfind(usable)),
-                );
+            let config = with_part(other.config.clone(), part, &one.config);
+            let facts = judge(&config)?;
+            match site.veto(&facts) {
+                Some(veto) => first = first.or((index == 0).then_some((config, veto))),
+                None => combined.push(Contender {
+                    config,
+                    facts,
+                    cost: one.cost + other.cost,
+                    flaws: [&other.flaws[..], &one.flaws].concat(),
+                }),
             }
-            builder.sheet.has_floor = complete;
-            list = end_with(list, floor, complete);
         }
-        builder.set_configs(
-            place,
-            size,
-            origin,
-            list.into_iter().map(|entry| entry.0.clone()).collect(),
-        );
+        so_far = cut(combined);
+        so_far.truncate(COMBINATIONS);
+    }
+    Ok((so_far, first))
+}
+
+/// The frontier of whole configurations, most demanding first.
+pub fn frontier(vetoes: &Vetoes<'_>, parts: &[(&Part, Vec<Contender>)]) -> Result<Vec<Vec<Value>>> {
+    let site = vetoes.site([vetoes.context.directory.root()]);
+    let least = combine(vetoes, &site, parts, least_demanding)?.0;
+    Ok(least.into_iter().rev().map(|least| least.config).collect())
+}
+
+pub fn join(vetoes: &Vetoes<'_>, parts: &[Selected<'_>]) -> Result<SheetBuilder> {
+    let rows = parts
+        .iter()
+        .flat_map(|part| part.sheet.rows.iter().chain(&part.sheet.lost));
+    let tuned = Vec::from_iter(BTreeSet::from_iter(
+        rows.map(|row| (row.place, &row.size[..])),
+    ));
+    let mut builder = vetoes.context.new_sheet();
+    for (mut row, configs, between) in parallel::try_map(&tuned, |&(place, size)| {
+        join_row(vetoes, parts, place, size)
+    })? {
+        row.candidates = configs
+            .into_iter()
+            .map(|config| builder.number(config))
+            .collect();
+        row.between = between.map_or(0, |config| row.rank_of(builder.number(config)));
+        builder.set(row);
     }
     Ok(builder)
 }
 
-/// Every way to add one of `options`, by the sum of their ranks.
-fn combine<'a>(
-    so_far: &[(usize, Vec<Value>)],
-    part: &Part,
-    options: impl Iterator<Item = &'a Vec<Value>>,
-) -> Vec<(usize, Vec<Value>)> {
-    let mut combined = Vec::new();
-    for (rank, option) in options.enumerate() {
-        for (ranks, config) in so_far {
-            let mut config = config.clone();
-            part.parameters
-                .iter()
-                .for_each(|&index| config[index].clone_from(&option[index]));
-            combined.push((ranks + rank, config));
+/// A row without numbers, its candidates, and the one for untuned sizes.
+type Joined = (PackedRow, Vec<Vec<Value>>, Option<Vec<Value>>);
+
+fn join_row(
+    vetoes: &Vetoes<'_>,
+    parts: &[Selected<'_>],
+    place: PlaceId,
+    size: &[u64],
+) -> Result<Joined> {
+    let device = vetoes.context.directory.device_at(place);
+    let mut joined = PackedRow::new(place, size, Origin::Measured, Vec::new());
+    let (mut options, mut sources) = (Vec::new(), Vec::new());
+    for Selected {
+        part,
+        sheet,
+        frontier,
+    } in parts
+    {
+        let row = sheet.row(sheet.lookup(device, Level::Device, size).row);
+        let is_own = row.place == place;
+        joined.origin = joined
+            .origin
+            .max(if is_own { row.origin } else { Origin::Joined });
+        joined.reasons.parts.extend_from_slice(&row.reasons.parts);
+        let lost = sheet.lost_at(place, size).into_iter();
+        joined.reasons.passed_over.extend(
+            lost.chain([row])
+                .flat_map(|row| row.reasons.passed_over.clone()),
+        );
+        let configs = row
+            .candidates
+            .iter()
+            .map(|&number| &sheet.configs[number as usize]);
+        // What a wider row offers may all be ruled out here.
+        let last_resort = frontier
+            .iter()
+            .filter(|_| !is_own)
+            .map(|least| (&least.config, 1e12));
+        let all = configs
+            .zip(row.reasons.costs.iter().copied())
+            .chain(last_resort);
+        let contender = |(config, cost): (&Vec<Value>, f64)| Contender {
+            config: config.clone(),
+            cost,
+            ..Contender::default()
+        };
+        options.push((*part, all.map(contender).collect()));
+        sources.push((part, sheet, row));
+    }
+    let site = match joined.origin {
+        Origin::Joined => vetoes.untried_site(place),
+        _ => vetoes.site([place]),
+    };
+    let (list, passed_over) = combine(vetoes, &site, &options, |mut all| {
+        all.sort_by(|a, b| a.cost.total_cmp(&b.cost));
+        let mut seen = BTreeSet::new();
+        shortlist(
+            all.into_iter()
+                .filter(|one| seen.insert(one.config.clone())),
+            LEADERS,
+            Contender::covers,
+        )
+    })?;
+    joined.reasons.passed_over.extend(passed_over);
+    let has_row = parts
+        .iter()
+        .any(|part| part.sheet.row_at(place, size).is_ok());
+    let Some(first) = list.first().filter(|_| has_row) else {
+        return Ok((joined, Vec::new(), None));
+    };
+
+    let (mut between, mut rival) = (first.config.clone(), first.config.clone());
+    for (part, sheet, row) in sources {
+        if row.between > 0 {
+            between = with_part(
+                between,
+                part,
+                &sheet.configs[row.candidates[row.between] as usize],
+            );
+        }
+        if let Some((claim, values)) = &row.reasons.held {
+            rival = with_part(rival, part, values);
+            joined.reasons.held = Some((*claim, rival.clone()));
         }
     }
-    combined.sort_by_key(|(ranks, _)| *ranks);
-    // The last is every part's least demanding, and must stay.
-    combined.drain(COMBINATIONS.min(combined.len() - 1)..combined.len() - 1);
-    combined
+    let is_allowed =
+        between != first.config && matches!(vetoes.veto(&between, &site, None), Ok(None));
+    Ok((
+        joined,
+        list.into_iter().map(|one| one.config).collect(),
+        is_allowed.then_some(between),
+    ))
 }

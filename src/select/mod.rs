@@ -1,68 +1,76 @@
 //! From runs to a table, with no files, no clock, and no dependence on threads. `docs/selection.md` has the rules.
 //!
-//! Each kernel goes through four passes:
+//! Each decision has one home:
 //!
-//! 1. *Measure* (`evidence`, `counting`, `profile`, `space`) sorts the runs into what may be compared.
-//! 2. *Rank* (`chooser`, `election`, `part_rows`, `join`) gives each device and group its candidates.
-//! 3. *Override* (`kept`, `overrides`) holds rows still, and applies pins and bans.
-//! 4. *Finish* (`finish`, `between`, `passes`) provides for the sizes, limits and precisions that nobody measured.
+//! | Does this run count, and how much? | `status` |
+//! |---|---|
+//! | May this configuration be given here? | `veto` |
+//! | What is best where nobody measured? | `vote`, by the weights in `voters` and the arithmetic in `rank/` |
+//! | Does the old row stay? | `incumbent` |
+//! | What if nothing fits? | `frontier` |
+//! | Why this answer? | `reasons`, which a row records as it is chosen |
 //!
-//! Trials (`scout`, `trials`, `stored_trials`) are worked out from the same evidence, when they are asked for.
+//! `passes` takes each kernel through them, and `pack` makes of a sheet what a lookup reads.
 
-mod between;
-mod calibrate;
 mod chooser;
 mod context;
-mod counting;
+mod coverage;
 mod duel;
-mod election;
 mod evidence;
-mod finish;
+mod frontier;
+mod incumbent;
 mod join;
-mod kept;
 mod kernel_table;
+mod marks;
 mod notes;
-mod overrides;
+mod pack;
 mod part_rows;
 mod passes;
+mod pins;
 mod policy;
 mod portable;
 mod profile;
+mod proposals;
 mod rank;
-mod reader;
+mod reasons;
 mod replaced;
+mod revision;
 mod rules;
-mod scout;
 mod sheet;
-mod short;
-mod shortlist;
 mod size_index;
 mod space;
+mod status;
 mod stored_trials;
+mod substitutes;
 mod table;
 mod trials;
 mod vendors;
+mod veto;
+mod vote;
 mod voters;
 
 pub use chooser::Chooser;
 pub use context::Context;
-pub use counting::{Aside, all_failed, revision_rank, shape};
 pub use duel::{Duel, Timing, duel, mean_ratio, timings};
-pub use election::Election;
 pub use evidence::{Evidence, PartEvidence};
-pub use kept::stays;
+pub use frontier::LEADERS;
+pub use incumbent::{Claim, is_kept};
 pub use kernel_table::{KernelTable, StandIn};
+pub use marks::{Marking, Ruling};
 pub use notes::notes;
+pub use pack::{Arrays, Pools};
 pub use passes::select;
-pub use policy::{Policy, Ranking, Vote};
+pub use policy::{Policy, Ranking, Tally};
 pub use portable::Portable;
-pub use profile::{Numbered, Profile, RunRef, Series, time_of};
+pub use profile::{LEAD, Profile, Series};
+pub use proposals::{Proposer, Subject};
+pub use revision::{revision_rank, shape};
 pub use rules::{Rules, SizeRule, features};
-pub use scout::{Scout, Subject};
 pub use sheet::{Origin, PackedRow, Sheet};
-pub use shortlist::LEADERS;
 pub use size_index::SizeIndex;
 pub use space::Space;
+pub use status::{Aside, Entry, RunRef, all_failed, time_of};
 pub use table::Table;
 pub use trials::Planner;
-pub use voters::{index_of, voters};
+pub use veto::{Veto, Vetoes};
+pub use vote::Vote;

@@ -6,21 +6,23 @@ use std::sync::Arc;
 use super::chooser::Chooser;
 use super::context::Context;
 use super::evidence::{Evidence, PartEvidence};
-use super::finish::{cover, drop_runners_up, finish_sizes};
-use super::join::join;
-use super::kept::hold;
+use super::frontier::part_frontier;
+use super::incumbent::hold_kept;
+use super::join::{Selected, frontier, join};
 use super::kernel_table::{KernelTable, StandIn};
-use super::overrides::{apply_bans, apply_pins, nothing_left};
+use super::marks::mark;
 use super::part_rows::part_rows;
+use super::pins::apply_pins;
 use super::policy::Policy;
 use super::rules::features;
-use super::sheet::{Sheet, SheetBuilder};
+use super::sheet::{Origin, PackedRow, Sheet, SheetBuilder};
 use super::table::Table;
-use crate::devices::{Level, Tree, take_census};
-use crate::error::{Error, Result};
-use crate::lookup::closest_keys;
+use super::veto::Vetoes;
+use crate::devices::{Level, PlaceId, take_census};
+use crate::error::{Error, ErrorKind, Result};
 use crate::model::{Contents, precision};
 use crate::parallel;
+use crate::runtime::keys::closest_keys;
 
 /// The table of the loaded kernels. It leaves out each one whose selection fails, and the errors say why.
 pub fn select(
@@ -68,8 +70,9 @@ fn kernel_table(
         .iter()
         .filter(|evidence| evidence.parts.iter().any(PartEvidence::is_usable))
         .collect();
-    let mut sheets =
-        parallel::try_map(&usable, |own| sheet(context, &usable, own, &own.precision))?;
+    let mut sheets = parallel::try_map(&usable, |own| {
+        sheet(context, &evidence, own, &own.precision)
+    })?;
 
     let mut stand_ins = Vec::new();
     let (mut again, mut unanswered) = (Vec::new(), Vec::new());
@@ -80,34 +83,36 @@ fn kernel_table(
         let Some(source) = nearest(context.policy, wanted, &usable) else {
             break;
         };
-        let spelled_out = context.policy.fills_precisions()
+        let from = context.policy.narrowest(source, wanted);
+        let stand_in = StandIn {
+            precision: wanted.clone(),
+            source: source.to_owned(),
+            from,
+        };
+        let is_spelled_out = context.policy.fills_precisions()
             && measured.contains(wanted.as_str())
             && source != precision::ANY;
-        let mut needs_sheets = spelled_out && wanted != precision::ANY;
-        for sheet in sheets
-            .iter()
-            .filter(|sheet| sheet.precision == source && wanted != precision::ANY)
-        {
-            needs_sheets = needs_sheets || !carries_over(context, sheet, wanted)?;
+        let is_apart = is_spelled_out || is_named_apart(context, &evidence, &stand_in);
+        if wanted == precision::ANY || !is_apart && !is_judged_by_bytes(context) {
+            stand_ins.push(stand_in);
+            continue;
         }
-        if needs_sheets {
-            let sources = usable
-                .iter()
-                .filter(|evidence| evidence.precision == source);
-            match sources
-                .map(|evidence| sheet(context, &usable, evidence, wanted))
-                .collect::<Result<Vec<_>>>()
-            {
-                Ok(found) => again.extend(found),
-                Err(error) => unanswered.push((wanted.clone(), error)),
-            }
-        } else {
-            let from = context.policy.narrowest(source, wanted);
-            stand_ins.push(StandIn {
-                precision: wanted.clone(),
-                source: source.to_owned(),
-                from,
-            });
+        let sources = usable
+            .iter()
+            .filter(|evidence| evidence.precision == source);
+        let own: Result<Vec<Sheet>> = sources
+            .map(|own| sheet(context, &evidence, own, wanted))
+            .collect();
+        let mut theirs = sheets.iter().filter(|sheet| sheet.precision == source);
+        let is_equal = |own: &Sheet| {
+            theirs
+                .next()
+                .is_some_and(|theirs| answer_alike(context, [own, theirs], from))
+        };
+        match own {
+            Ok(own) if !is_apart && own.iter().all(is_equal) => stand_ins.push(stand_in),
+            Ok(own) => again.extend(own),
+            Err(error) => unanswered.push((wanted.clone(), error)),
         }
     }
     sheets.extend(again);
@@ -139,57 +144,95 @@ fn nearest<'a>(policy: &dyn Policy, wanted: &str, evidence: &[&'a Evidence]) -> 
         .or_else(|| precision::nearest(policy.model_for(wanted), known()))
 }
 
-/// Whether `sheet` can answer for `wanted` as it is.
-fn carries_over(context: &Context<'_>, sheet: &Sheet, wanted: &str) -> Result<bool> {
-    let (kernel, overrides) = (context.kernel, &context.contents.overrides);
-    let pinned = overrides
+/// Whether an override or a failure holds for only one of a precision without data and the one that it borrows from.
+fn is_named_apart(
+    context: &Context<'_>,
+    evidence: &[Evidence],
+    StandIn {
+        precision, source, ..
+    }: &StandIn,
+) -> bool {
+    let pins = context
+        .contents
+        .overrides
         .pins
         .iter()
-        .any(|pin| pin.kernel == kernel.name && pin.scope.precision == wanted);
-    if pinned
+        .filter(|pin| pin.kernel == context.kernel.name);
+    let mut scopes = pins
+        .map(|pin| &pin.scope)
+        .chain(context.bans.iter().map(|ban| &ban.0.scope));
+    scopes.any(|scope| [precision, source].contains(&&scope.precision))
+        || context.bans.iter().any(|ban| ban.0.rule.expr.uses_bytes())
+        || evidence
+            .iter()
+            .any(|evidence| evidence.precision == *precision)
+}
+
+/// Whether the size of an element can change which configurations are allowed, or which need least.
+fn is_judged_by_bytes(context: &Context<'_>) -> bool {
+    let mut conditions = context
+        .constraints
+        .iter()
+        .chain(context.kernel.requires.values());
+    conditions.any(|rule| rule.expr.uses_bytes())
         || context
-            .bans_for(wanted, &sheet.keys)
-            .any(|(ban, _)| ban.scope.precision == wanted || ban.rule.expr.uses_bytes())
-    {
-        return Ok(false);
-    }
-    if context.policy.is_careful() && kernel.constraints.iter().any(|rule| rule.expr.uses_bytes()) {
-        for config in &sheet.configs {
-            if kernel.broken(config, wanted)?.is_some() {
-                return Ok(false);
-            }
-        }
-    }
-    Ok(true)
+            .kernel
+            .formulas()
+            .any(|rule| !rule.expr.only_scales_with_bytes())
+}
+
+/// Whether two sheets have the same frontier, and the same rows from the level `from` on.
+fn answer_alike(context: &Context<'_>, sheets: [&Sheet; 2], from: Level) -> bool {
+    let [own, theirs] = sheets.map(|sheet| {
+        let values = |numbers: &[u32]| {
+            Vec::from_iter(
+                numbers
+                    .iter()
+                    .map(|&number| &sheet.configs[number as usize]),
+            )
+        };
+        let rows = sheet
+            .rows
+            .iter()
+            .filter(|row| context.directory.get(row.place).level >= from);
+        (
+            values(&sheet.frontier),
+            Vec::from_iter(
+                rows.map(|row| (row.place, &row.size, row.between, values(&row.candidates))),
+            ),
+        )
+    });
+    own == theirs
 }
 
 /// What a part's rows come from: `own`, or else the nearest of `all` in which something worked.
 fn donor<'a>(
     policy: &dyn Policy,
-    all: &[&'a Evidence],
+    all: &'a [Evidence],
     own: &'a Evidence,
     part: usize,
 ) -> Option<&'a Evidence> {
     if own.parts[part].is_usable() {
         return Some(own);
     }
-    let mut donors = all.to_vec();
+    let mut donors = Vec::from_iter(all);
     donors.retain(|evidence| evidence.parts[part].is_usable());
     let source = nearest(policy, &own.precision, &donors)?;
     donors.retain(|evidence| evidence.precision == source);
-    Some(donors[closest_keys(&donors, |donor| &donor.keys, &own.keys)])
+    Some(donors[closest_keys(&donors, |donor| &donor.keys, &own.keys).0])
 }
 
 /// The sheet for `precision`, from `own`, and from the nearest of `all` for a part that `own` lacks.
 fn sheet(
     context: &Context<'_>,
-    all: &[&Evidence],
+    all: &[Evidence],
     own: &Evidence,
     precision: &str,
 ) -> Result<Sheet> {
-    let (kernel, directory, keys) = (context.kernel, context.directory, &own.keys);
+    let (kernel, root, keys) = (context.kernel, context.directory.root(), &own.keys);
+    let vetoes = &Vetoes::new(context, precision, keys);
     let no_global_row = || nothing_left(context, precision, "the global row");
-    let mut parts = Vec::new();
+    let (mut builders, mut frontiers) = (Vec::new(), Vec::new());
     for (index, part) in kernel.parts.iter().enumerate() {
         let Some(donor) = donor(context.policy, all, own, index) else {
             continue;
@@ -199,48 +242,122 @@ fn sheet(
             true => Level::Architecture,
             false => context.policy.narrowest(&donor.precision, precision),
         };
-        let chooser = Chooser::new(context, part, &donor.parts[index], precision, keys)?;
-        parts.push((
-            part,
-            part_rows(&chooser, &|place| directory.get(place).level >= from)
-                .ok_or_else(no_global_row)?,
-        ));
+        let chooser = Chooser::new(vetoes, donor, index)?;
+        builders.push(part_rows(&chooser, from).ok_or_else(no_global_row)?);
+        frontiers.push((part, part_frontier(&chooser)));
     }
-    let parts_are_whole = parts.len() == kernel.parts.len();
-    let mut builder: SheetBuilder = match parts.pop_if(|_| kernel.parts.len() == 1) {
-        Some((_, only)) => only,
-        None => join(
-            context,
-            &parts
-                .into_iter()
-                .map(|(part, builder)| (part, builder.finish(directory)))
-                .collect::<Vec<_>>(),
-            precision,
-            keys,
-        )?,
+    let least = frontier(vetoes, &frontiers)?;
+    let mut builder = match builders.pop_if(|_| kernel.parts.len() == 1) {
+        Some(only) => only,
+        None => {
+            let selected = |(builder, (part, frontier)): (SheetBuilder, _)| Selected {
+                part,
+                sheet: builder.finish(),
+                frontier,
+            };
+            join(
+                vetoes,
+                &Vec::from_iter(builders.into_iter().zip(frontiers).map(selected)),
+            )?
+        }
     };
-    if builder.sizes_at(directory.root()).is_empty() {
-        return Err(no_global_row());
+    if builder.sizes_at(root).is_empty() {
+        // The parts' best may not go together, where their least demanding do.
+        let size = own
+            .parts
+            .iter()
+            .flat_map(|part| part.profiles.iter().chain(&part.inherited))
+            .next();
+        let (config, profile) = least.first().zip(size).ok_or_else(no_global_row)?;
+        let row = PackedRow::new(
+            root,
+            &profile.size,
+            Origin::Joined,
+            vec![builder.number(config.clone())],
+        );
+        builder.set(row);
     }
-    builder.sheet = Sheet {
-        precision: precision.to_owned(),
-        measured: own.precision.clone(),
-        keys: keys.clone(),
-        rules: context.rules.clone(),
-        size_rules: context.size_rules_for(precision, keys),
-        ..builder.sheet
-    };
-    hold(context, &mut builder, own)?;
-    apply_pins(context, &mut builder)?;
-    if parts_are_whole {
-        cover(context, &mut builder, own)?;
-    }
-    let mut sheet = apply_bans(context, builder.finish(directory))?;
-    if !kernel.axes.is_empty() {
-        finish_sizes(context, &mut sheet, own)?;
-    }
+    let frontier = least
+        .into_iter()
+        .map(|config| builder.number(config))
+        .collect();
+    builder.sheet.frontier = frontier;
+    (builder.sheet.precision, builder.sheet.measured) =
+        (precision.to_owned(), own.precision.clone());
+    (builder.sheet.keys, builder.sheet.rules) = (keys.clone(), context.rules.clone());
+
+    obey_size_rules(vetoes, &mut builder);
+    hold_kept(vetoes, &mut builder, own)?;
+    apply_pins(vetoes, &mut builder)?;
+    let mut sheet = builder.finish();
+    mark(vetoes, &mut sheet, all);
     if context.contents.settings.omits_runners_up {
-        drop_runners_up(&mut sheet, directory.root());
+        drop_runners_up(&mut sheet, root);
     }
-    Ok(sheet)
+    match sheet.add_substitutes(context.directory) {
+        Ok(()) => Ok(sheet),
+        Err(place) => Err(nothing_left(
+            context,
+            precision,
+            &context.directory.title(place),
+        )),
+    }
+}
+
+/// Heads each row with a configuration that is allowed at its own size. The others stay, for the sizes around it.
+fn obey_size_rules(vetoes: &Vetoes<'_>, builder: &mut SheetBuilder) {
+    let (sheet, rows) = builder.split();
+    for row in rows.take(if sheet.rules.on_sizes.is_empty() {
+        0
+    } else {
+        usize::MAX
+    }) {
+        let site = vetoes.site([row.place]);
+        let vetoed = row.candidates.iter().map_while(|&number| {
+            let config = &sheet.configs[number as usize];
+            Some((
+                config.clone(),
+                vetoes.veto_at_size(config, &site, &row.size)?,
+            ))
+        });
+        let vetoed = Vec::from_iter(vetoed);
+        match row.candidates.get(vetoed.len()) {
+            Some(&first) => row.put_first(first),
+            // Lookups pass over it here, and may need it at another size.
+            None if row.place == vetoes.context.directory.root() => {}
+            None => row.candidates.clear(),
+        }
+        row.reasons.passed_over.extend(vetoed);
+    }
+}
+
+/// Leaves only the runners-up that a lookup cannot do without: the global rows', and all where there are bans.
+fn drop_runners_up(sheet: &mut Sheet, root: PlaceId) {
+    if sheet.marks.iter().any(|mark| mark.ruling.is_ban()) {
+        return;
+    }
+    for row in sheet.rows.iter_mut().filter(|row| row.place != root) {
+        let between = row.candidates[row.between];
+        row.candidates.truncate(1);
+        row.between = row.rank_of(between);
+    }
+}
+
+fn nothing_left(context: &Context<'_>, precision: &str, whom: &str) -> Error {
+    let kernel = context.kernel;
+    let file = if context.bans.is_empty() {
+        &kernel.file
+    } else {
+        &context.contents.overrides.file
+    };
+    let cause = format!(
+        "bans and constraints leave kernel `{}` no configuration for {whom} in precision {precision}",
+        kernel.name
+    );
+    let remedy =
+        "narrow a ban or a constraint, or import a run with a configuration that they allow";
+    Error::new(cause)
+        .of_kind(ErrorKind::NothingLeft)
+        .in_file(file)
+        .remedy(remedy)
 }

@@ -1,27 +1,32 @@
 //! All that differs between two ways of choosing rows.
 
-use super::profile::{Numbered, Profile, Series};
+use super::profile::{Profile, Series};
+use super::rank::Say;
 use super::space::Space;
+use super::status::Entry;
 use crate::devices::{Level, NameRule};
 use crate::model::{Kernel, Value, precision};
 
-/// The devices that vote on one fallback, as indexes into the voters.
-pub struct Group<'a> {
-    pub members: &'a [usize],
-    /// The devices of their type in the next wider group, members included.
-    pub wider: &'a [usize],
-}
-
 #[derive(Default)]
 pub struct Ranking {
-    /// Best first.
-    pub configs: Vec<u32>,
+    /// Best first, each with the efficiency to expect of it.
+    pub configs: Vec<(u32, f32)>,
     /// A configuration that nobody ran, to go before them.
     pub composed: Option<Vec<Value>>,
 }
 
-/// Ranks a group's fallbacks, among the configurations that the filter allows.
-pub type Vote<'a> = Box<dyn Fn(&Group<'_>, &dyn Fn(u32) -> bool) -> Ranking + 'a>;
+impl Ranking {
+    /// All in order, by their numbers in `space`; none for one that nobody ran.
+    pub fn numbers(self, space: &Space) -> impl Iterator<Item = Option<u32>> {
+        let composed = self.composed.map(|config| space.find(&config));
+        composed
+            .into_iter()
+            .chain(self.configs.into_iter().map(|entry| Some(entry.0)))
+    }
+}
+
+/// Counts a vote among the configurations that the filter allows.
+pub type Tally<'a> = Box<dyn Fn(&[Say], &dyn Fn(u32) -> bool) -> Ranking + Sync + 'a>;
 
 /// A way of choosing rows, which `tunedb.toml` names.
 pub trait Policy: NameRule {
@@ -32,15 +37,15 @@ pub trait Policy: NameRule {
     fn is_careful(&self) -> bool;
 
     /// The times of a profile's runs, if the policy groups them in its own way.
-    fn series(&self, _kernel: &Kernel, _runs: &[Numbered<'_>], _profile: &Profile) -> Vec<Series> {
+    fn series(&self, _kernel: &Kernel, _runs: &[Entry<'_>], _profile: &Profile) -> Vec<Series> {
         Vec::new()
     }
 
     /// The configurations that worked on a device, best first.
     fn rank_own(&self, profile: &Profile) -> Vec<u32>;
 
-    /// Prepares the votes of `voters`, which are all the devices that have a say at one size.
-    fn vote<'a>(&self, kernel: &'a Kernel, space: &'a Space, voters: &[&'a Profile]) -> Vote<'a>;
+    /// Prepares for votes among `voters`.
+    fn tally<'a>(&self, kernel: &'a Kernel, space: &'a Space, voters: &[&'a Profile]) -> Tally<'a>;
 
     /// The precision whose rows suit one without data best, were it there.
     fn model_for<'a>(&self, wanted: &'a str) -> &'a str;

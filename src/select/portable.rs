@@ -1,6 +1,6 @@
 //! The default policy: folded names, and fallbacks that were measured and suit the most devices.
 
-use super::policy::{Policy, Ranking, Vote};
+use super::policy::{Policy, Ranking, Tally};
 use super::profile::Profile;
 use super::rank::{Ranker, Voter};
 use super::space::Space;
@@ -28,11 +28,11 @@ impl Policy for Portable {
             .collect()
     }
 
-    fn vote<'a>(&self, _: &'a Kernel, space: &'a Space, voters: &[&'a Profile]) -> Vote<'a> {
+    fn tally<'a>(&self, _: &'a Kernel, space: &'a Space, voters: &[&'a Profile]) -> Tally<'a> {
         let voters: Vec<&Voter> = voters.iter().map(|profile| &profile.voter).collect();
         let ranker = Ranker::new(&space.grid, &voters);
-        Box::new(move |group, allowed| Ranking {
-            configs: ranker.rank(group.members, group.wider, allowed),
+        Box::new(move |says, allowed| Ranking {
+            configs: ranker.rank(says, allowed),
             composed: None,
         })
     }

@@ -3,59 +3,28 @@
 use std::cmp::Reverse;
 use std::collections::BTreeMap;
 
-use super::calibrate::defer_to_fullest;
+use super::incumbent::winner_stands;
 use super::rank::Voter;
+use super::status::{Aside, Entry, RunRef, Status};
 use crate::devices::PlaceId;
-use crate::model::{ALL_STAGES, CUT_OFF, Contents, Kernel, Outcome, Run, Sizes};
+use crate::model::{Kernel, Outcome};
 
+/// Neighbouring configurations differ by a few percent, so a lead like this is more often a kernel that did no work.
+pub const LEAD: f64 = 4.0;
+/// Several such kernels hide each other, but a switch that really helps also sets a group apart. And one other time
+/// does not show what is usual. So those cases take this lead.
+const GROUP_LEAD: f64 = 10.0;
 /// A score this many points above the best counts as efficiency 0.
 pub const SCORE_RANGE: f64 = 100.0;
-
-/// A run, by its position in the database.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
-pub struct RunRef {
-    pub device: usize,
-    pub index: usize,
-}
-
-impl RunRef {
-    pub fn get(self, contents: &Contents) -> &Run {
-        &contents.devices[self.device].runs[self.index]
-    }
-}
-
-/// A run, with the number of each measurement's configuration.
-pub struct Numbered<'a> {
-    pub at: RunRef,
-    pub run: &'a Run,
-    pub configs: Vec<u32>,
-}
-
-impl Numbered<'_> {
-    /// The run's times, with failures as infinity.
-    pub fn times<'a>(&'a self, kernel: &'a Kernel) -> impl Iterator<Item = (u32, f64)> + 'a {
-        let outcomes = self.configs.iter().zip(self.run.measurements.outcomes());
-        outcomes.filter_map(|(&config, &outcome)| Some((config, time_of(kernel, outcome)?)))
-    }
-}
-
-/// Infinite for a failure, and none for an untimed winner.
-pub fn time_of(kernel: &Kernel, outcome: Outcome) -> Option<f64> {
-    match outcome {
-        Outcome::Time(time) if time > 0.0 || kernel.score => Some(time),
-        Outcome::Time(_) | Outcome::Failed => Some(f64::INFINITY),
-        Outcome::Winner => None,
-    }
-}
 
 /// What a device's runs say about one configuration.
 #[derive(Clone, Copy, Debug)]
 pub struct Reading {
     pub config: u32,
-    /// How far apart the runs' times lie: 1 with a single run, and the slower over the faster with two. More runs
+    /// How far apart the runs' times lie: 0 with a single run, and the slower over the faster with two. More runs
     /// share that gap among them, since their median is surer.
     pub spread: f32,
-    /// The median over the runs. Infinite if the configuration failed in any.
+    /// The median over the runs, on one scale. Infinite if the configuration failed in any.
     pub time: f64,
 }
 
@@ -87,7 +56,9 @@ pub struct Profile {
     pub extent: Extent,
     pub place: PlaceId,
     pub size: Vec<u64>,
+    /// The runs that count, and what the times of each were multiplied by.
     pub runs: Vec<RunRef>,
+    pub scales: Vec<f64>,
     /// Timed runs of other problems than the one with the most measurements.
     pub other_problems: Vec<RunRef>,
     /// Sorted by configuration.
@@ -95,7 +66,13 @@ pub struct Profile {
     /// The untimed winners, most frequent first.
     pub winners: Vec<u32>,
     pub series: Vec<Series>,
-    /// Efficiencies, and the winners while they stand.
+    /// Its winner, or else its fastest configuration.
+    pub favourite: Option<u32>,
+    /// The fastest configurations that are too far ahead to believe, until another run or device confirms them.
+    pub doubted: Vec<u32>,
+    /// The best time, and for scores the range over which efficiency falls to 0.
+    best: (f64, Option<f64>),
+    /// What it says in a vote: efficiencies, and the winners while they stand.
     pub voter: Voter,
 }
 
@@ -129,11 +106,7 @@ impl Profile {
 
     /// The best time over this configuration's; 0 if it failed, none if it was not measured.
     pub fn efficiency(&self, config: u32) -> Option<f64> {
-        let measured = &self.voter.measured;
-        measured
-            .binary_search_by_key(&config, |entry| entry.0)
-            .ok()
-            .map(|at| measured[at].1.into())
+        Some(efficiency(self.reading(config)?, self.best).into())
     }
 
     /// Whether an untimed winner is still the device's row.
@@ -143,13 +116,9 @@ impl Profile {
 
     /// The configurations that worked, or won.
     pub fn usable(&self) -> impl Iterator<Item = u32> + '_ {
-        let timed = self.worked().map(|reading| reading.config);
-        timed.chain(
-            self.winners
-                .iter()
-                .copied()
-                .filter(|&winner| self.reading(winner).is_none()),
-        )
+        self.worked()
+            .map(|reading| reading.config)
+            .chain(self.untimed())
     }
 
     /// What worked, fastest first. Ties go to the smaller values.
@@ -160,195 +129,256 @@ impl Profile {
         readings
     }
 
-    /// This profile as if only the configurations that `keep` picks had been timed.
-    pub fn thinned(&self, score: bool, keep: impl Fn(u32) -> bool) -> Self {
-        let readings: Vec<Reading> = self
+    /// The fastest readings, if they are far ahead of all the rest, and by what factor.
+    pub fn far_ahead(&self) -> Option<(Vec<Reading>, f64)> {
+        // Scores have no ratios, and nearly every run has most of its times within the lead of its best.
+        let near = self
+            .worked()
+            .filter(|reading| reading.time <= LEAD * self.best.0)
+            .count();
+        (self.best.1.is_none() && 2 * near <= self.worked().count()).then_some(())?;
+        let mut timed = self.fastest_first();
+        let lead = |ahead: usize| timed[ahead].time / timed[ahead - 1].time;
+        let is_far = |&ahead: &usize| {
+            lead(ahead)
+                > if ahead == 1 && timed.len() > 2 {
+                    LEAD
+                } else {
+                    GROUP_LEAD
+                }
+        };
+        let ahead = (1..=timed.len() / 2).rfind(is_far)?;
+        let lead = lead(ahead);
+        timed.truncate(ahead);
+        Some((timed, lead))
+    }
+
+    /// Has it vote as if it had never run `doubted`.
+    pub fn doubt(&mut self, doubted: Vec<u32>) {
+        let believed = self
             .readings
             .iter()
-            .filter(|reading| keep(reading.config))
-            .copied()
-            .collect();
+            .filter(|reading| !doubted.contains(&reading.config));
+        self.voter.measured =
+            efficiencies(&Vec::from_iter(believed.copied()), self.best.1.is_some());
+        self.doubted = doubted;
+    }
+
+    /// This profile as if only the configurations that `keep` picks had been timed.
+    pub fn thinned(&self, keep: impl Fn(u32) -> bool) -> Self {
+        let readings = Vec::from_iter(
+            self.readings
+                .iter()
+                .filter(|reading| keep(reading.config))
+                .copied(),
+        );
         let mut series = self.series.clone();
         for Series { times, .. } in &mut series {
             times.retain(|&(config, _)| keep(config) || self.voter.winners.contains(&config));
         }
+        let mut thinned = Self {
+            size: self.size.clone(),
+            runs: Vec::new(),
+            scales: Vec::new(),
+            other_problems: Vec::new(),
+            best: best(&readings, self.best.1.is_some()),
+            readings,
+            winners: self.winners.clone(),
+            doubted: Vec::new(),
+            series,
+            voter: Voter {
+                measured: Vec::new(),
+                winners: self.voter.winners.clone(),
+                ..self.voter
+            },
+            ..*self
+        };
+        thinned.doubt(self.doubted.clone());
         // A short run's best counts for less than 1, and beside a winner that stands for nothing.
-        let best = self
+        let most = self
             .voter
             .measured
             .iter()
             .map(|entry| entry.1)
             .reduce(f32::max);
-        let scaled = |(config, efficiency)| Some((config, efficiency * best?));
-        let voter = Voter {
-            weight: self.voter.weight,
-            measured: efficiencies(&readings, score)
-                .into_iter()
-                .filter_map(scaled)
-                .collect(),
-            winners: self.voter.winners.clone(),
+        thinned
+            .voter
+            .measured
+            .retain_mut(|entry| most.map(|most| entry.1 *= most).is_some());
+        thinned
+    }
+
+    /// `entries` are of one place and size.
+    pub fn new(kernel: &Kernel, place: PlaceId, entries: &[Entry<'_>]) -> Self {
+        let counting = || entries.iter().filter(|entry| entry.counts());
+        let others = entries
+            .iter()
+            .filter(|entry| entry.status == Status::Aside(Aside::OTHER_PROBLEM));
+        let readings = readings(kernel, entries);
+        let scale = |entry: &Entry<'_>| match entry.status {
+            Status::Counts { scale, .. } => Some(scale),
+            Status::Aside(_) => None,
         };
-        let (size, winners) = (self.size.clone(), self.winners.clone());
-        Self {
-            extent: self.extent,
-            place: self.place,
-            size,
-            runs: Vec::new(),
-            other_problems: Vec::new(),
+        let mut profile = Self {
+            extent: Extent::Whole,
+            favourite: None,
+            place,
+            size: entries[0].size.clone(),
+            runs: counting().map(|entry| entry.at).collect(),
+            scales: entries.iter().filter_map(scale).collect(),
+            other_problems: others.map(|entry| entry.at).collect(),
+            winners: winners(counting()),
+            doubted: Vec::new(),
+            best: best(&readings, kernel.score),
+            series: Vec::new(),
+            voter: Voter {
+                weight: 1.0,
+                measured: efficiencies(&readings, kernel.score),
+                winners: Vec::new(),
+            },
             readings,
-            winners,
-            series,
-            voter,
+        };
+        if winner_stands(
+            kernel,
+            &profile,
+            &Vec::from_iter(counting().map(|entry| entry.run)),
+        ) {
+            profile.voter.winners = profile.untimed().collect();
+        }
+        let fastest = profile
+            .worked()
+            .find(|reading| reading.time == profile.best.0)
+            .map(|reading| reading.config);
+        profile.favourite = profile.voter.winners.first().copied().or(fastest);
+        profile
+    }
+
+    /// The winners that no run has timed.
+    pub fn untimed(&self) -> impl Iterator<Item = u32> {
+        self.winners
+            .iter()
+            .copied()
+            .filter(|&winner| self.reading(winner).is_none())
+    }
+}
+
+/// A configuration with its removed values, a time, and a weight.
+type Sample = ((u32, u32), f64, f64);
+
+/// `samples` are of one configuration, fastest first. One failure spoils them all.
+fn median(samples: &[Sample]) -> f64 {
+    let (slowest, half) = (
+        samples[samples.len() - 1].1,
+        samples.iter().map(|sample| sample.2).sum::<f64>() / 2.0,
+    );
+    let mut below = 0.0;
+    for (at, &(_, time, weight)) in samples.iter().enumerate().filter(|_| slowest.is_finite()) {
+        below += weight;
+        if below >= half {
+            return if below == half {
+                f64::midpoint(time, samples[at + 1].1)
+            } else {
+                time
+            };
         }
     }
+    slowest
 }
 
-pub fn build(kernel: &Kernel, place: PlaceId, size: Vec<u64>, runs: &[Numbered<'_>]) -> Profile {
-    let timed: Vec<&Numbered<'_>> = runs
-        .iter()
-        .filter(|numbered| numbered.run.is_timed())
-        .collect();
-    let mut problems: BTreeMap<&Sizes, usize> = BTreeMap::new();
-    for Numbered { run, .. } in &timed {
-        *problems.entry(&run.sizes).or_default() += run.measurements.len();
-    }
-    let problem = problems
-        .into_iter()
-        .max_by_key(|&(_, measurements)| measurements)
-        .map(|(sizes, _)| sizes);
-    let (deciding, others): (Vec<&Numbered<'_>>, Vec<_>) = timed
-        .iter()
-        .partition(|numbered| Some(&numbered.run.sizes) == problem);
-
-    let readings = readings(kernel, &deciding);
-    let winners = winners(runs);
-    let is_timed = |config: &u32| {
-        readings
-            .binary_search_by_key(config, |reading| reading.config)
-            .is_ok()
-    };
-    let has_stage = |stage: &str| deciding.iter().any(|numbered| numbered.run.stage == stage);
-    let covered = readings.iter().any(|reading| !reading.failed())
-        && match &kernel.stages[..] {
-            [] => deciding
-                .iter()
-                .any(|numbered| numbered.run.stage != CUT_OFF),
-            stages => has_stage(ALL_STAGES) || stages.iter().all(|stage| has_stage(stage)),
+fn readings(kernel: &Kernel, entries: &[Entry<'_>]) -> Vec<Reading> {
+    let order = |sample: &Sample| (sample.0, sample.1.to_bits());
+    let mut all: Vec<Sample> = Vec::new();
+    for entry in entries {
+        let Status::Counts { weight, scale } = entry.status else {
+            continue;
         };
-    let failed = |config: &u32| {
-        readings
-            .iter()
-            .any(|reading| reading.config == *config && reading.failed())
-    };
-    let replaced = covered
-        || winners
-            .iter()
-            .find(|winner| !failed(winner))
-            .is_none_or(is_timed);
-    let standing: Vec<u32> = winners
-        .iter()
-        .copied()
-        .filter(|winner| !replaced && !is_timed(winner))
-        .collect();
-
-    let other_problems: Vec<RunRef> = others.iter().map(|numbered| numbered.at).collect();
-    let runs = runs
-        .iter()
-        .map(|numbered| numbered.at)
-        .filter(|at| other_problems.binary_search(at).is_err())
-        .collect();
-    let voter = Voter {
-        weight: 1.0,
-        measured: efficiencies(&readings, kernel.score),
-        winners: standing,
-    };
-    Profile {
-        extent: Extent::Whole,
-        place,
-        size,
-        runs,
-        other_problems,
-        readings,
-        winners,
-        series: Vec::new(),
-        voter,
-    }
-}
-
-/// `times` are sorted, and of one configuration.
-fn median(times: &[(u32, f64)]) -> f64 {
-    let slowest = times[times.len() - 1].1;
-    if slowest.is_infinite() {
-        slowest
-    } else {
-        f64::midpoint(times[(times.len() - 1) / 2].1, times[times.len() / 2].1)
-    }
-}
-
-fn readings(kernel: &Kernel, runs: &[&Numbered<'_>]) -> Vec<Reading> {
-    let order = |&(config, time): &(u32, f64)| (config, time.to_bits());
-    let mut each = Vec::new();
-    for numbered in runs {
-        let mut own: Vec<(u32, f64)> = numbered.times(kernel).collect();
+        let mut own = Vec::from_iter(
+            entry
+                .times(kernel)
+                .map(|(config, time)| (config, time * scale, weight)),
+        );
         own.sort_by_key(order);
         // A run that varied several parts at once shows each at its best.
-        let joint = kernel
+        let is_joint = kernel
             .parts
             .iter()
-            .filter(|part| kernel.tunes(numbered.run, part))
+            .filter(|part| kernel.tunes(entry.run, part))
             .count()
             > 1;
-        let repeats = own.chunk_by(|a, b| a.0 == b.0);
-        let times =
-            repeats.map(|times| (times[0].0, if joint { times[0].1 } else { median(times) }));
-        each.push((numbered.run, times.collect()));
+        let once = |repeats: &[Sample]| {
+            (
+                repeats[0].0,
+                if is_joint {
+                    repeats[0].1
+                } else {
+                    median(repeats)
+                },
+                weight,
+            )
+        };
+        all.extend(own.chunk_by(|a, b| a.0 == b.0).map(once));
     }
-    defer_to_fullest(kernel, &mut each);
-    let mut all: Vec<(u32, f64)> = each.into_iter().flat_map(|(_, times)| times).collect();
     all.sort_by_key(order);
-    let reading = |times: &[(u32, f64)]| {
-        let gaps = times.len() - 1;
-        let ratio = 1.0 + (times[gaps].1 / times[0].1 - 1.0) / gaps as f64;
+    let reading = |samples: &[Sample]| {
+        let gaps = samples.len() - 1;
+        let ratio = 1.0 + (samples[gaps].1 / samples[0].1 - 1.0) / gaps as f64;
+        let spread = if ratio.is_finite() { ratio as f32 } else { 0.0 };
         Reading {
-            config: times[0].0,
-            spread: if ratio.is_finite() { ratio as f32 } else { 1.0 },
-            time: median(times),
+            config: samples[0].0.0,
+            spread,
+            time: median(samples),
         }
     };
+    // A configuration counts with the removed values that suited it best.
+    let at_its_best = |samples: &[Sample]| {
+        let variants = samples.chunk_by(|a, b| a.0 == b.0).map(reading);
+        variants.min_by(|a, b| a.time.total_cmp(&b.time))
+    };
     let mut readings = Vec::with_capacity(all.len());
-    readings.extend(all.chunk_by(|a, b| a.0 == b.0).map(reading));
+    readings.extend(all.chunk_by(|a, b| a.0.0 == b.0.0).filter_map(at_its_best));
     readings
 }
 
-fn efficiencies(readings: &[Reading], score: bool) -> Vec<(u32, f32)> {
+fn best(readings: &[Reading], is_score: bool) -> (f64, Option<f64>) {
     let times = || {
         readings
             .iter()
-            .filter(|reading| !reading.failed())
             .map(|reading| reading.time)
+            .filter(|time| time.is_finite())
     };
     let best = times().fold(f64::INFINITY, f64::min);
-    let range = times().fold(SCORE_RANGE, |range, time| range.max(time - best));
-    let efficiency = |reading: &Reading| match reading.time {
-        _ if reading.failed() => 0.0,
-        // Zero is kept for failures.
-        time if score => (1.0 - (time - best) / range).max(1e-6),
-        time => (best / time).max(1e-6),
-    };
-    readings
-        .iter()
-        .map(|reading| (reading.config, efficiency(reading) as f32))
-        .collect()
+    (
+        best,
+        is_score.then(|| times().fold(SCORE_RANGE, |range, time| range.max(time - best))),
+    )
 }
 
-fn winners(runs: &[Numbered<'_>]) -> Vec<u32> {
-    let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
-    for Numbered { run, configs, .. } in runs {
-        for (config, _) in configs
+/// Zero is kept for failures.
+fn efficiency(reading: &Reading, (best, range): (f64, Option<f64>)) -> f32 {
+    let share = range.map_or(best / reading.time, |range| {
+        1.0 - (reading.time - best) / range
+    });
+    if reading.failed() {
+        0.0
+    } else {
+        share.max(1e-6) as f32
+    }
+}
+
+fn efficiencies(readings: &[Reading], is_score: bool) -> Vec<(u32, f32)> {
+    let best = best(readings, is_score);
+    Vec::from_iter(
+        readings
             .iter()
-            .zip(run.measurements.outcomes())
-            .filter(|(_, outcome)| **outcome == Outcome::Winner)
-        {
+            .map(|reading| (reading.config, efficiency(reading, best))),
+    )
+}
+
+fn winners<'a>(entries: impl Iterator<Item = &'a Entry<'a>>) -> Vec<u32> {
+    let mut counts: BTreeMap<u32, usize> = BTreeMap::new();
+    for Entry { run, configs, .. } in entries {
+        let outcomes = configs.iter().zip(run.measurements.outcomes());
+        for (config, _) in outcomes.filter(|(_, outcome)| **outcome == Outcome::Winner) {
             *counts.entry(*config).or_default() += 1;
         }
     }

@@ -3,7 +3,8 @@
 use std::cmp::Reverse;
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::counting::{all_failed, shape};
+use super::revision::shape;
+use super::status::all_failed;
 use crate::model::{Kernel, Run};
 
 /// The ids of the replaced among `runs`, which are of one place, precision, set of keys and part.

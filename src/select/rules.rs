@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use crate::error::{Error, Result};
-use crate::lookup::Needs;
-use crate::model::expr::Expr;
-use crate::model::{Kernel, Match, Value};
+use crate::model::expr::{Expr, Inputs};
+use crate::model::{Kernel, Value};
+use crate::runtime::table::{Match, Needs};
 
 /// A lookup has a bit for each.
 const MOST_FEATURES: usize = 32;
@@ -27,17 +27,18 @@ impl SizeRule {
 
 #[derive(Clone, Debug, Default)]
 pub struct Rules {
+    /// For its formulas. It has none where the rows are only a part of a configuration.
+    kernel: Kernel,
+    features: Vec<String>,
     pub matching: Vec<Match>,
-    work_group_size: Option<Expr>,
-    local_memory: Option<Expr>,
-    /// Each feature's bit, and when it is needed.
-    requires: Vec<(u32, Expr)>,
     /// The constraints, then the bans.
     pub on_sizes: Vec<SizeRule>,
+    /// The backend that all the kernel's runs state, folded; else empty.
+    pub backend: String,
 }
 
 impl Rules {
-    /// Only how sizes match, for rows that are a part of a configuration.
+    /// Only how sizes match.
     pub fn none(kernel: &Kernel) -> Self {
         let rule = |axis| kernel.matching.get(axis).copied().unwrap_or(Match::Log);
         Self {
@@ -47,27 +48,32 @@ impl Rules {
     }
 
     /// `features` are those of the whole database.
-    pub fn new(kernel: &Kernel, features: &[String], on_sizes: Vec<SizeRule>) -> Self {
-        let bit = |name: &String| features.binary_search(name).map_or(0, |at| 1 << at);
-        let requires = kernel.requires.iter();
+    pub fn new(
+        kernel: &Kernel,
+        features: &[String],
+        on_sizes: Vec<SizeRule>,
+        backend: String,
+    ) -> Self {
         Self {
-            work_group_size: kernel.work_group_size.clone().map(|rule| rule.expr),
-            local_memory: kernel.local_memory.clone().map(|rule| rule.expr),
-            requires: (requires.map(|(name, rule)| (bit(name), rule.expr.clone()))).collect(),
+            kernel: kernel.clone(),
+            features: features.to_vec(),
             on_sizes,
+            backend,
             ..Self::none(kernel)
         }
     }
 
-    /// A formula that has no value counts as 0 here. Whoever shows the configuration reports that fault.
-    pub fn needs(&self, config: &[Value], bytes: u64) -> Needs {
-        let value = |expr: &Expr| expr.evaluate(config, bytes).unwrap_or(0);
-        let needed = self.requires.iter().filter(|(_, expr)| value(expr) != 0);
-        Needs {
-            work_group: self.work_group_size.as_ref().map_or(0, value),
-            local_memory: self.local_memory.as_ref().map_or(0, value),
-            features: needed.map(|(bit, _)| bit).sum(),
-        }
+    pub fn needs(&self, config: &[Value], bytes: u64, keys: &[String]) -> Result<Needs> {
+        self.kernel.needs(
+            Inputs {
+                config,
+                bytes,
+                keys,
+                ..Inputs::default()
+            },
+            &self.features,
+            &|_| true,
+        )
     }
 }
 

@@ -1,18 +1,22 @@
 //! A sheet: the rows of one kernel for one precision and one value of each key.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::fmt;
-use std::sync::Arc;
+use std::sync::{Arc, OnceLock};
 
 use rustc_hash::FxHashMap;
 
+use super::marks::Marking;
+use super::pack::Packed;
+use super::reasons::Reasons;
 use super::rules::Rules;
 use super::size_index::SizeIndex;
-use crate::devices::{Directory, Level, PlaceId};
-use crate::lookup::{RowId, Tuning};
+use crate::devices::PlaceId;
+use crate::error::Result;
 use crate::model::Value;
+use crate::runtime::table::Needs;
 
-#[derive(Clone, Debug, Default)]
+#[derive(Clone, Default)]
 pub struct Sheet {
     pub precision: String,
     /// The precision that was measured. It differs where another's rows were selected again for this one.
@@ -22,21 +26,21 @@ pub struct Sheet {
     pub configs: Vec<Vec<Value>>,
     /// Sorted by place, then size.
     pub rows: Vec<PackedRow>,
-    /// Configurations that other rows hold and a place must not get.
-    pub banned: BTreeSet<(PlaceId, u32)>,
-    /// Configurations of wider rows that a timed place has run.
-    pub known: BTreeSet<(PlaceId, u32)>,
-    /// The places where each of the rules on sizes holds.
-    pub size_rules: BTreeSet<(PlaceId, u32)>,
-    pub has_floor: bool,
+    /// The least demanding configurations, most demanding first.
+    pub frontier: Vec<u32>,
+    pub marks: Vec<Marking>,
     pub rules: Arc<Rules>,
-    /// These two follow from the rows, and have an entry for each place with rows.
+    /// Rows without a candidate, for their reasons.
+    pub lost: Vec<PackedRow>,
+    /// What lookups give the places that bans name and that have no rows. They are for outputs, and no lookup reads them.
+    pub substitutes: Vec<PackedRow>,
+    /// These two follow from the rest.
     pub index: SizeIndex,
-    pub tunings: Vec<Tuning>,
+    pub packed: OnceLock<Packed>,
 }
 
 /// A row as a sheet holds it, with numbers for its place and its configurations.
-#[derive(Clone, Debug)]
+#[derive(Clone)]
 pub struct PackedRow {
     pub place: PlaceId,
     pub size: Vec<u64>,
@@ -47,8 +51,37 @@ pub struct PackedRow {
     pub between: usize,
     /// What else a device of the group should time, if the table has trials.
     pub trials: Vec<u32>,
-    /// Which of the database's pins made it. An export does not know.
-    pub pin: Option<usize>,
+    /// An export has none.
+    pub reasons: Reasons,
+}
+
+impl PackedRow {
+    pub fn new(place: PlaceId, size: &[u64], origin: Origin, candidates: Vec<u32>) -> Self {
+        Self {
+            place,
+            size: size.to_vec(),
+            origin,
+            candidates,
+            between: 0,
+            trials: Vec::new(),
+            reasons: Reasons::default(),
+        }
+    }
+
+    /// The rank of `config`, which becomes the last candidate if it is none yet.
+    pub fn rank_of(&mut self, config: u32) -> usize {
+        let rank = self.candidates.iter().position(|&known| known == config);
+        self.candidates.extend(rank.is_none().then_some(config));
+        rank.unwrap_or(self.candidates.len() - 1)
+    }
+
+    /// Makes `config` the row's own. The untuned sizes keep theirs.
+    pub fn put_first(&mut self, config: u32) {
+        let rank = self.rank_of(config);
+        let between = self.candidates[self.between];
+        self.candidates[..=rank].rotate_right(1);
+        self.between = self.rank_of(between);
+    }
 }
 
 /// Where a configuration comes from.
@@ -117,13 +150,38 @@ impl Sheet {
         &self.configs[row.candidates[0] as usize]
     }
 
+    pub fn needs(&self, config: &[Value], bytes: u64) -> Result<Needs> {
+        self.rules.needs(config, bytes, &self.keys)
+    }
+
     pub fn row_at(&self, place: PlaceId, size: &[u64]) -> Result<usize, usize> {
         self.rows
             .binary_search_by(|row| (row.place, row.size.as_slice()).cmp(&(place, size)))
     }
 
-    pub fn row(&self, row: RowId) -> &PackedRow {
-        &self.rows[self.index.order(row.block)[row.index]]
+    pub fn lost_at(&self, place: PlaceId, size: &[u64]) -> Option<&PackedRow> {
+        let found = self
+            .lost
+            .binary_search_by(|row| (row.place, &row.size[..]).cmp(&(place, size)));
+        Some(&self.lost[found.ok()?])
+    }
+
+    /// The number of a row's candidate. The frontier follows the row's own.
+    pub fn candidate(&self, row: &PackedRow, rank: usize) -> u32 {
+        let beyond = || &self.frontier[rank - row.candidates.len()];
+        *row.candidates.get(rank).unwrap_or_else(beyond)
+    }
+
+    /// The row that a lookup numbers so.
+    pub fn row(&self, row: usize) -> &PackedRow {
+        &self.rows[self.index.order[row]]
+    }
+
+    /// The rows and the substitutes, in order.
+    pub fn listed(&self) -> Vec<&PackedRow> {
+        let mut rows = Vec::from_iter(self.rows.iter().chain(&self.substitutes));
+        rows.sort_by_key(|row| row.place);
+        rows
     }
 
     /// The rows of the places `first..=last`.
@@ -132,23 +190,11 @@ impl Sheet {
         &rows[rows.partition_point(|row| row.place < first)..]
     }
 
-    /// Must follow any change of the rows' places, sizes or origins.
-    pub fn reindex(&mut self, directory: &Directory) {
+    /// Must follow any change of the rows or the marks.
+    pub fn reindex(&mut self) {
         let sizes = self.rows.iter().map(|row| (row.place, &row.size[..]));
         self.index = SizeIndex::new(sizes, &self.rules.matching);
-        let tuning = |rows: &[PackedRow]| {
-            let has = |origin: Origin| rows.iter().any(|row| row.origin == origin);
-            match directory.get(rows[0].place).level {
-                Level::Device if has(Origin::Measured) => Tuning::Timed,
-                Level::Device if has(Origin::Winner) || has(Origin::Joined) => Tuning::Winners,
-                _ => Tuning::Untuned,
-            }
-        };
-        self.tunings = self
-            .rows
-            .chunk_by(|a, b| a.place == b.place)
-            .map(tuning)
-            .collect();
+        self.packed = OnceLock::new();
     }
 }
 
@@ -172,37 +218,32 @@ impl SheetBuilder {
         }
     }
 
-    pub fn finish(mut self, directory: &Directory) -> Sheet {
-        self.sheet.rows = self.rows.into_values().collect();
-        self.sheet.reindex(directory);
+    pub fn finish(mut self) -> Sheet {
+        let (rows, lost): (_, Vec<_>) = self
+            .rows
+            .into_values()
+            .partition(|row| !row.candidates.is_empty());
+        self.sheet.rows = rows;
+        self.sheet.lost.extend(lost);
+        self.sheet.reindex();
         self.sheet
     }
 
-    pub fn rows(&self) -> impl Iterator<Item = &PackedRow> {
-        self.rows.values()
+    /// The rest of the sheet, and its rows to change.
+    pub fn split(&mut self) -> (&Sheet, impl Iterator<Item = &mut PackedRow>) {
+        (&self.sheet, self.rows.values_mut())
     }
 
     pub fn get(&self, place: PlaceId, size: &[u64]) -> Option<&PackedRow> {
         self.rows.get(&(place, size.to_vec()))
     }
 
-    pub fn get_mut(&mut self, place: PlaceId, size: &[u64]) -> Option<&mut PackedRow> {
-        self.rows.get_mut(&(place, size.to_vec()))
-    }
-
     pub fn sizes_at(&self, place: PlaceId) -> Vec<Vec<u64>> {
-        let keys = self.rows.range((place, Vec::new())..).map(|(key, _)| key);
-        keys.take_while(|key| key.0 == place)
-            .map(|key| key.1.clone())
-            .collect()
-    }
-
-    /// Finds the nearest of the sizes that `place` has rows for now. It must have some.
-    pub fn nearest_size(&self, place: PlaceId) -> impl Fn(&[u64]) -> Vec<u64> + use<> {
-        let sizes = self.sizes_at(place);
-        let list = sizes.iter().map(|size| (place, &size[..]));
-        let index = SizeIndex::new(list, &self.sheet.rules.matching);
-        move |size| sizes[index.find(0, size)].clone()
+        let rows = self.rows.range((place, Vec::new())..).map(|(_, row)| row);
+        let own = rows
+            .take_while(|row| row.place == place)
+            .filter(|row| !row.candidates.is_empty());
+        own.map(|row| row.size.clone()).collect()
     }
 
     pub fn number(&mut self, config: Vec<Value>) -> u32 {
@@ -214,52 +255,7 @@ impl SheetBuilder {
     }
 
     /// Adds a row, or replaces the one at its place and size.
-    pub fn set(
-        &mut self,
-        place: PlaceId,
-        size: &[u64],
-        origin: Origin,
-        numbers: impl IntoIterator<Item = u32>,
-    ) {
-        let mut candidates = Vec::new();
-        for number in numbers {
-            if !candidates.contains(&number) {
-                candidates.push(number);
-            }
-        }
-        if !candidates.is_empty() {
-            let row = PackedRow {
-                place,
-                size: size.to_vec(),
-                origin,
-                candidates,
-                between: 0,
-                trials: Vec::new(),
-                pin: None,
-            };
-            self.rows.insert((place, size.to_vec()), row);
-        }
-    }
-
-    /// Gives a row a last candidate.
-    pub fn append(&mut self, place: PlaceId, size: &[u64], number: u32) {
-        let row = self.get_mut(place, size);
-        if let Some(row) = row.filter(|row| !row.candidates.contains(&number)) {
-            row.candidates.push(number);
-        }
-    }
-
-    pub fn set_configs(
-        &mut self,
-        place: PlaceId,
-        size: &[u64],
-        origin: Origin,
-        configs: Vec<Vec<Value>>,
-    ) {
-        let numbers: Vec<u32> = configs
-            .into_iter()
-            .map(|config| self.number(config))
-            .collect();
-        self.set(place, size, origin, numbers);
+    pub fn set(&mut self, row: PackedRow) {
+        self.rows.insert((row.place, row.size.clone()), row);
     }
 }

@@ -1,8 +1,12 @@
 //! Puts each place's sizes into the order in which a lookup searches them.
 
+use super::profile::Profile;
 use crate::devices::PlaceId;
-use crate::lookup::{SPLIT_AXES, Sizes, split_axis};
-use crate::model::Match;
+use crate::runtime::sizes::{SPLIT_AXES, Sizes, ratio, split_axis};
+use crate::runtime::table::Match;
+
+/// Times are taken to hold for sizes within this factor of their own.
+const SAME_TIMES: f64 = 2.0;
 
 /// One place's share of a list that is sorted by place.
 #[derive(Clone, Debug)]
@@ -20,8 +24,10 @@ pub struct SizeIndex {
     matching: Vec<Match>,
     pub blocks: Vec<Block>,
     /// The list's indexes, with each block's in the order of its search, and their sizes one after another.
-    order: Vec<usize>,
+    pub order: Vec<usize>,
     sizes: Vec<u64>,
+    /// Where each of those sizes starts.
+    offsets: Vec<u32>,
 }
 
 impl SizeIndex {
@@ -50,13 +56,32 @@ impl SizeIndex {
         Self {
             matching: matching.to_vec(),
             blocks,
+            offsets: (0..list.len())
+                .map(|row| (row * matching.len()) as u32)
+                .collect(),
             order: list.iter().map(|row| row.0).collect(),
             sizes: list.iter().flat_map(|row| row.1.1).copied().collect(),
         }
     }
 
-    pub fn matching(&self) -> &[Match] {
-        &self.matching
+    pub fn of<'a>(profiles: impl IntoIterator<Item = &'a Profile>, matching: &[Match]) -> Self {
+        Self::new(
+            profiles
+                .into_iter()
+                .map(|profile| (profile.place, &profile.size[..])),
+            matching,
+        )
+    }
+
+    /// Whether what was timed at `tuned` holds at `size`.
+    pub fn is_near(&self, tuned: &[u64], size: &[u64]) -> bool {
+        let mut axes = tuned.iter().zip(size).zip(&self.matching);
+        axes.all(|((&tuned, &wanted), rule)| match rule {
+            Match::First => tuned == wanted,
+            Match::AtMost => tuned >= wanted,
+            Match::AtLeast => tuned <= wanted,
+            Match::Log | Match::Linear => ratio(tuned, wanted) <= SAME_TIMES,
+        })
     }
 
     /// The first block of a place from `place` on; there may be none.
@@ -69,14 +94,18 @@ impl SizeIndex {
         &self.order[self.blocks[block].start..][..self.blocks[block].len]
     }
 
-    pub fn sizes(&self, block: usize) -> Sizes<'_, impl Fn(usize, usize) -> u64> {
-        let (block, axes) = (&self.blocks[block], self.matching.len());
-        let sizes = &self.sizes[block.start * axes..];
+    pub fn sizes(&self, block: usize) -> Sizes<'_> {
+        let Block {
+            start,
+            len,
+            varying,
+            ..
+        } = self.blocks[block];
         Sizes {
-            count: block.len,
-            varying: block.varying,
+            rows: &self.offsets[start..][..len],
+            sizes: &self.sizes,
+            varying,
             matching: &self.matching,
-            size: move |row: usize, axis: usize| sizes[row * axes + axis],
         }
     }
 
@@ -112,7 +141,7 @@ mod tests {
     use proptest::test_runner::{Config, RngSeed};
 
     use super::*;
-    use crate::lookup::Distance;
+    use crate::runtime::table::Distance;
 
     fn config() -> Config {
         Config {
@@ -140,7 +169,7 @@ mod tests {
 
             let mut left = sizes.clone();
             for axis in (0..rules.len()).filter(|&axis| matching[axis] == Match::First) {
-                let factor = |size: &Vec<u64>| (crate::lookup::ratio(size[axis], asked[axis]).to_bits(), size[axis]);
+                let factor = |size: &Vec<u64>| (ratio(size[axis], asked[axis]).to_bits(), size[axis]);
                 let least = left.iter().map(factor).min();
                 left.retain(|size| Some(factor(size)) == least);
             }

@@ -136,7 +136,7 @@ impl Space {
             .zip(&self.values)
             .map(code)
             .collect::<Option<_>>()?;
-        let number = crate::devices::partition(self.count() as usize, |number| {
+        let number = crate::runtime::sizes::partition(self.count() as usize, |number| {
             self.codes(number as u32) < &codes[..]
         }) as u32;
         (number < self.count() && self.codes(number) == codes).then_some(number)

@@ -4,11 +4,12 @@ use std::borrow::Cow;
 
 use super::context::Context;
 use super::kernel_table::KernelTable;
-use super::overrides::mark_banned;
+use super::marks::mark;
 use super::sheet::{Sheet, SheetBuilder};
 use super::table::Table;
 use super::trials::Planner;
-use crate::devices::{Device, Level, Tree};
+use super::veto::Vetoes;
+use crate::devices::Level;
 use crate::error::{Error, Result};
 use crate::parallel;
 
@@ -61,19 +62,18 @@ fn add_trials(
         context,
         table,
         sheet,
+        &sheet.keys,
         precisions.map(String::as_str).collect(),
     );
     // A device's limits and features will rule some out.
-    let count = count * (1 + usize::from(context.tells_configurations_apart()));
+    let count = count
+        * (1 + usize::from(context.kernel.formulas().count() + context.rules.on_sizes.len() > 0));
     let mut builder = SheetBuilder::new(sheet.clone());
     let mut lists = Vec::new();
     for row in &sheet.rows {
         let mut list = Vec::new();
         if directory.is_group(row.place) {
-            let mut device = directory.identify(&directory.get(row.place).query());
-            if device.steps().all(|step| step.first != row.place) || row.place == directory.root() {
-                device = Device::at(directory, row.place);
-            }
+            let mut device = directory.device(row.place);
             device.set_features(Some(!0));
             let asked = sheet.question(&device, Level::Architecture, &row.size);
             let trials = planner.trials(&asked, sheet.chosen(row), None, count);
@@ -86,10 +86,14 @@ fn add_trials(
         }
         lists.push(list);
     }
-    let mut with_trials = builder.finish(directory);
+    let mut with_trials = builder.finish();
     for (row, list) in with_trials.rows.iter_mut().zip(lists) {
         row.trials = list;
     }
-    mark_banned(context, &mut with_trials)?;
+    mark(
+        &Vetoes::new(context, &sheet.precision, &sheet.keys),
+        &mut with_trials,
+        &table.evidence,
+    );
     Ok(with_trials)
 }

@@ -7,12 +7,14 @@ use rustc_hash::{FxHashMap, FxHashSet};
 use super::context::Context;
 use super::evidence::Evidence;
 use super::kernel_table::KernelTable;
-use super::scout::{Scout, Subject};
+use super::proposals::{Proposer, Subject};
 use super::sheet::Sheet;
 use super::space::Space;
+use super::veto::{Site, Vetoes};
 use crate::devices::PlaceId;
-use crate::lookup::Question;
 use crate::model::{Run, Value, precision};
+use crate::runtime::doubt::{Doubt, doubt_of_needs};
+use crate::runtime::table::Question;
 
 /// When a sheet's own measurements have nothing more to offer, those of this many others are asked.
 const OTHER_SHEETS: usize = 2;
@@ -20,10 +22,10 @@ const OTHER_SHEETS: usize = 2;
 pub struct Planner<'a> {
     context: &'a Context<'a>,
     sheet: &'a Sheet,
-    /// The one asked for, then any others in which a trial must keep to the constraints.
-    precisions: Vec<&'a str>,
-    /// The sheet's own evidence, then the most similar; each with a scout for each part.
-    sources: Vec<(&'a Evidence, Vec<OnceCell<Scout<'a>>>)>,
+    /// For the precision asked for, then any others in which a trial must keep to the constraints.
+    vetoes: Vec<Vetoes<'a>>,
+    /// The sheet's own evidence, then the most similar; each with a proposer for each part.
+    sources: Vec<(&'a Evidence, Vec<OnceCell<Proposer<'a>>>)>,
 }
 
 /// What a device has timed of one part.
@@ -46,6 +48,7 @@ impl<'a> Planner<'a> {
         context: &'a Context<'a>,
         table: &'a KernelTable,
         sheet: &'a Sheet,
+        keys: &'a [String],
         precisions: Vec<&'a str>,
     ) -> Self {
         let mut sources = Vec::from_iter(table.evidence.iter());
@@ -59,7 +62,7 @@ impl<'a> Planner<'a> {
                 bytes[0].abs_diff(bytes[1]),
             )
         });
-        let scouts = |evidence: &'a Evidence| {
+        let proposers = |evidence: &'a Evidence| {
             (
                 evidence,
                 evidence.parts.iter().map(|_| OnceCell::new()).collect(),
@@ -68,11 +71,14 @@ impl<'a> Planner<'a> {
         Self {
             context,
             sheet,
-            precisions,
+            vetoes: precisions
+                .into_iter()
+                .map(|precision| Vetoes::new(context, precision, keys))
+                .collect(),
             sources: sources
                 .into_iter()
                 .take(1 + OTHER_SHEETS)
-                .map(scouts)
+                .map(proposers)
                 .collect(),
         }
     }
@@ -88,8 +94,14 @@ impl<'a> Planner<'a> {
         count: usize,
     ) -> Vec<Vec<Value>> {
         let parts = &self.context.kernel.parts;
+        let sites = Vec::from_iter(
+            self.vetoes
+                .iter()
+                .map(|vetoes| vetoes.site_of(asked.device)),
+        );
+        let suits = |config: &[Value]| self.suits(config, asked, &sites, row);
         let done = Vec::from_iter((0..parts.len()).map(|part| self.done(part, own, asked.size)));
-        let list = |part: usize| self.part_trials(part, asked, row, &done[part], count);
+        let list = |part: usize| self.part_trials(part, asked, row, &done[part], &suits, count);
         let mut lists = Vec::from_iter((0..parts.len()).map(list).map(Vec::into_iter));
         let mut trials =
             Vec::from_iter((!done.iter().all(|done| done.has(row))).then(|| row.to_vec()));
@@ -102,7 +114,7 @@ impl<'a> Planner<'a> {
                 let mut joined = trial.clone();
                 (part.parameters.iter()).for_each(|&index| joined[index].clone_from(&next[index]));
                 // One that does not go with the others' waits for the next trial.
-                if joined == *next || self.suits(&joined, asked, row) {
+                if joined == *next || suits(&joined) {
                     trial = joined;
                     list.next();
                 }
@@ -140,89 +152,71 @@ impl<'a> Planner<'a> {
         asked: &Question<'_>,
         row: &[Value],
         done: &Done<'_>,
+        suits: &impl Fn(&[Value]) -> bool,
         count: usize,
     ) -> Vec<Vec<Value>> {
         let mut trials: Vec<Vec<Value>> = Vec::new();
         let own_space = &self.sources[0].0.parts[part].space;
-        for (evidence, scouts) in &self.sources {
+        for (evidence, proposers) in &self.sources {
             if trials.len() == count {
                 break;
             }
             let evidence = &evidence.parts[part];
-            let scout = || {
-                Scout::new(
+            let proposer = || {
+                Proposer::new(
                     self.context,
                     &evidence.space,
                     evidence.profiles.iter().collect(),
                 )
             };
-            let scout = scouts[part].get_or_init(scout);
+            let proposer = proposers[part].get_or_init(proposer);
             let whole = |number: u32| {
                 let mut config = row.to_vec();
-                scout.space.fill(number, &mut config);
+                proposer.space.fill(number, &mut config);
                 config
             };
             let listed: FxHashSet<u32> = trials
                 .iter()
-                .filter_map(|config| scout.space.find(config))
+                .filter_map(|config| proposer.space.find(config))
                 .collect();
             let verdicts = RefCell::new(FxHashMap::default());
             let allowed = |number: u32| {
                 *verdicts.borrow_mut().entry(number).or_insert_with(|| {
                     let config = whole(number);
-                    !listed.contains(&number)
-                        && !done.has(&config)
-                        && self.suits(&config, asked, row)
+                    !listed.contains(&number) && !done.has(&config) && suits(&config)
                 })
             };
             let renumbered = |&(number, efficiency): &(u32, f32)| {
-                Some((scout.space.find(&own_space.config(number))?, efficiency))
+                Some((proposer.space.find(&own_space.config(number))?, efficiency))
             };
             let subject = Subject {
                 device: *asked.device,
                 size: asked.size,
                 measured: &Vec::from_iter(done.efficiencies.iter().filter_map(renumbered)),
-                first: scout.space.find(row),
+                first: proposer.space.find(row),
             };
-            let found = scout.trials(&subject, &allowed, count - trials.len());
+            let found = proposer.trials(&subject, &allowed, count - trials.len());
             trials.extend(found.into_iter().map(whole));
         }
         trials
     }
 
     /// Whether the device may run `config`. Unless told its features, it is taken to have those that `row` needs.
-    fn suits(&self, config: &[Value], asked: &Question<'_>, row: &[Value]) -> bool {
-        let (context, sheet, device) = (self.context, self.sheet, asked.device);
-        let [needs, sure] =
-            [config, row].map(|config| sheet.rules.needs(config, asked.bytes.into()));
-        let within = |amount: i64, stated: u32, hardware: u32| {
-            amount <= i64::from(if stated == u32::MAX { hardware } else { stated })
+    fn suits(&self, config: &[Value], asked: &Question<'_>, sites: &[Site], row: &[Value]) -> bool {
+        let needs = |config| {
+            self.sheet
+                .needs(config, asked.bytes.into())
+                .unwrap_or_default()
         };
-        let is_valid = |precision: &&str| {
-            context.kernel.demand(config, precision).is_ok()
-                && matches!(context.kernel.broken(config, precision), Ok(None))
-        };
-        let is_banned = |place| {
-            let is_free = |precision| {
-                matches!(
-                    context.ban_on(config, place, precision, &sheet.keys),
-                    Ok(None)
-                )
-            };
-            !is_free(&sheet.precision)
-                || self.precisions[0] != sheet.precision && !is_free(self.precisions[0])
-        };
-        within(
-            needs.work_group,
-            device.stated.work_group,
-            device.hardware.work_group,
-        ) && within(
-            needs.local_memory,
-            device.stated.local_memory,
-            device.hardware.local_memory,
-        ) && needs.features & !device.features().unwrap_or(sure.features) == 0
-            && self.precisions.iter().all(is_valid)
-            && (context.bans.is_empty() || !asked.places().any(is_banned))
-            && !sheet.size_rules_forbid(config, asked)
+        let mut device = *asked.device;
+        device.set_features(device.features().or(Some(needs(row).features)));
+        let known = device
+            .allowed_by(self.sheet.backend())
+            .least(device.hardware);
+        let mut vetoes = self.vetoes.iter().zip(sites);
+        doubt_of_needs(&needs(config), known, &device) == Doubt::None
+            && vetoes.all(|(vetoes, site)| {
+                matches!(vetoes.veto(config, site, Some(asked.size)), Ok(None))
+            })
     }
 }

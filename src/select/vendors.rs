@@ -33,9 +33,10 @@ impl Table {
 
         // A ban must hold for a dropped vendor too, so its place stays, without rows.
         let sheets = self.kernels.iter().flat_map(|kernel| &kernel.sheets);
-        let banned = sheets
-            .flat_map(|sheet| sheet.banned.iter().chain(&sheet.size_rules))
-            .flat_map(|&(place, _)| self.directory.lineage(place));
+        let bans = sheets
+            .flat_map(|sheet| &sheet.marks)
+            .filter(|mark| mark.ruling.is_ban());
+        let banned = bans.flat_map(|mark| self.directory.lineage(mark.place));
         let banned: BTreeSet<PlaceId> = banned.collect();
         let (mut places, mut numbers, mut has_rows) = (Vec::new(), Vec::new(), Vec::new());
         for (id, place) in self.directory.all() {
@@ -58,19 +59,18 @@ impl Table {
             .iter_mut()
             .flat_map(|kernel| &mut kernel.sheets)
         {
-            sheet.rows.retain(|row| has_rows[row.place.index()]);
-            sheet.known.retain(|(place, _)| has_rows[place.index()]);
             sheet
-                .rows
+                .marks
+                .retain(|mark| has_rows[mark.place.index()] || mark.ruling.is_ban());
+            sheet
+                .marks
                 .iter_mut()
-                .for_each(|row| renumber(&mut row.place));
-            for list in [&mut sheet.banned, &mut sheet.known, &mut sheet.size_rules] {
-                *list = list
-                    .iter()
-                    .map(|&(place, number)| (numbers[place.index()], number))
-                    .collect();
+                .for_each(|mark| renumber(&mut mark.place));
+            for rows in [&mut sheet.rows, &mut sheet.substitutes, &mut sheet.lost] {
+                rows.retain(|row| has_rows[row.place.index()]);
+                rows.iter_mut().for_each(|row| renumber(&mut row.place));
             }
-            sheet.reindex(&self.directory);
+            sheet.reindex();
         }
         Ok(())
     }

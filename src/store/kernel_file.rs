@@ -7,7 +7,7 @@ use toml::Spanned;
 
 use super::toml_file;
 use crate::error::{Error, Result};
-use crate::model::expr::{Expr, Node};
+use crate::model::expr::Expr;
 use crate::model::{Former, Kernel, Match, Parameter, Part, Role, Rule, Type};
 use crate::text;
 
@@ -118,24 +118,21 @@ fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
         })
     };
     let (parameters, axes) = (&kernel.parameters, &kernel.axes);
-    let rule =
-        |source: &Spanned<String>| located(source, Expr::parse(source.get_ref(), parameters));
+    let rule = |source: &Spanned<String>| {
+        located(
+            source,
+            Expr::parse(
+                source.get_ref(),
+                parameters,
+                &Vec::from_iter(kernel.keys.keys()),
+            ),
+        )
+    };
     let constraint = |source: &Spanned<String>| {
         located(
             source,
             Expr::parse_with_sizes(source.get_ref(), parameters, axes),
         )
-    };
-    let formula = |source: &Spanned<String>| {
-        let rule: Rule = rule(source)?;
-        let float = |node: &Node| matches!(node, Node::Compare(at, ..) if kernel.parameters[*at].kind == Type::Float);
-        if rule.expr.has(float) {
-            let error = Error::new("a resource formula cannot use a float parameter");
-            return Err(error
-                .at_line(rule.line)
-                .remedy("use integer, bool and string parameters"));
-        }
-        Ok(rule)
     };
     let constraints = file
         .constraints
@@ -157,8 +154,8 @@ fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
         .iter()
         .map(requirement)
         .collect::<Result<_>>()?;
-    let work_group_size = file.work_group_size.as_ref().map(formula).transpose()?;
-    let local_memory = file.local_memory.as_ref().map(formula).transpose()?;
+    let work_group_size = file.work_group_size.as_ref().map(rule).transpose()?;
+    let local_memory = file.local_memory.as_ref().map(rule).transpose()?;
     Ok(Kernel {
         constraints,
         work_group_size,

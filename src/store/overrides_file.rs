@@ -165,9 +165,9 @@ pub fn check_override(kernel: &Kernel, scope: &Scope, is_ban: bool, reason: &str
             "say why, for whoever reads it next",
         );
     }
-    if device.is_group() && !scope.backend.is_empty() {
+    if !is_ban && device.is_group() && !scope.backend.is_empty() {
         return refuse(
-            "only a device's rows have a backend",
+            "only a device's rows have a backend, so a group's cannot be pinned for one",
             "name the device too, or leave the backend out",
         );
     }

@@ -136,6 +136,7 @@ fn set_former(document: &mut DocumentMut, former: &Former) {
         ("parameters", &former.parameters),
         ("axes", &former.axes),
         ("removed", &former.removed),
+        ("defaults", &former.defaults),
     ];
     let maps = maps.map(|(key, map)| {
         let entries = map.iter().map(|(name, text)| (name, string(text)));

@@ -12,11 +12,11 @@ use crate::model::{
 pub const OVERRIDES: &str =
     "# Bans and pins, as `tunedb ban` and `tunedb pin` add them. Delete an entry to undo it.\n";
 
-/// The stored format spells strings in one way: in double quotes, with `\u` for control characters and `<`.
+/// The stored format spells strings in one way: in double quotes, with `\u` for control characters .
 pub(super) fn string(text: &str) -> toml_edit::Value {
     let spell = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
-        _ if c.is_control() || c == '<' => format!("\\u{:04x}", u32::from(c)),
+        _ if c.is_control() => format!("\\u{:04x}", u32::from(c)),
         _ => c.to_string(),
     };
     let quoted = format!("\"{}\"", String::from_iter(text.chars().map(spell)));
@@ -104,6 +104,7 @@ fn hardware(rule: &Hardware) -> String {
         ("vendor", Some(string(&rule.vendor))),
         ("type", Some(string(&rule.kind))),
         ("generation", Some(string(&rule.generation))),
+        ("async_mma", rule.async_mma.map(Into::into)),
         ("names", list(&rule.names)),
         ("except", list(&rule.except)),
         ("notes", list(&rule.notes)),

@@ -5,7 +5,7 @@ use crate::common::{Project, assert_has, repo, succeed};
 use crate::fixtures::THREE;
 use crate::sizes::with;
 
-fn output_of(project: &Project, body: &str) -> String {
+pub fn output_of(project: &Project, body: &str) -> String {
     project.write(
         "main.rs",
         format!("#[path = \"generated/mod.rs\"] mod tuning; use tuning::*; fn main() {{ {body} }}"),
@@ -38,11 +38,8 @@ fn every_configuration_can_be_dispatched_matched_and_passed_to_wgsl() {
 #[test]
 fn rows_follow_the_files_order_and_equal_ones_share_a_line() {
     let rows = "Radeon X,1,1,2,1\nRadeon X,2,1,2,1\nRadeon X,4,3,4,1\nRadeon X,8,1,2,1";
-    let project = with(
-        "device,size.m,A,B,time_ms",
-        rows,
-        "work_group_size = '(A + 1) * B - (A - B) / 2'",
-    );
+    let slower = String::from_iter([1, 2, 4, 8].map(|m| format!("\nRadeon X,{m},5,5,2")));
+    let project = with("device,size.m,A,B,time_ms", &format!("{rows}{slower}"), "");
     let file = project
         .read("data/kernels/k.toml")
         .replace("A = \"integer\"\n", "");
@@ -55,10 +52,7 @@ fn rows_follow_the_files_order_and_equal_ones_share_a_line() {
         ([ 4,  3], &[4]),
         ([ 2,  1], &[8]),
     ]),";
-    assert_has(
-        &project.read("generated/k.rs"),
-        &[table, "(a + 1) * b - (a - b) / 2\n"],
-    );
+    assert_has(&project.read("generated/k.rs"), &[table]);
 }
 
 #[test]
@@ -117,7 +111,10 @@ fn a_copied_template_decides_how_a_row_looks() {
     let template = project.read("mine/{kernel}.rs.tera");
     project.write(
         "mine/{kernel}.rs.tera",
-        template.replace("    (At::", "    /* row */ (At::"),
+        template.replace(
+            "sheet.rows",
+            r#"sheet.rows | replace(from="(At::", to="/* row */ (At::")"#,
+        ),
     );
     project.ok("generate --template mine --out generated");
     assert_has(

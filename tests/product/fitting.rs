@@ -30,11 +30,11 @@ fn what_fits_is_found_at_another_size_and_in_another_group() {
     };
     assert_eq!(answer("NVIDIA X", 40_000), "device: A=8");
     assert_eq!(answer("NVIDIA Z", 4096), "global: A=2");
+    // It failed on this device at m=4096, and is ruled out no further.
+    let query = "k --device 'NVIDIA X' --max-local-memory 4096 --size";
+    assert_eq!(project.lookup(&format!("{query} m=1")), "global: A=2");
     assert_has(
-        &project.fails(
-            1,
-            "lookup k --device 'NVIDIA X' --size m=1 --max-local-memory 4096",
-        ),
+        &project.fails(1, &format!("lookup {query} m=4096")),
         &["fits"],
     );
 }

@@ -8,7 +8,7 @@ use std::fs::{self, File};
 
 use serde_json::{Value, json};
 
-use crate::common::{Project, shared, succeed};
+use crate::common::{Project, repo, shared, succeed};
 
 /// The files under `../shared` that the releases' databases were made from, with their flags.
 const INPUTS: [&str; 14] = [
@@ -44,7 +44,10 @@ fn releases() -> Vec<Release> {
     let unpack = |entry: std::io::Result<fs::DirEntry>| {
         let (project, path) = (Project::bare(), entry.unwrap().path());
         let archive = flate2::read::GzDecoder::new(File::open(path).unwrap());
-        tar::Archive::new(archive).unpack(project.path("")).unwrap();
+        let mut archive = tar::Archive::new(archive);
+        // With the archive's times, Cargo would take another release's binary for fresh.
+        archive.set_preserve_mtime(false);
+        archive.unpack(project.path("")).unwrap();
         let answers = serde_json::from_str(&project.read("answers.json")).unwrap();
         Release { project, answers }
     };
@@ -110,6 +113,31 @@ fn a_releases_program_prints_what_it_printed() {
             release.answer("program")
         );
     }
+}
+
+#[test]
+#[ignore = "needs ../shared"]
+fn a_releases_use_of_the_library_prints_what_it_printed() {
+    let releases = releases()
+        .into_iter()
+        .filter(|release| release.project.path("library.rs").exists());
+    let run = |release: Release| {
+        let project = &release.project;
+        project.write("src/main.rs", project.read("library.rs"));
+        fs::remove_file(project.path("build.rs")).unwrap();
+        fs::copy(repo("Cargo.lock"), project.path("Cargo.lock")).unwrap();
+        let dependency = format!(
+            "{{ path = {:?}, default-features = false, features = ['import'] }}",
+            repo("")
+        );
+        project.write("Cargo.toml", format!("[package]\nname = 'library-user'\nedition = '2024'\n[dependencies]\ntunedb = {dependency}\n"));
+        let output = succeed(crate::builder::cargo("run -q").current_dir(project.path("")));
+        assert_eq!(
+            output.lines().collect::<Vec<_>>(),
+            release.answer("library")
+        );
+    };
+    assert!(releases.map(run).count() > 0);
 }
 
 #[test]

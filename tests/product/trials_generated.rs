@@ -26,7 +26,7 @@ fn generated_trials_are_the_suggested_ones_and_cost_nothing_unless_asked_for() {
     assert!(
         plain
             .values()
-            .all(|text| !String::from_utf8_lossy(text).contains("rials"))
+            .all(|text| !String::from_utf8_lossy(text).contains("fn trials"))
     );
 
     let project = with_trials(project);

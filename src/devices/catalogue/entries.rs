@@ -5,13 +5,13 @@ use std::sync::{Arc, LazyLock};
 
 use super::patterns::{compile, compile_ids};
 use super::vendor_file::{VendorFile, vendor_files};
-use crate::devices::clue::{Clue, Rule};
-use crate::devices::hardware::recognise;
-use crate::devices::key::Key;
-use crate::devices::names::{Folded, architecture_key, fold_type, vendor_key};
-use crate::devices::query::Limits;
-use crate::devices::words::LEADING;
 use crate::model::Hardware;
+use crate::runtime::clue::{Clue, Rule};
+use crate::runtime::hardware::recognise;
+use crate::runtime::key::Key;
+use crate::runtime::names::{Folded, architecture_key, fold_type, vendor_key};
+use crate::runtime::query::Limits;
+use crate::runtime::words::LEADING;
 
 /// An architecture, or a pattern for a series of them.
 #[derive(Clone, Default)]
@@ -74,10 +74,10 @@ impl Catalogue {
     fn add_file(&mut self, file: VendorFile) {
         let vendor = file.key();
         self.vendors.insert(vendor.clone(), file.vendor.clone());
-        let limits = Limits {
-            work_group: file.max_work_group.unwrap_or(u32::MAX),
-            local_memory: file.max_local_memory.unwrap_or(u32::MAX),
-        };
+        let limits = Limits::new(
+            file.max_work_group.unwrap_or(u32::MAX),
+            file.max_local_memory.unwrap_or(u32::MAX),
+        );
         let blank = Architecture {
             vendor,
             kind: "gpu".to_owned(),
@@ -146,6 +146,7 @@ impl Catalogue {
                 field.clone_from(given);
             }
         }
+        new.limits.async_mma = entry.async_mma.unwrap_or(new.limits.async_mma);
         new.limits.work_group = entry.max_work_group.unwrap_or(new.limits.work_group);
         new.limits.local_memory = entry.max_local_memory.unwrap_or(new.limits.local_memory);
 

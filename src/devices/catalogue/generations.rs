@@ -1,10 +1,10 @@
 //! The rules that lead from an architecture to the tuned ones of its generation.
 
 use super::entries::{Architecture, Catalogue};
-use crate::devices::clue::{Clue, Rule};
-use crate::devices::key::Key;
-use crate::devices::query::Limits;
-use crate::devices::tree::{ARCHITECTURE, VENDOR};
+use crate::runtime::clue::{Clue, Rule};
+use crate::runtime::key::Key;
+use crate::runtime::places::{ARCHITECTURE, VENDOR};
+use crate::runtime::query::Limits;
 
 impl Catalogue {
     /// The architectures of each generation, in order. One without a generation is its own.
@@ -109,6 +109,7 @@ impl Catalogue {
             let limits = Limits {
                 work_group: least(|limits| limits.work_group),
                 local_memory: least(|limits| limits.local_memory),
+                async_mma: members.iter().any(|member| member.limits.async_mma),
             };
             let all = members.iter().zip(&of_members).flat_map(|(member, tuned)| {
                 match member.pattern.strip_suffix('$') {

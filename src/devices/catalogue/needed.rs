@@ -3,12 +3,12 @@
 use std::collections::BTreeSet;
 
 use super::entries::Catalogue;
-use crate::devices::clue::{Clue, Rule};
-use crate::devices::key::Key;
-use crate::devices::names::Folded;
 use crate::devices::place::Place;
-use crate::devices::query::{Limits, Query};
-use crate::devices::tree::Level;
+use crate::runtime::clue::{Clue, Rule};
+use crate::runtime::key::Key;
+use crate::runtime::names::Folded;
+use crate::runtime::places::Level;
+use crate::runtime::query::{Limits, Query};
 
 /// Stands for any architecture that nothing was tuned on.
 const UNTUNED: &str = "?";
@@ -89,7 +89,8 @@ fn hardware_rules(
 ) -> Vec<Rule> {
     let matters = |rule: &Rule| {
         let is_tight = rule.limits.work_group < demand.work_group
-            || rule.limits.local_memory < demand.local_memory;
+            || rule.limits.local_memory < demand.local_memory
+            || rule.limits.async_mma && demand.async_mma;
         let is_users = rule.kind != "gpu" && rule.limits != Limits::NONE;
         is_tight || is_users || (rule.clue == Clue::Architecture && !rule.means.is_empty())
     };

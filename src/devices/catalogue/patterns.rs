@@ -1,8 +1,8 @@
 //! Turns patterns as people write them into those that `Key::matched` takes.
 
-use crate::devices::clue::{Clue, Rule, openings};
-use crate::devices::query::Limits;
 use crate::model::Ids;
+use crate::runtime::clue::{Clue, Rule, openings};
+use crate::runtime::query::Limits;
 
 /// `RTX 30#0` becomes `rtx30#0.`: a number must be whole, unless a star follows it.
 pub fn compile(pattern: &str) -> String {

@@ -5,9 +5,9 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 
 use super::patterns::compile;
-use crate::devices::clue::{Clue, Rule};
-use crate::devices::key::Key;
 use crate::model::Hardware;
+use crate::runtime::clue::{Clue, Rule};
+use crate::runtime::key::Key;
 
 const FILES: [&str; 6] = [
     include_str!("nvidia.toml"),

@@ -14,6 +14,8 @@ const LONGEST_NAME: usize = 24;
 
 pub struct Columns<'a> {
     axes: &'a [String],
+    /// What stands around a row's values.
+    brackets: [&'a str; 2],
     /// The axis along which equal neighbours share a line.
     pub along: usize,
     /// The width of each axis.
@@ -24,7 +26,12 @@ pub struct Columns<'a> {
 
 impl<'a> Columns<'a> {
     /// `order` gives the parameter of each column.
-    pub fn new(source: &'a KernelTable, fields: &'a [Field], order: &[usize]) -> Self {
+    pub fn new(
+        source: &'a KernelTable,
+        fields: &'a [Field],
+        order: &[usize],
+        brackets: [&'a str; 2],
+    ) -> Self {
         let axes = &source.kernel.axes;
         let column = |&index: &usize| (index, &fields[index], width(source, &fields[index], index));
         let size_width = |axis: usize| {
@@ -34,17 +41,23 @@ impl<'a> Columns<'a> {
         };
         Self {
             axes,
+            brackets,
             size_widths: (0..axes.len()).map(size_width).collect(),
             along: along(source),
             values: order.iter().map(column).collect(),
         }
     }
 
-    pub fn values(&self, config: &[Value]) -> Vec<String> {
+    pub fn values(&self, config: &[Value]) -> String {
         let value = |&(index, field, width): &(usize, &Field, usize)| {
             format!("{:>width$}", field.literal(&config[index]))
         };
-        self.values.iter().map(value).collect()
+        [
+            self.brackets[0],
+            &Vec::from_iter(self.values.iter().map(value)).join(", "),
+            self.brackets[1],
+        ]
+        .concat()
     }
 
     /// The sizes on all axes but the one that a line runs along.
@@ -53,10 +66,15 @@ impl<'a> Columns<'a> {
         sizes.filter(|size| size.0 != self.along).map(|size| size.1)
     }
 
-    pub fn sizes(&self, size: &[u64]) -> Vec<String> {
-        self.others(size.iter().zip(&self.size_widths))
-            .map(|(size, width)| format!("{size:width$}"))
-            .collect()
+    /// With a comma after them, if there are any.
+    pub fn sizes(&self, size: &[u64]) -> String {
+        let sizes = self
+            .others(size.iter().zip(&self.size_widths))
+            .map(|(size, width)| format!("{size:width$}"));
+        match Vec::from_iter(sizes) {
+            sizes if sizes.is_empty() => String::new(),
+            sizes => format!("[{}], ", sizes.join(", ")),
+        }
     }
 
     /// The names, to stand above the columns from the first one's start on. Long ones get a line each.

@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::model::Kernel;
 use crate::naming;
 
-/// Type names that a kernel's module uses itself.
+/// Type names that a kernel's module may use without a path. Any other it must spell with one.
 const TAKEN: &str = "At Cells Choice Clone Copy Debug Defines Device Eq Found Hash Iterator Level None Option \
     Parameters Params PartialEq Precision Problem Route Row Self Some Typed Value";
 

@@ -21,7 +21,7 @@ pub struct Field {
     /// The type of a string parameter, and each of its values; else empty.
     pub string_type: String,
     pub strings: Vec<Constant>,
-    /// An expression that reads it from `cells`: a row's values, or for the first templates another `Params`.
+    /// An expression that reads it from `cells`, a row's values.
     pub from_cells: String,
     /// An expression that makes an `Option<Value>` of it.
     to_value: String,

@@ -1,4 +1,4 @@
-//! A kernel's expressions as Rust, the way a person would write them.
+//! A kernel's rules on sizes as Rust, the way a person would write them.
 
 use std::collections::BTreeSet;
 
@@ -10,7 +10,7 @@ use crate::model::expr::{Node, Operator};
 use crate::model::{Type, Value};
 
 /// The body of a function.
-#[derive(Default, Serialize)]
+#[derive(Serialize)]
 pub struct Formula {
     /// The statements that make an `i64` of each parameter and size that it reads.
     pub lets: Vec<String>,
@@ -23,7 +23,7 @@ const OR: u8 = 1;
 const AND: u8 = 2;
 const COMPARISON: u8 = 3;
 const SUM: u8 = 4;
-const PRODUCT: u8 = 5;
+
 const PREFIX: u8 = 6;
 const ATOM: u8 = 7;
 
@@ -60,33 +60,26 @@ pub struct Writer<'a> {
     fields: &'a [Field],
     /// The names of the `Problem`'s fields.
     axes: &'a [String],
-    /// What holds the parameters: `self`.
-    owner: &'a str,
-    /// Whether arithmetic ends in `?`. Without sizes there is no need: generation has evaluated it for every row.
-    checked: bool,
     integers: BTreeSet<usize>,
     sizes: BTreeSet<usize>,
 }
 
 impl<'a> Writer<'a> {
-    pub fn new(fields: &'a [Field], axes: &'a [String], owner: &'a str) -> Self {
+    pub fn new(fields: &'a [Field], axes: &'a [String]) -> Self {
         Self {
             fields,
             axes,
-            owner,
-            checked: false,
+
             integers: BTreeSet::new(),
             sizes: BTreeSet::new(),
         }
     }
 
-    /// The values are bools, or else `i64`s.
-    pub fn write<'n>(mut self, roots: impl Iterator<Item = &'n Node>, is_bool: bool) -> Formula {
-        let value = |root: &Node| {
-            self.checked = root.has(&Node::is_size);
-            self.node(root).as_operand(is_bool, OR)
-        };
-        let values = roots.map(value).collect();
+    /// The values are bools, and their arithmetic ends in `?`.
+    pub fn write<'n>(mut self, roots: impl Iterator<Item = &'n Node>) -> Formula {
+        let values = roots
+            .map(|root| self.node(root).as_operand(true, OR))
+            .collect();
         Formula {
             lets: self.lets(),
             values,
@@ -104,7 +97,7 @@ impl<'a> Writer<'a> {
     }
 
     fn lets(&self) -> Vec<String> {
-        let read = |index: usize| format!("{}.{}", self.owner, self.fields[index].field);
+        let read = |index: usize| format!("self.{}", self.fields[index].field);
         let is_usual = |&&index: &&usize| self.fields[index].r#type == "u32";
         let (usual, mut others): (Vec<usize>, Vec<usize>) =
             self.integers.iter().partition(is_usual);
@@ -142,6 +135,18 @@ impl<'a> Writer<'a> {
         match node {
             Node::Number(number @ ..=0x7fff_ffff) => code(number.to_string(), ATOM, false),
             Node::Number(number) => code(format!("{number}_i64"), ATOM, false),
+            // Only formulas can name these.
+            Node::AsyncMma | Node::KeyIs(..) => code("0".to_owned(), ATOM, false),
+            Node::Floats(operator, operands) if !node.is_float() => {
+                let [a, b] = operands.each_ref().map(|operand| self.float(operand));
+                match operator {
+                    Operator::Divides => code(format!("{b} % {a} == 0.0"), COMPARISON, true),
+                    _ => code(format!("{a} {} {b}", operator.spelling()), COMPARISON, true),
+                }
+            }
+            Node::Float(_) | Node::FloatParameter(_) | Node::Floats(..) => {
+                code(format!("{} != 0.0", self.float(node)), COMPARISON, true)
+            }
             Node::Bytes => code("bytes".to_owned(), ATOM, false),
             Node::Size(axis) => {
                 self.sizes.insert(*axis);
@@ -152,7 +157,7 @@ impl<'a> Writer<'a> {
                     field, optional, ..
                 } = &self.fields[*index];
                 let absent = if *optional { ".unwrap_or(false)" } else { "" };
-                code(format!("{}.{field}{absent}", self.owner), ATOM, true)
+                code(format!("self.{field}{absent}"), ATOM, true)
             }
             Node::Parameter(index) => {
                 self.integers.insert(*index);
@@ -163,18 +168,42 @@ impl<'a> Writer<'a> {
         }
     }
 
+    /// Code that binds as tightly as any.
+    fn float(&mut self, node: &Node) -> String {
+        match node {
+            Node::Float(float) => format!("{float:?}_f64"),
+            Node::FloatParameter(index) => {
+                let Field {
+                    field, optional, ..
+                } = &self.fields[*index];
+                format!(
+                    "self.{field}{}",
+                    if *optional {
+                        ".unwrap_or(f64::NEG_INFINITY)"
+                    } else {
+                        ""
+                    }
+                )
+            }
+            Node::Binary(operator, operands, _) | Node::Floats(operator, operands)
+                if operator.is_arithmetic() =>
+            {
+                let ([a, b], symbol) = (
+                    operands.each_ref().map(|operand| self.float(operand)),
+                    operator.spelling(),
+                );
+                match operator {
+                    Operator::Min | Operator::Max => format!("{a}.{symbol}({b})"),
+                    _ => format!("({a} {symbol} {b})"),
+                }
+            }
+            _ => format!("({} as f64)", self.node(node).as_operand(false, PREFIX)),
+        }
+    }
+
     fn compare(&self, index: usize, operator: Operator, literal: &Value) -> Code {
         let (field, symbol) = (&self.fields[index], operator.spelling());
-        let read = format!("{}.{}", self.owner, field.field);
-        if field.kind == Type::Float {
-            let number = literal.as_number().unwrap_or(0.0);
-            let number = if field.optional {
-                format!("Some({number:?})")
-            } else {
-                format!("{number:?}")
-            };
-            return code(format!("{read} {symbol} {number}"), COMPARISON, true);
-        }
+        let read = format!("self.{}", field.field);
         let read = if field.optional {
             format!("{read}.map_or(\"\", |value| value.as_str())")
         } else {
@@ -205,27 +234,23 @@ impl<'a> Writer<'a> {
                 b.as_operand(is_bool, right)
             )
         };
-        let (binds, method) = match operator {
+        let method = match operator {
             Operator::Min | Operator::Max => {
                 return code(call(&format!("i64::{symbol}")), ATOM, false);
             }
-            Operator::Divides => return code(call("runtime::divides"), ATOM, true),
+            Operator::Divides => return code(call("runtime::params::divides"), ATOM, true),
             Operator::Or => return code(infix(true, OR, OR), OR, true),
             Operator::And => return code(infix(true, AND, AND), AND, true),
             Operator::Equal if a.is_bool && operands[1] == Node::Number(0) => {
                 return code(format!("!{}", a.as_operand(true, PREFIX)), PREFIX, true);
             }
-            Operator::Add => (SUM, "add"),
-            Operator::Subtract => (SUM, "sub"),
-            Operator::Multiply => (PRODUCT, "mul"),
-            Operator::Divide => (PRODUCT, "div"),
-            Operator::Remainder => (PRODUCT, "rem"),
+            Operator::Add => "add",
+            Operator::Subtract => "sub",
+            Operator::Multiply => "mul",
+            Operator::Divide => "div",
+            Operator::Remainder => "rem",
             _ => return code(infix(false, SUM, SUM), COMPARISON, true),
         };
-        if self.checked {
-            code(call(&format!("i64::checked_{method}")) + "?", ATOM, false)
-        } else {
-            code(infix(false, binds, binds + 1), binds, false)
-        }
+        code(call(&format!("i64::checked_{method}")) + "?", ATOM, false)
     }
 }

@@ -3,11 +3,12 @@
 mod columns;
 mod constants;
 mod field;
-mod first_templates;
+
 mod formula;
-mod lists;
+
 mod module;
 mod names;
+mod numbers;
 mod places;
 mod root;
 mod rows;
@@ -16,7 +17,7 @@ mod trials;
 
 #[cfg(feature = "review")]
 pub use constants::constants;
-pub use first_templates::{are_first_templates, first_module};
+
 pub use module::module;
 pub use names::Names;
 pub use root::root;

@@ -46,12 +46,9 @@ impl Names {
     }
 }
 
-/// Tells any two places apart. A hash of it goes into names that would clash, so it must never change.
+/// Tells any two places apart.
 fn spelled_out(Place { label, backend, .. }: &Place) -> String {
-    format!(
-        "Reported {{ vendor: {:?}, kind: {:?}, architecture: {:?}, name: {:?} }}{backend}",
-        label.vendor, label.kind, label.architecture, label.name
-    )
+    format!("{} {backend}", label.hash().hex(16))
 }
 
 /// Made from the place alone, so that other devices do not change it.

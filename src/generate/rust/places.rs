@@ -4,19 +4,15 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::names::Names;
-use crate::devices::{self, Clue, Key, Level, Limits, Rule};
+use crate::devices::{Clue, Level, Limits, Rule};
 use crate::escape;
-use crate::select::{KernelTable, Table};
+use crate::model::precision;
+use crate::select::Table;
 
-pub fn places(table: &Table, names: &Names) -> String {
-    let directory = &table.directory;
-    let (mut variants, mut tree, mut keys) = (String::new(), String::new(), String::new());
-    for ((place, name), tag) in directory
-        .places
-        .iter()
-        .zip(&names.places)
-        .zip(&directory.tags)
-    {
+pub fn places(table: &Table, names: &Names, rules: &[Rule]) -> String {
+    let (directory, tree) = (&table.directory, table.directory.tree());
+    let (mut variants, mut nodes, mut keys) = (String::new(), String::new(), String::new());
+    for ((id, place), name) in directory.all().zip(&names.places) {
         let parent = place
             .parent
             .map_or(name, |parent| &names.places[parent.index()]);
@@ -27,105 +23,68 @@ pub fn places(table: &Table, names: &Names) -> String {
             escape::comment(&place.title())
         );
         _ = writeln!(
-            tree,
-            "    (At::{parent}, Level::{:?}, text({})), // {name}",
+            nodes,
+            "    (At::{parent} as u16, Level::{:?}, b\"{}\"), // {name}",
             place.level,
-            byte_string(tag)
+            tree.tag(id).escape_ascii()
         );
     }
-    for (key, place) in &directory.index {
+    for (key, place) in tree.keys {
         _ = writeln!(
             keys,
-            "    (text({}), At::{}),",
-            byte_string(key),
-            names.places[place.index()]
+            "    (b\"{}\", At::{} as u16),",
+            key.escape_ascii(),
+            names.places[usize::from(*place)]
         );
     }
-    let tag_width = directory
-        .tags
-        .iter()
-        .map(|tag| tag.bytes().len())
-        .max()
-        .unwrap_or(0);
-    let key_width = directory
-        .index
-        .iter()
-        .map(|(key, _)| key.bytes().len())
-        .max()
-        .unwrap_or(0);
     format!(
-        "/// Every place that a row can belong to.\n#[rustfmt::skip]\n#[derive(Clone, Copy)]\n#[repr(u16)]\npub enum At {{\n{variants}}}\n\n\
+        "/// Every place that a row can belong to.\n#[derive(Clone, Copy)]\n#[repr(u16)]\n#[rustfmt::skip]\npub enum At {{\n{variants}}}\n\n\
          /// Each place's parent, its level, and its device type or backend.\n#[rustfmt::skip]\n\
-         pub static TREE: &[(At, Level, Text<{tag_width}>)] = &[\n{tree}];\n\n\
-         /// The folded names, sorted.\n#[rustfmt::skip]\npub static KEYS: &[(Text<{key_width}>, At)] = &[\n{keys}];\n\n\
-         /// The features that kernels may need.\n#[rustfmt::skip]\npub static FEATURES: &[&str] = &{:?};\n\n\
+         static TREE: &[(u16, Level, &[u8])] = &[\n{nodes}];\n\n\
+         /// The folded names, sorted.\n#[rustfmt::skip]\nstatic KEYS: &[(&[u8], u16)] = &[\n{keys}];\n\n\
          /// The catalogue's rules that can matter here: a clue, a vendor, patterns, and what a match means.\n#[rustfmt::skip]\n\
-         pub static RULES: &[super::runtime::Rule] = {{\n    use super::runtime::{{rule, Clue}};\n    &[\n{}    ]\n}};",
-        directory.features,
-        String::from_iter(rules(table).iter().map(rule_line))
+         static RULES: &[Rule] = &[\n{}];",
+        String::from_iter(rules.iter().map(rule_line))
     )
 }
 
-/// The files that identify a device, without those that this table has no use for.
-pub fn device_sources(table: &Table) -> Vec<&'static str> {
-    let directory = &table.directory;
-    let hardware = if rules(table).iter().any(|rule| rule.clue > Clue::Spelling) {
-        [
-            devices::HARDWARE_SOURCE,
-            "fn find_device(query: &Query<'_>) -> Device {\n    identify_hardware(&Places, query).0\n}",
-        ]
-    } else {
-        [
-            "// No rule about hardware can matter to these rows.",
-            "fn find_device(query: &Query<'_>) -> Device {\n    identify(&Places, query)\n}",
-        ]
-    };
-    let features = match directory.features.len() {
-        0 => {
-            "// No kernel needs a feature.\nconst fn feature_bits(_: &dyn Tree, _: &[&str]) -> u32 {\n    0\n}"
-        }
-        _ => devices::FEATURES_SOURCE,
-    };
-    let rest = [
-        features,
-        directory.rule.identify_source(),
-        hardware[0],
-        hardware[1],
-        include_str!("tree.rs.in"),
-    ];
-    devices::SOURCES.into_iter().chain(rest).collect()
-}
-
-/// Hardware that no row is too demanding for needs no limits.
-fn rules(table: &Table) -> Vec<Rule> {
-    let (mut threads, mut bytes) = (0, 0);
-    for KernelTable { kernel, sheets, .. } in &table.kernels {
-        for sheet in sheets {
+/// The rules that can change an answer. Hardware that no configuration is too demanding for needs no limits.
+pub fn rules(table: &Table) -> Vec<Rule> {
+    let mut most = Limits::new(0, 0);
+    for source in &table.kernels {
+        let routes = table
+            .precisions
+            .iter()
+            .filter_map(|name| Some((source.route(name)?.0, precision::bytes(name))));
+        let routes = Vec::from_iter(routes);
+        for sheet in &source.sheets {
             // Only a fallback is held to the limits, and the built-in ones are not for processors.
             let fallbacks = sheet.rows.iter().filter(|row| {
                 let place = table.directory.get(row.place);
                 place.level != Level::Device && place.label.kind != "CPU"
             });
-            let configs: BTreeSet<u32> = fallbacks
-                .flat_map(|row| row.candidates.iter().copied())
-                .collect();
-            let demand = |config: u32| {
-                kernel
-                    .demand(&sheet.configs[config as usize], &sheet.precision)
-                    .ok()
-            };
-            for demand in configs.into_iter().filter_map(demand) {
-                threads = threads.max(demand.work_group_size.unwrap_or(0));
-                bytes = bytes.max(demand.local_memory.unwrap_or(0));
+            let configs = fallbacks
+                .flat_map(|row| row.candidates.iter().chain(&row.trials))
+                .chain(&sheet.frontier);
+            let asked = routes
+                .iter()
+                .filter(|route| route.0[0].precision == sheet.precision);
+            let bytes = asked.map(|route| route.1).max().unwrap_or(0);
+            for &config in BTreeSet::from_iter(configs) {
+                let needs = sheet
+                    .needs(&sheet.configs[config as usize], bytes)
+                    .unwrap_or_default();
+                let memory = needs.local_memory[0].max(needs.local_memory[1]);
+                most.work_group = most.work_group.max(needs.work_group);
+                most.local_memory = most.local_memory.max(memory.try_into().unwrap_or(u32::MAX));
             }
         }
+        most.async_mma |= source
+            .kernel
+            .formulas()
+            .any(|rule| rule.expr.uses_async_mma);
     }
-    let [work_group, local_memory] =
-        [threads, bytes].map(|most| most.try_into().unwrap_or(u32::MAX));
-    table.directory.needed_rules(Limits {
-        work_group,
-        local_memory,
-    })
+    table.directory.needed_rules(most)
 }
 
 fn rule_line(rule: &Rule) -> String {
@@ -139,13 +98,13 @@ fn rule_line(rule: &Rule) -> String {
         ..
     } = rule;
     let texts = [vendor, patterns, means].map(|text| escape::rust_string(text));
-    let mut line = format!("        rule(Clue::{clue:?}, {})", texts.join(", "));
+    let mut line = format!("    rule(Clue::{clue:?}, {})", texts.join(", "));
     if kind != "gpu" && *clue > Clue::Spelling {
         _ = write!(line, ".kind({})", escape::rust_string(kind));
     }
     if *limits != Limits::NONE {
         let [threads, bytes] = [limits.work_group, limits.local_memory].map(grouped);
-        _ = write!(line, ".limits({threads}, {bytes})");
+        _ = write!(line, ".limits({threads}, {bytes}, {})", limits.async_mma);
     }
     line + ",\n"
 }
@@ -162,8 +121,4 @@ fn grouped(limit: u32) -> String {
             limit % 1000
         ),
     }
-}
-
-fn byte_string(key: &Key) -> String {
-    format!("b\"{}\"", key.bytes().escape_ascii())
 }

@@ -5,15 +5,20 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::names::{Names, doc_name};
-use super::places::places;
-use super::runtime::runtime_text;
+use super::places::{places, rules};
+use super::runtime::{File, files};
+use crate::devices::Clue;
 use crate::model::precision;
 use crate::naming;
 use crate::select::{KernelTable, Table};
 
 #[derive(Serialize)]
 pub struct Root<'a> {
-    runtime: String,
+    runtime: Vec<File>,
+    /// An expression for the `Device` of `self`, a query.
+    identify: String,
+    has_axes: bool,
+    features: Vec<String>,
     modules: Vec<Module>,
     precisions: Vec<Precision<'a>>,
     /// The items that describe the places.
@@ -42,7 +47,6 @@ pub fn root<'a>(
     names: &'a Names,
     kernels: &[&KernelTable],
     inline: &BTreeMap<String, String>,
-    for_first_templates: bool,
 ) -> Root<'a> {
     let module = |name: String, kernel: String| Module {
         source: [format!("{name}.rs"), format!("details/{name}.rs")]
@@ -65,8 +69,23 @@ pub fn root<'a>(
         constant,
         bytes: precision::bytes(name),
     };
+    let rules = rules(table);
+    let has_hardware = rules.iter().any(|rule| rule.clue > Clue::Spelling);
     Root {
-        runtime: runtime_text(table, for_first_templates),
+        runtime: files(table, has_hardware),
+        identify: match has_hardware {
+            true => "runtime::hardware::identify_hardware(&PLACES, &self).0".to_owned(),
+            false => format!(
+                "runtime::{}::identify(&PLACES, &self)",
+                table.directory.rule.module()
+            ),
+        },
+        has_axes: table
+            .contents
+            .kernels
+            .values()
+            .any(|kernel| !kernel.axes.is_empty()),
+        features: table.directory.features.clone(),
         modules: private.into_iter().chain(public).collect(),
         precisions: table
             .precisions
@@ -74,6 +93,6 @@ pub fn root<'a>(
             .zip(&names.precisions)
             .map(precision)
             .collect(),
-        places: places(table, names),
+        places: places(table, names, &rules),
     }
 }

@@ -1,17 +1,17 @@
-//! A kernel's sheets, as its templates see them.
+//! A kernel's sheets as people read them: aligned rows, one a line.
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::columns::Columns;
-use super::lists::{Lists, joined, list_starts};
 use super::names::Names;
-use crate::devices::{Level, PlaceId, enclosing};
+use super::numbers::Numbers;
+use crate::devices::{Level, PlaceId};
 use crate::model::pairs;
 use crate::select::{Origin, PackedRow, Sheet, Table};
 use crate::{escape, naming};
 
-/// As `by_size.rs.in` has it: the most sizes that share a line.
+/// The most sizes that share a line.
 const SIZES: usize = 100;
 /// Fewer lines than this are repeated, since a reader would rather see them than look them up.
 const WORTH_SHARING: usize = 8;
@@ -19,50 +19,15 @@ const WORTH_SHARING: usize = 8;
 #[derive(Serialize)]
 pub struct SheetView<'a> {
     /// For constants' names, and for people.
-    pub name: String,
+    name: String,
     title: String,
     measured: &'a str,
     keys: &'a [String],
-    has_floor: bool,
-    blocks: Vec<Block<'a>>,
-    /// Without axes, where each row has its list.
-    lists: String,
-    banned: String,
-    known: String,
-    rules: String,
-}
-
-/// The lines of one place, or of a device and the groups that have no other.
-#[derive(Serialize)]
-struct Block<'a> {
-    /// The vendor and the type, if they are not those of the block before.
-    heading: String,
-    places: Vec<&'a str>,
-    /// The name of an earlier sheet in which the place has the same lines. They are then left out here.
-    same_as: String,
-    lines: Vec<Line>,
-    #[serde(skip_serializing_if = "Option::is_none")]
-    index: Option<Index>,
-}
-
-#[derive(Clone, PartialEq, Eq, Hash, Serialize)]
-pub struct Line {
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    sizes: Vec<String>,
-    values: Vec<String>,
-    /// The sizes that share the line.
-    #[serde(skip_serializing_if = "Vec::is_empty")]
-    along: Vec<u64>,
-    /// Where the values come from, unless from a tuner.
-    note: &'static str,
-}
-
-#[derive(Serialize)]
-struct Index {
-    varying: u8,
-    order: String,
-    /// What each place's rows come from, and where they have their lists.
-    places: Vec<[String; 2]>,
+    /// The text of its rows.
+    rows: String,
+    /// What ties a lookup's numbers to those: the fields of its `Table`, and its `lines`.
+    table: String,
+    lines: [String; 2],
 }
 
 pub struct Sheets<'a> {
@@ -70,9 +35,16 @@ pub struct Sheets<'a> {
     pub names: &'a Names,
     pub columns: &'a Columns<'a>,
     pub key_names: Vec<&'a String>,
-    pub lists: Lists<'a>,
+    pub numbers: Numbers<'a>,
     /// The first sheet in which a place has some lines.
-    pub seen: FxHashMap<(&'a str, Vec<Line>), String>,
+    pub seen: FxHashMap<(PlaceId, String), String>,
+}
+
+fn note(row: &PackedRow) -> String {
+    match row.origin {
+        Origin::Measured | Origin::Winner => String::new(),
+        origin => format!(" // {origin}"),
+    }
 }
 
 impl<'a> Sheets<'a> {
@@ -99,147 +71,130 @@ impl<'a> Sheets<'a> {
                 sheet.measured
             );
         }
-        let pooled = self.lists.numbers_of(sheet);
-        let starts: Vec<usize> = sheet
-            .rows
-            .iter()
-            .map(|row| self.lists.start(row, &pooled))
-            .collect();
-        let mut blocks = self.blocks(sheet, &starts);
-        for block in blocks
-            .iter_mut()
-            .filter(|block| block.lines.len() >= WORTH_SHARING)
-        {
-            let first = self
-                .seen
-                .entry((block.places[0], block.lines.clone()))
-                .or_insert_with(|| name.clone());
-            if *first != name {
-                (block.same_as, block.lines) = (first.clone(), Vec::new());
-            }
+        let mut values = vec![None; sheet.configs.len()];
+        for row in &sheet.rows {
+            values[row.candidates[0] as usize]
+                .get_or_insert_with(|| self.columns.values(sheet.chosen(row)));
         }
-        let marks = |marks: &mut dyn Iterator<Item = (PlaceId, Option<u32>)>| {
-            let mark = |(place, number): (PlaceId, Option<u32>)| {
-                Some(format!(
-                    "(At::{}, {})",
-                    self.names.places[place.index()],
-                    number?
-                ))
-            };
-            marks.filter_map(mark).collect::<Vec<_>>().join(", ")
+        let values = Vec::from_iter(values.into_iter().map(Option::unwrap_or_default));
+        let (rows, lines) = match sheet.rules.matching.len() {
+            0 => (self.plain(sheet, &values), Default::default()),
+            _ => self.by_size(sheet, &name, &values),
         };
-        let config = |&(place, number): &(PlaceId, u32)| (place, pooled[number as usize]);
         SheetView {
-            name,
             title: escape::comment(title.trim()),
             measured: self.names.precision(self.table, &sheet.measured),
             keys: &sheet.keys,
-            has_floor: sheet.has_floor,
-            blocks,
-            lists: if sheet.rules.matching.is_empty() {
-                list_starts(starts.iter().copied())
-            } else {
-                String::new()
-            },
-            banned: marks(&mut sheet.banned.iter().map(config)),
-            known: marks(&mut sheet.known.iter().map(config)),
-            rules: marks(
-                &mut sheet
-                    .size_rules
-                    .iter()
-                    .map(|&(place, rule)| (place, Some(rule))),
-            ),
+            rows,
+            table: self.numbers.fields(sheet, &format!("ROWS_{name}")),
+            lines: lines.map(|numbers| self.numbers.shared(numbers)),
+            name,
         }
     }
 
-    fn blocks(&self, sheet: &Sheet, starts: &[usize]) -> Vec<Block<'a>> {
+    /// A line with the vendor and the type, if they are not those of the place before.
+    fn heading(&self, place: PlaceId, previous: Option<PlaceId>) -> String {
         let directory = &self.table.directory;
-        let values: Vec<_> = sheet
-            .configs
-            .iter()
-            .map(|config| self.columns.values(config))
-            .collect();
-        let mut blocks: Vec<Block<'a>> = Vec::new();
-        let mut before: Option<PlaceId> = None;
-        for (number, found) in sheet.index.blocks.iter().enumerate() {
-            let rows = &sheet.rows[found.start..][..found.len];
-            let (lines, spots) = self.lines(rows, &values);
-            let order = sheet.index.order(number);
-            let index = (!sheet.rules.matching.is_empty()).then(|| Index {
-                varying: found.varying,
-                order: joined(order.iter().map(|row| spots[row - found.start])),
-                places: vec![[
-                    format!("{:?}", sheet.tunings[number]),
-                    list_starts(order.iter().map(|&row| starts[row])),
-                ]],
-            });
-            let (place, previous) = (found.place, before.replace(found.place));
-            let name = self.names.places[place.index()].as_str();
-            let holds_it = previous.is_some_and(|previous| directory.holds(place, previous));
-            let shared = blocks
-                .last_mut()
-                .filter(|last| holds_it && last.lines == lines);
-            if let (
-                Some(Block {
-                    places,
-                    index: Some(shared),
-                    ..
-                }),
-                Some(index),
-            ) = (shared, &index)
-            {
-                places.push(name);
-                shared.places.extend(index.places.iter().cloned());
-                continue;
-            }
-            let vendor = |place: PlaceId| enclosing(directory, place, Level::Vendor);
-            let heading = match vendor(place).map(|vendor| &directory.get(vendor).label) {
-                _ if previous.map(vendor) == Some(vendor(place)) => String::new(),
-                Some(label) => escape::comment(format!("{} {}s", label.vendor, label.kind).trim()),
-                None => "All other devices".to_owned(),
-            };
-            blocks.push(Block {
-                heading,
-                places: vec![name],
-                same_as: String::new(),
-                lines,
-                index,
-            });
-        }
-        blocks
+        let vendor = |place: PlaceId| directory.enclosing(place, Level::Vendor);
+        let heading = match vendor(place).map(|vendor| &directory.get(vendor).label) {
+            _ if previous.map(vendor) == Some(vendor(place)) => return String::new(),
+            Some(label) => escape::comment(format!("{} {}s", label.vendor, label.kind).trim()),
+            None => "All other devices".to_owned(),
+        };
+        format!("\n    // {heading}")
     }
 
-    /// One place's lines, and each row's line and position as an index has them.
-    fn lines(&self, rows: &[PackedRow], values: &[Vec<String>]) -> (Vec<Line>, Vec<usize>) {
+    fn plain(&self, sheet: &Sheet, values: &[String]) -> String {
+        let (mut text, mut previous) = (String::new(), None);
+        for row in &sheet.rows {
+            let place = &self.names.places[row.place.index()];
+            text.push_str(&self.heading(row.place, previous.replace(row.place)));
+            text.extend([
+                "\n    (At::",
+                place,
+                ",",
+                &" ".repeat(43_usize.saturating_sub(place.len()) + 1),
+            ]);
+            text.extend([&values[row.candidates[0] as usize], "),", &note(row)]);
+        }
+        text
+    }
+
+    /// A device shares its lines with the groups that have no other. Also gives which of these each block is, and
+    /// which line each row.
+    fn by_size(&mut self, sheet: &Sheet, name: &str, values: &[String]) -> (String, [Vec<u32>; 2]) {
+        let (mut shares, mut blocks, mut rows) =
+            (Vec::<(Vec<PlaceId>, String)>::new(), Vec::new(), Vec::new());
+        for (number, block) in sheet.index.blocks.iter().enumerate() {
+            let (text, lines) = self.lines(&sheet.rows[block.start..][..block.len], values);
+            rows.extend(
+                sheet
+                    .index
+                    .order(number)
+                    .iter()
+                    .map(|row| lines[row - block.start]),
+            );
+            match shares.last_mut() {
+                Some((places, last))
+                    if *last == text && self.table.directory.holds(block.place, places[0]) =>
+                {
+                    places.push(block.place)
+                }
+                _ => shares.push((vec![block.place], text)),
+            }
+            blocks.push(shares.len() as u32 - 1);
+        }
+        let (mut text, mut previous) = (String::new(), None);
+        for (places, lines) in shares {
+            let names = Vec::from_iter(
+                places
+                    .iter()
+                    .map(|place| &self.names.places[place.index()][..]),
+            );
+            text += &self.heading(places[0], previous.replace(places[places.len() - 1]));
+            text += &format!("\n    (&[At::{}], ", names.join(", At::"));
+            let is_long = lines.matches('\n').count() >= WORTH_SHARING;
+            text += &match is_long.then(|| {
+                self.seen
+                    .entry((places[0], lines.clone()))
+                    .or_insert_with(|| name.to_owned())
+            }) {
+                Some(first) if first != name => {
+                    format!("places::same_as(ROWS_{first}, At::{})),", names[0])
+                }
+                _ => format!("&[{lines}\n    ]),"),
+            };
+        }
+        (text, [blocks, rows])
+    }
+
+    /// One place's lines, and the line of each row.
+    fn lines(&self, rows: &[PackedRow], values: &[String]) -> (String, Vec<u32>) {
         let columns = self.columns;
         let others = |row: usize| columns.others(&rows[row].size);
-        let note = |row: usize| match rows[row].origin {
-            Origin::Measured | Origin::Winner => "",
-            origin => origin.as_str(),
-        };
         let mut order: Vec<usize> = (0..rows.len()).collect();
         order.sort_by(|&a, &b| others(a).cmp(others(b)));
         let alike = |&a: &usize, &b: &usize| {
             rows[a].candidates[0] == rows[b].candidates[0]
-                && note(a) == note(b)
+                && note(&rows[a]) == note(&rows[b])
                 && others(a).eq(others(b))
         };
-        let (mut lines, mut spots) = (Vec::new(), vec![0; rows.len()]);
-        for shared in order.chunk_by(alike).flat_map(|run| run.chunks(SIZES)) {
-            for (position, &row) in shared.iter().enumerate() {
-                spots[row] = lines.len() * SIZES + position;
-            }
+        let (mut text, mut lines) = (String::new(), vec![0; rows.len()]);
+        for (line, shared) in (0..).zip(order.chunk_by(alike).flat_map(|run| run.chunks(SIZES))) {
+            shared.iter().for_each(|&row| lines[row] = line);
             let first = &rows[shared[0]];
-            lines.push(Line {
-                sizes: columns.sizes(&first.size),
-                values: values[first.candidates[0] as usize].clone(),
-                along: shared
+            let along = Vec::from_iter(
+                shared
                     .iter()
-                    .filter_map(|&row| rows[row].size.get(columns.along).copied())
-                    .collect(),
-                note: note(shared[0]),
-            });
+                    .map(|&row| rows[row].size[columns.along].to_string()),
+            );
+            text.extend([
+                "\n        (",
+                &columns.sizes(&first.size),
+                &values[first.candidates[0] as usize],
+            ]);
+            text.extend([", &[", &along.join(", "), "]),", &note(first)]);
         }
-        (lines, spots)
+        (text, lines)
     }
 }

@@ -1,44 +1,43 @@
-//! Joins the `no_std` files of this crate into the one module that generated code carries.
+//! The files of `src/runtime/` that a table needs, for generated code to carry as they are.
 
-use super::places::device_sources;
-use crate::lookup;
+use serde::Serialize;
+
 use crate::select::Table;
 
-/// The files that end in `.in` build on the others, and are compiled only in generated code.
-const STORAGE: [&str; 3] = [
-    include_str!("storage.rs.in"),
-    include_str!("choice.rs.in"),
-    include_str!("params.rs.in"),
-];
+#[derive(Serialize)]
+pub struct File {
+    name: &'static str,
+    text: String,
+}
 
-/// It has only the files that some kernel of the database needs.
-pub fn runtime_text(table: &Table, for_first_templates: bool) -> String {
-    let mut sources = device_sources(table);
-    sources.extend(lookup::SOURCES.into_iter().chain(STORAGE));
+macro_rules! files {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../runtime/", $name, ".rs")))),*] };
+}
+
+const FILES: [(&str, &str); 18] = files!(
+    "key" "clue" "words" "query" "names" "places" "locate" "identify" "exact" "hardware"
+    "table" "doubt" "lookup" "choice" "params" "keys" "sizes" "trials"
+);
+
+/// `has_hardware` says whether a rule about hardware can matter to the table.
+pub fn files(table: &Table, has_hardware: bool) -> Vec<File> {
     let kernels = || table.contents.kernels.values();
-    if for_first_templates || kernels().any(|kernel| !kernel.keys.is_empty()) {
-        sources.extend([lookup::KEY_SOURCE, include_str!("by_keys.rs.in")]);
-    }
-    if kernels().any(|kernel| !kernel.axes.is_empty()) {
-        sources.extend(lookup::SIZE_SOURCES);
-        sources.push(include_str!("by_size.rs.in"));
-    }
-    sources
-        .extend((!table.directory.features.is_empty()).then_some(include_str!("features.rs.in")));
-    sources.extend((table.trials > 0).then_some(include_str!("trials.rs.in")));
-    sources.extend(for_first_templates.then_some(include_str!("first_templates.rs.in")));
-    let mut text = String::new();
-    for source in sources
+    let is_needed = |name: &str| match name {
+        "identify" | "exact" => name == table.directory.rule.module(),
+        "hardware" => has_hardware,
+        "keys" => kernels().any(|kernel| !kernel.keys.is_empty()),
+        "sizes" => kernels().any(|kernel| !kernel.axes.is_empty()),
+        "trials" => table.trials > 0,
+        _ => true,
+    };
+    // Git may have checked the files out with other line ends.
+    let file = |(name, text): (&'static str, &str)| File {
+        name,
+        text: text.replace("\r\n", "\n"),
+    };
+    FILES
         .into_iter()
-        .map(|source| source.replace("\r\n", "\n"))
-    {
-        let paragraphs = source
-            .split("\n\n")
-            .take_while(|paragraph| !paragraph.starts_with("#[cfg(test)]"));
-        // One module needs no imports between its files, and `include!` allows no inner doc comments.
-        for paragraph in paragraphs.filter(|paragraph| !paragraph.starts_with("use ")) {
-            text.extend([paragraph.trim_end().replace("//! ", "// ").as_str(), "\n\n"]);
-        }
-    }
-    text.trim_end().to_owned()
+        .filter(|file| is_needed(file.0))
+        .map(file)
+        .collect()
 }

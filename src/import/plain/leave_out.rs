@@ -28,7 +28,7 @@ pub fn apply(table: &Table, expression: &str) -> Result<Table> {
     };
     let (parameters, values): (Vec<Parameter>, Vec<Vec<Value>>) =
         table.columns.iter().map(typed).unzip();
-    let expression = Expr::parse(expression, &parameters)?;
+    let expression = Expr::parse(expression, &parameters, &[])?;
     let mut kept = Vec::new();
     for row in table.rows() {
         let value = |(column, values): (&Column, &Vec<Value>)| {
@@ -39,7 +39,7 @@ pub fn apply(table: &Table, expression: &str) -> Result<Table> {
         };
         let cells = Vec::from_iter(table.columns.iter().zip(&values).map(value));
         if expression
-            .evaluate(&cells, 0)
+            .evaluate_at(&cells, 0, &[])
             .map_err(|error| super::table::at_line(error, table.lines[row]))?
             == 0
         {

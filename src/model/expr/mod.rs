@@ -1,4 +1,4 @@
-//! Constraints, resource formulas and bans: expressions over checked integers.
+//! Constraints, resource formulas and bans: expressions over checked integers, and floats.
 
 mod expression;
 mod parse;
@@ -7,4 +7,4 @@ mod tests;
 mod tree;
 
 pub use expression::Expr;
-pub use tree::{Node, Operator};
+pub use tree::{Inputs, Node, Operator};

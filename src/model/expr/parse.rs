@@ -2,23 +2,29 @@
 
 use super::tree::{BINARY, COMPARISON, FUNCTIONS, Node, Operator, TEXT_TESTS, fault};
 use crate::error::{Error, Result};
-use crate::model::{Parameter, Type, Value};
+use crate::model::{Parameter, Type, Value, key_value};
 use crate::text;
 
 /// Both bound the depth of the tree, and so the stack.
 const MOST_NESTING: usize = 32;
 const MOST_OPERANDS: usize = 256;
 
-const SYNTAX: &str = "use parameters, integers, `bytes`, `size.AXIS`, + - * / %, == != < <= > >=, && || !, \
+const SYNTAX: &str = "use parameters, numbers, `bytes`, `size.AXIS`, + - * / %, == != < <= > >=, && || !, \
     min, max, divides, starts_with, ends_with and contains";
 
-/// Without `axes`, the expression may not name sizes.
-pub fn parse(text: &str, parameters: &[Parameter], axes: Option<&[String]>) -> Result<Node> {
+/// A formula has no `axes`, so it may not name sizes. It alone has `keys`.
+pub fn parse(
+    text: &str,
+    parameters: &[Parameter],
+    axes: Option<&[String]>,
+    keys: &[&String],
+) -> Result<Node> {
     let mut parser = Parser {
         text,
         at: 0,
         parameters,
         axes,
+        keys,
         depth: 0,
         operands: 0,
     };
@@ -34,11 +40,15 @@ struct Parser<'a> {
     at: usize,
     parameters: &'a [Parameter],
     axes: Option<&'a [String]>,
+    keys: &'a [&'a String],
     depth: usize,
     operands: usize,
 }
 
 fn binary(operator: Operator, left: Node, right: Node, column: usize) -> Node {
+    if (left.is_float() || right.is_float()) && !matches!(operator, Operator::And | Operator::Or) {
+        return Node::Floats(operator, Box::new([left, right]));
+    }
     Node::Binary(operator, Box::new([left, right]), column)
 }
 
@@ -81,7 +91,7 @@ impl<'a> Parser<'a> {
 
     /// Reads operators that bind tighter than `above`.
     fn expression(&mut self, above: u8) -> Result<Node> {
-        let mut left = self.operand(above)?;
+        let mut left = self.operand()?;
         let mut compared = false;
         while let Some((token, operator, power)) =
             self.next_operator().filter(|found| found.2 > above)
@@ -97,8 +107,7 @@ impl<'a> Parser<'a> {
         Ok(left)
     }
 
-    /// `above` is how tightly the operator before it binds.
-    fn operand(&mut self, above: u8) -> Result<Node> {
+    fn operand(&mut self) -> Result<Node> {
         self.depth += 1;
         self.operands += 1;
         if self.depth > MOST_NESTING || self.operands > MOST_OPERANDS {
@@ -113,18 +122,23 @@ impl<'a> Parser<'a> {
             self.expect(")")?;
             inner
         } else if self.eat("!") {
-            binary(Operator::Equal, self.operand(0)?, Node::Number(0), column)
+            let mut operand = self.operand()?;
+            // A float is no condition, so `!GAIN < 1` negates the comparison.
+            if let Some((token, operator, COMPARISON)) =
+                self.next_operator().filter(|_| operand.is_float())
+            {
+                self.at += token.len();
+                operand = binary(operator, operand, self.expression(COMPARISON)?, column);
+            }
+            binary(Operator::Equal, operand, Node::Number(0), column)
         } else if self.eat("-") {
-            binary(
-                Operator::Subtract,
-                Node::Number(0),
-                self.operand(u8::MAX)?,
-                column,
-            )
+            binary(Operator::Subtract, Node::Number(0), self.operand()?, column)
         } else if let Some(name) = self.quoted('`')? {
-            self.parameter(name, column, above)?
+            self.parameter(name, column)?
+        } else if let Some(float) = self.float() {
+            Node::Float(float)
         } else {
-            self.word(column, above)?
+            self.word(column)?
         };
         self.depth -= 1;
         Ok(node)
@@ -148,7 +162,23 @@ impl<'a> Parser<'a> {
         word
     }
 
-    fn word(&mut self, column: usize, above: u8) -> Result<Node> {
+    /// A number with a point or an exponent.
+    fn float(&mut self) -> Option<f64> {
+        let rest = self.rest();
+        let belongs = |&(at, c): &(usize, char)| {
+            c.is_alphanumeric() || "._".contains(c) || c == '-' && rest[..at].ends_with('e')
+        };
+        let text = &rest[..rest
+            .char_indices()
+            .find(|found| !belongs(found))
+            .map_or(rest.len(), |end| end.0)];
+        let is_float = |float: &f64| float.is_finite() && text.contains(['.', 'e']);
+        let float = text.parse().ok().filter(is_float)?;
+        self.at += text.len();
+        Some(float)
+    }
+
+    fn word(&mut self, column: usize) -> Result<Node> {
         let word = self.take(|c| c.is_alphanumeric() || c == '_');
         let is_parameter = self
             .parameters
@@ -168,6 +198,9 @@ impl<'a> Parser<'a> {
         {
             return self.text_test(test);
         }
+        if word == "key" && self.eat(".") {
+            return self.key(column);
+        }
         if word == "size" && self.eat(".") {
             return self.size(column);
         }
@@ -178,8 +211,9 @@ impl<'a> Parser<'a> {
                 .map(Node::Number)
                 .map_err(|_| fault(self.text, column, "number too large").remedy(SYNTAX)),
             "bytes" if !is_parameter => Ok(Node::Bytes),
+            "async_mma" if !is_parameter && self.axes.is_none() => Ok(Node::AsyncMma),
             "true" | "false" => Ok(Node::Number((word == "true").into())),
-            _ => self.parameter(word, column, above),
+            _ => self.parameter(word, column),
         }
     }
 
@@ -218,6 +252,35 @@ impl<'a> Parser<'a> {
         })
     }
 
+    fn key(&mut self, column: usize) -> Result<Node> {
+        let name = self.name()?;
+        let Some(index) = self.keys.iter().position(|key| *key == name) else {
+            let error = fault(
+                self.text,
+                column,
+                format!("`{name}` is no key that this expression can name"),
+            );
+            return Err(error.remedy("only formulas name the kernel's keys; a ban takes --key"));
+        };
+        let is_equal = self.eat("==");
+        let value = if is_equal || self.eat("!=") {
+            self.string()?
+        } else {
+            None
+        };
+        let misuse = || {
+            fault(self.text, column, "a key can only be compared with a text")
+                .remedy(format!("write `key.{name} == \"text\"`"))
+        };
+        let test = Node::KeyIs(index, key_value(&value.ok_or_else(misuse)?.to_string()));
+        Ok(binary(
+            Operator::Equal,
+            test,
+            Node::Number(is_equal.into()),
+            column,
+        ))
+    }
+
     fn text_test(&mut self, test: Operator) -> Result<Node> {
         let (column, name) = (self.column(), self.name()?);
         let index = self.index_of(name, column)?;
@@ -253,47 +316,25 @@ impl<'a> Parser<'a> {
         })
     }
 
-    fn parameter(&mut self, name: &str, column: usize, above: u8) -> Result<Node> {
+    fn parameter(&mut self, name: &str, column: usize) -> Result<Node> {
         let index = self.index_of(name, column)?;
-        let kind = self.parameters[index].kind;
-        if matches!(kind, Type::Integer(_) | Type::Bool) {
-            return Ok(Node::Parameter(index));
+        match self.parameters[index].kind {
+            Type::Integer(_) | Type::Bool => return Ok(Node::Parameter(index)),
+            Type::Float => return Ok(Node::FloatParameter(index)),
+            Type::String => {}
         }
-        let example = if kind == Type::Float {
-            "< 0.5"
-        } else {
-            "== \"text\""
-        };
-        let misuse = fault(
-            self.text,
-            column,
-            format!(
-                "{} `{name}` can only be compared with a literal",
-                kind.name()
-            ),
-        )
-        .remedy(format!("write `{name} {example}`"));
-        let allowed = |found: &(&str, Operator, u8)| match kind {
-            Type::Float => found.2 == COMPARISON,
-            _ => matches!(found.1, Operator::Equal | Operator::NotEqual),
-        };
-        let Some((token, operator, _)) = self.next_operator().filter(allowed) else {
+        let cause = format!("string `{name}` can only be compared with a literal");
+        let misuse = fault(self.text, column, cause).remedy(format!("write `{name} == \"text\"`"));
+        let Some((token, operator @ (Operator::Equal | Operator::NotEqual), _)) =
+            self.next_operator()
+        else {
             return Err(misuse);
         };
         self.at += token.len();
-        let literal = if kind == Type::Float {
-            let number = self.take(|c| c.is_ascii_digit() || ".-e".contains(c));
-            // In `2 * GAIN < 1` or `GAIN < 1 / 2`, the arithmetic would be done on the comparison's 0 or 1.
-            let below = self.next_operator().map_or(0, |found| found.2);
-            let stands_alone = above.max(below) <= COMPARISON;
-            number
-                .parse()
-                .ok()
-                .filter(|_| stands_alone)
-                .map(Value::from_float)
-        } else {
-            self.string()?
-        };
-        Ok(Node::Compare(index, operator, literal.ok_or(misuse)?))
+        Ok(Node::Compare(
+            index,
+            operator,
+            self.string()?.ok_or(misuse)?,
+        ))
     }
 }

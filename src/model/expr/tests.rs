@@ -30,6 +30,10 @@ fn evaluates_with_the_precedence_of_c() {
         ("divides(4, A) + divides(5, A) + divides(B, A)", 1),
         ("acc == \"half\" && `a b` < 0.5", 1),
         ("acc != 'half'", 0),
+        ("`a b` < 1 / 2 && 2 * `a b` < 1 && -`a b` < 0", 1),
+        ("8 * `a b` < 1 || !`a b` < 1", 0),
+        ("A / 8 * `a b` == 0.375 && A / 8 == 1", 1),
+        ("max(`a b`, 1e-1) * 10", 3),
         ("(`a b` < 0.5) * 4 + 2 * (`a b` > -1e-3)", 6),
         ("divides(A, size.n) + size.M * size.`m`", 26),
         (
@@ -55,9 +59,6 @@ fn faults_say_where() {
         ("n > 1", "write `size.n`"),
         ("starts_with(A, 'x')", "takes a string parameter"),
         ("acc + 1", "can only be compared"),
-        ("`a b` < 1 / 2", "can only be compared"),
-        ("2 * `a b` < 1", "can only be compared"),
-        ("-`a b` < 1", "can only be compared"),
         (&"(".repeat(10_000), "more than 32 levels"),
         (&"1+".repeat(10_000), "256 operands"),
     ] {

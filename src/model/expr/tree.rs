@@ -59,27 +59,49 @@ pub enum Operator {
     Contains,
 }
 
-/// Every node is an integer; a condition is 0 or 1.
+/// A condition is 0 or 1.
 #[derive(Clone, Debug, PartialEq)]
 pub enum Node {
     Number(i64),
     /// An integer or bool parameter. An absent one is 0.
     Parameter(usize),
+    Float(f64),
+    /// A float parameter. An absent one is less than any number.
+    FloatParameter(usize),
     /// The size of one element.
     Bytes,
+    /// 1 on hardware that multiplies matrices straight from local memory, and else 0.
+    AsyncMma,
+    /// Whether one of the kernel's keys has a value.
+    KeyIs(usize, String),
     /// The problem's size on an axis.
     Size(usize),
-    /// A string or float parameter against a literal.
+    /// A string parameter against a literal.
     Compare(usize, Operator, Value),
     /// The last field is the operator's column, for messages.
     Binary(Operator, Box<[Node; 2]>, usize),
+    /// An operation with a float in it. All arithmetic below it is on floats too, so `GAIN < 1 / 2` means a half.
+    Floats(Operator, Box<[Node; 2]>),
 }
 
 impl Node {
+    pub fn operands(&self) -> &[Self] {
+        match self {
+            Self::Binary(_, operands, _) | Self::Floats(_, operands) => &operands[..],
+            _ => &[],
+        }
+    }
+
     /// Whether `test` holds for this node, or any below it.
     pub fn has(&self, test: &dyn Fn(&Self) -> bool) -> bool {
-        test(self)
-            || matches!(self, Self::Binary(_, operands, _) if operands.iter().any(|node| node.has(test)))
+        test(self) || self.operands().iter().any(|node| node.has(test))
+    }
+
+    pub fn is_float(&self) -> bool {
+        match self {
+            Self::Floats(operator, _) => operator.is_arithmetic(),
+            other => matches!(other, Self::Float(_) | Self::FloatParameter(_)),
+        }
     }
 
     pub fn is_size(&self) -> bool {
@@ -103,6 +125,14 @@ impl Operator {
             .map_or("", |found| found.0)
     }
 
+    pub fn is_arithmetic(self) -> bool {
+        use Operator::{Add, Divide, Max, Min, Multiply, Remainder, Subtract};
+        matches!(
+            self,
+            Add | Subtract | Multiply | Divide | Remainder | Min | Max
+        )
+    }
+
     pub fn is_comparison(self) -> bool {
         self.compares(std::cmp::Ordering::Equal).is_some()
     }
@@ -122,17 +152,64 @@ impl Operator {
 }
 
 /// What an expression reads.
+#[derive(Clone, Copy, Default)]
 pub struct Inputs<'a> {
     pub config: &'a [Value],
     pub bytes: u64,
     pub size: &'a [u64],
+    pub keys: &'a [String],
+    pub async_mma: bool,
 }
 
-pub fn evaluate(node: &Node, inputs: &Inputs<'_>) -> Result<i64, (&'static str, usize)> {
+/// A cause, and its column.
+type Fault = (&'static str, usize);
+
+pub fn evaluate_float(node: &Node, inputs: &Inputs<'_>) -> Result<f64, Fault> {
+    let (operator, [left, right]) = match node {
+        Node::Float(float) => return Ok(*float),
+        Node::FloatParameter(index) => {
+            return Ok(inputs.config[*index]
+                .as_number()
+                .unwrap_or(f64::NEG_INFINITY));
+        }
+        Node::Binary(operator, operands, _) if operator.is_arithmetic() => (*operator, &**operands),
+        Node::Floats(operator, operands) => (*operator, &**operands),
+        _ => return Ok(evaluate(node, inputs)? as f64),
+    };
+    let (a, b) = (
+        evaluate_float(left, inputs)?,
+        evaluate_float(right, inputs)?,
+    );
+    Ok(match operator {
+        Operator::Add => a + b,
+        Operator::Subtract => a - b,
+        Operator::Multiply => a * b,
+        Operator::Divide => a / b,
+        Operator::Remainder => a % b,
+        Operator::Min => a.min(b),
+        Operator::Max => a.max(b),
+        Operator::Divides => (b % a == 0.0).into(),
+        Operator::NotEqual => (a != b).into(),
+        comparison => (a
+            .partial_cmp(&b)
+            .and_then(|order| comparison.compares(order))
+            == Some(true))
+        .into(),
+    })
+}
+
+pub fn evaluate(node: &Node, inputs: &Inputs<'_>) -> Result<i64, Fault> {
     let config = inputs.config;
     let (operator, [left, right], column) = match node {
         Node::Number(number) => return Ok(*number),
         Node::Bytes => return Ok(inputs.bytes as i64),
+        Node::KeyIs(key, value) => return Ok((inputs.keys.get(*key) == Some(value)).into()),
+        Node::AsyncMma => return Ok(inputs.async_mma.into()),
+        // Away from zero: an amount is never too small, and only zero is false.
+        Node::Float(_) | Node::FloatParameter(_) | Node::Floats(..) => {
+            let float = evaluate_float(node, inputs)?;
+            return Ok(float.abs().ceil().copysign(float) as i64);
+        }
         Node::Size(axis) => {
             let size = inputs.size.get(*axis).ok_or(("a size is needed", 1))?;
             return Ok(i64::try_from(*size).unwrap_or(i64::MAX));

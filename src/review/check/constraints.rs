@@ -3,10 +3,11 @@
 use std::collections::BTreeMap;
 
 use crate::answer::Location;
+use crate::devices::PlaceId;
 use crate::error::Result;
 use crate::model::{Rule, Value};
 use crate::review::finding::{Finding, Findings, location};
-use crate::select::{Context, Evidence, KernelTable, Origin, Table};
+use crate::select::{Context, Evidence, KernelTable, Origin, Table, Veto, Vetoes};
 use crate::text;
 
 /// It is an error only where a lookup gives a configuration that breaks one, and that nobody timed.
@@ -45,6 +46,7 @@ pub fn scan(
         let Evidence {
             precision, keys, ..
         } = evidence;
+        let vetoes = Vetoes::new(context, precision, keys);
         for (part, found) in kernel.parts.iter().zip(&evidence.parts) {
             let mut first_broken: BTreeMap<u32, Option<usize>> = BTreeMap::new();
             for profile in found.profiles.iter().chain(&found.inherited) {
@@ -61,10 +63,7 @@ pub fn scan(
                     let config = found.space.config(number);
                     if profile.reading(number).is_some() {
                         *timed.entry(broken).or_default() += 1;
-                    } else if context
-                        .ban_on_part(&part.parameters, &config, profile.place, precision, keys)?
-                        .is_none()
-                    {
+                    } else if !vetoes.is_banned(&config, &part.parameters, profile.place)? {
                         let what = if context.directory.is_group(profile.place) {
                             "inherited fallback"
                         } else {
@@ -110,4 +109,52 @@ pub fn scan(
         );
     }
     Ok(())
+}
+
+/// Untimed winners that their own card cannot run, which are more often copied from another card's file than tuned.
+pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding> {
+    let mut found: BTreeMap<PlaceId, Vec<String>> = BTreeMap::new();
+    for sheet in &source.sheets {
+        for row in sheet.rows.iter().chain(&sheet.lost) {
+            let unfit = row
+                .reasons
+                .passed_over
+                .iter()
+                .filter(|(_, veto)| *veto == Veto::Limit(row.place));
+            let location = || {
+                Location::new(
+                    context.kernel,
+                    &sheet.precision,
+                    &sheet.keys,
+                    context.directory.get(row.place),
+                    &row.size,
+                )
+            };
+            for (config, _) in
+                unfit.filter(|_| row.origin != Origin::Joined && sheet.precision == sheet.measured)
+            {
+                found.entry(row.place).or_default().push(format!(
+                    "{} has {}",
+                    location().subject(),
+                    context.kernel.describe(config)
+                ));
+            }
+        }
+    }
+    let finding = |(place, winners): (PlaceId, Vec<String>)| {
+        let (title, count) = (
+            context.directory.title(place),
+            text::count(winners.len(), "untimed winner"),
+        );
+        let message = format!(
+            "{title} has too few threads or too little local memory for {count}: {}",
+            text::some_of(&winners, 2)
+        );
+        Finding::new(
+            "unfit-winner",
+            message,
+            "lookups pass over them; tune on that card, or correct the kernel's formula or the [[hardware]] limits",
+        )
+    };
+    found.into_iter().map(finding).collect()
 }

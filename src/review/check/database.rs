@@ -71,7 +71,7 @@ pub fn check_table(table: &Table, findings: &mut Findings) -> Result<()> {
         findings.errors.extend(found.errors);
         findings.warnings.extend(found.warnings);
     }
-    let stale = stale::find(table, stale::kernels_at_risk(&table.contents))?;
+    let stale = stale::find(table);
     findings.warnings.extend(stale::findings(&stale));
     findings.warnings.extend(identities::scan(table));
     Ok(())
@@ -116,6 +116,9 @@ fn check_kernel(table: &Table, source: &KernelTable) -> Findings {
             .extend(overrides::unused_bans(&context, evidence)),
         Err(error) => findings.add_errors("broken-constraint", vec![error]),
     }
+    findings
+        .warnings
+        .extend(constraints::unfit_winners(&context, source));
     findings.warnings.extend(rival_winners(&context, evidence));
     findings.warnings.extend(rival_files(&context, evidence));
     findings
@@ -129,7 +132,7 @@ fn rival_files(context: &Context<'_>, evidence: &[Evidence]) -> Vec<Finding> {
         .iter()
         .flat_map(|evidence| &evidence.parts)
         .flat_map(|part| &part.aside);
-    let outdone = aside.filter(|(_, why)| *why == Aside::Outdone);
+    let outdone = aside.filter(|(_, why)| *why == Aside::OUTDONE);
     let files = outdone.map(|(at, _)| &context.contents.devices[at.device].runs[at.index].source);
     let finding = |file| {
         Finding::new(

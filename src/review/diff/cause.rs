@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::settings::differing_fields;
 use super::side::{Side, Spot};
-use crate::answer::RowRef;
+use crate::answer::{Route, RowRef};
 use crate::devices::{Directory, PlaceId};
-use crate::model::{Ban, Pin, Run, precision};
-use crate::select::{Context, Origin};
+use crate::model::{Ban, Pin, Run};
+use crate::select::{Context, Origin, Veto, Vetoes};
 use crate::text;
 
 /// What one side has, for one kernel, and the other lacks.
@@ -15,10 +15,9 @@ use crate::text;
 struct Extra<'a> {
     context: Option<Context<'a>>,
     pins: BTreeSet<*const Pin>,
-    /// By the places that they name.
-    bans: BTreeMap<PlaceId, Vec<&'a Ban>>,
-    /// By the groups around those places, which avoid what is banned on a device of theirs.
-    bans_below: BTreeMap<PlaceId, Vec<&'a Ban>>,
+    bans: BTreeSet<*const Ban>,
+    /// For each group, the places in it that those name.
+    banned_below: BTreeMap<PlaceId, Vec<PlaceId>>,
 }
 
 pub struct Causes<'a> {
@@ -56,11 +55,12 @@ impl<'a> Extra<'a> {
             ..Self::default()
         };
         for &ban in side.bans.get(kernel).into_iter().flatten() {
+            extra.bans.insert(std::ptr::from_ref(ban));
             for place in directory.covered(&ban.scope) {
-                extra.bans.entry(place).or_default().push(ban);
-                for group in directory.lineage(place).skip(1) {
-                    extra.bans_below.entry(group).or_default().push(ban);
-                }
+                directory
+                    .lineage(place)
+                    .skip(1)
+                    .for_each(|group| extra.banned_below.entry(group).or_default().push(place));
             }
         }
         let pins = side.pins.get(kernel).into_iter().flatten();
@@ -68,43 +68,19 @@ impl<'a> Extra<'a> {
         extra
     }
 
-    /// A ban that keeps the other side's answer from `place`, which is this side's.
-    fn ban_on(&self, other: &RowRef<'_>, place: PlaceId, spot: &Spot<'_>) -> Option<&'a Ban> {
-        let (context, sheet) = (self.context.as_ref()?, spot.sheet);
-        let above = context
-            .directory
-            .lineage(place)
-            .filter_map(|place| self.bans.get(&place));
-        let mut bans = above.chain(self.bans_below.get(&place)).flatten().copied();
-        let (config, bytes) = (
-            other.config_in(context.kernel),
-            precision::bytes(&sheet.precision),
-        );
-        bans.find(|ban| {
-            context.applies(&ban.scope, &sheet.precision, &sheet.keys)
-                && ban
-                    .rule
-                    .expr
-                    .evaluate_at(&config, bytes, spot.size)
-                    .is_ok_and(|value| value != 0)
-        })
-    }
-
-    /// Whether a constraint of this side rules out the other side's answer.
-    fn forbids(&self, other: &RowRef<'_>, size: &[u64]) -> bool {
-        let Some(Context { kernel, .. }) = self
-            .context
-            .as_ref()
-            .filter(|context| context.policy.is_careful())
-        else {
-            return false;
-        };
-        let (config, bytes) = (
-            other.config_in(kernel),
-            precision::bytes(&other.sheet.precision),
-        );
-        let mut constraints = kernel.constraints.iter();
-        constraints.any(|rule| matches!(rule.expr.evaluate_at(&config, bytes, size), Ok(0)))
+    /// What rules out the other side's answer at `place`, which is this side's. A group avoids what is ruled out on a
+    /// device of its own.
+    fn veto(&self, other: &RowRef<'_>, place: PlaceId, spot: &Spot<'_>) -> Option<Veto> {
+        let context = self.context.as_ref()?;
+        let vetoes = Vetoes::new(context, &spot.sheet.precision, &spot.sheet.keys);
+        let below = self.banned_below.get(&place).into_iter().flatten().copied();
+        vetoes
+            .veto(
+                &other.config_in(context.kernel),
+                &vetoes.site(below.chain([place])),
+                Some(spot.size),
+            )
+            .ok()?
     }
 }
 
@@ -228,14 +204,21 @@ impl<'a> Causes<'a> {
                             .first
                     }
                 };
-                let ban = extra
-                    .ban_on(&other, place, &spot)
-                    .map(|ban| of_ban(side, ban));
-                ban.or_else(|| {
-                    (extra.forbids(&other, spot.size)
-                        && !self.extras[1 - side].forbids(&other, spot.size))
-                    .then(|| "kernel file".to_owned())
-                })
+                let context = extra.context.as_ref()?;
+                match extra.veto(&other, place, &spot)? {
+                    Veto::Ban(index) => {
+                        let ban = Some(context.bans[index].0)
+                            .filter(|&ban| extra.bans.contains(&std::ptr::from_ref(ban)));
+                        ban.map(|ban| of_ban(side, ban))
+                    }
+                    Veto::Constraint(index) => {
+                        let mut theirs = other.kernel().constraints.iter();
+                        let is_new = theirs
+                            .all(|rule| rule.expr.root != context.constraints[index].expr.root);
+                        (is_new && self.policy.is_none()).then(|| "kernel file".to_owned())
+                    }
+                    Veto::Failure(_) | Veto::Limit(_) => None,
+                }
             })
         };
         if let Some(cause) = forced(1) {
@@ -275,25 +258,22 @@ fn whose(directory: &Directory, home: PlaceId) -> String {
 
 /// The runs that have a say in a row, each with its device's place.
 fn runs_behind<'a>(spot: &Spot<'a>) -> Vec<(PlaceId, &'a Run)> {
-    let (contents, directory) = (&spot.table.contents, &spot.table.directory);
-    let parts = spot
-        .source
-        .evidence_for(spot.sheet)
-        .into_iter()
-        .flat_map(|evidence| &evidence.parts);
-    let profiles = parts.flat_map(|part| {
-        match part.inherited_at(spot.place, spot.size) {
-            // While a table's fallback stands, no device has a say.
-            Some(inherited) if is_inherited(spot) => vec![inherited],
-            _ => part.voters(directory, spot.place, spot.size),
-        }
-    });
-    let runs = profiles.flat_map(|profile| &profile.runs);
+    let (contents, directory, sheet) = (&spot.table.contents, &spot.table.directory, spot.sheet);
+    let row = sheet
+        .row_at(spot.place, spot.size)
+        .ok()
+        .map(|row| &sheet.rows[row]);
+    let row = row.or_else(|| sheet.lost_at(spot.place, spot.size));
+    let row = row.map(|row| Route::to(spot.table, spot.source, sheet).row(row));
+    let profiles = row
+        .iter()
+        .flat_map(RowRef::behind)
+        .flat_map(|(_, profiles)| profiles);
+    // While a table's fallback stands, no device has a say.
+    let is_inherited = row.is_some_and(|row| row.row.origin == Origin::Inherited);
+    let runs = profiles
+        .filter(|profile| !is_inherited || directory.is_group(profile.place))
+        .flat_map(|profile| &profile.runs);
     runs.map(|at| (directory.homes[at.device], at.get(contents)))
         .collect()
-}
-
-fn is_inherited(spot: &Spot<'_>) -> bool {
-    let row = spot.sheet.row_at(spot.place, spot.size);
-    row.is_ok_and(|row| spot.sheet.rows[row].origin == Origin::Inherited)
 }

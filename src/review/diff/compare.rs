@@ -9,7 +9,7 @@ use super::effect::judge;
 use super::settings::other_changes;
 use super::side::{Side, Spot, is_same};
 use crate::answer::{Route, RowRef};
-use crate::devices::{Device, Level, PlaceId, Tree};
+use crate::devices::{Level, PlaceId};
 use crate::model::precision;
 use crate::parallel;
 use crate::select::{KernelTable, Origin, Sheet, Table};
@@ -83,8 +83,8 @@ fn regrouped([old, new]: &[Side<'_>; 2]) -> Vec<PlaceId> {
     let moved = |&card: &PlaceId| {
         let was = new
             .card_across(old, card)
-            .and_then(|card| old.table.directory.parent(card));
-        was.is_some_and(|was| old.across[was.index()].0 != new.table.directory.parent(card))
+            .and_then(|card| old.table.directory.get(card).parent);
+        was.is_some_and(|was| old.across[was.index()].0 != new.table.directory.get(card).parent)
     };
     new.cards.iter().copied().filter(moved).collect()
 }
@@ -207,7 +207,7 @@ impl<'a> Pair<'a> {
     fn answers(&self, routes: Both<Route<'a>>, home: usize, spot: &Spot<'_>) -> Both<RowRef<'a>> {
         [0, 1].map(|side| {
             let device = if side == home {
-                Device::at(&spot.table.directory, spot.place)
+                spot.table.directory.device_at(spot.place)
             } else {
                 self.is_comparable()
                     .then_some(self.sides[home].across[spot.place.index()].1)?
@@ -226,6 +226,11 @@ impl<'a> Pair<'a> {
                 return None;
             }
         }
+        // Rows that are borrowed from another precision are news only where they answer differently.
+        let sheet = spots[home]?.sheet;
+        if sheet.measured != sheet.precision && is_same(answers) {
+            return None;
+        }
         self.describe(routes, spots, answers)
     }
 
@@ -234,7 +239,7 @@ impl<'a> Pair<'a> {
         let home = usize::from(spots[1].is_some());
         let spot = spots[home]?;
         let answers = self.answers(routes, home, &spot);
-        let level = spot.table.directory.level(spot.place);
+        let level = spot.table.directory.get(spot.place).level;
         if is_same(answers)
             || answers
                 .iter()
@@ -244,7 +249,7 @@ impl<'a> Pair<'a> {
             return None;
         }
         let wider = Spot {
-            place: spot.table.directory.parent(spot.place)?,
+            place: spot.table.directory.get(spot.place).parent?,
             ..spot
         };
         let wider = self.answers(routes, home, &wider);

@@ -182,7 +182,7 @@ impl<'a> Side<'a> {
         if !directory.is_group(spot.place) {
             return Vec::new();
         }
-        let row = |place| route.answer(Device::at(directory, place), spot.size).row;
+        let row = |place| route.answer(directory.device_at(place), spot.size).row;
         let own = row(spot.place);
         let below = self
             .cards

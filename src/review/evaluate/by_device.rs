@@ -3,14 +3,13 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::scores::{Case, RESOLVED};
-use crate::devices::{Directory, Level, PlaceId, enclosing};
+use crate::devices::{Directory, Level, PlaceId};
 use crate::error::Result;
 use crate::hash::StableHash;
 use crate::model::{Contents, Kernel};
 use crate::parallel;
 use crate::select::{
-    Chooser, Context, Election, Evidence, LEADERS, Policy, Portable, Profile, SizeIndex, index_of,
-    voters,
+    Chooser, Context, Evidence, LEADERS, Policy, Portable, Profile, SizeIndex, Vetoes, Vote,
 };
 
 /// Beyond this many, several are left out together, so that the time grows no faster than the devices.
@@ -27,18 +26,17 @@ pub struct LeaveOut<'a> {
 
 /// One part's evidence, with some devices left out.
 pub struct Round<'a> {
-    pub chooser: &'a Chooser<'a>,
-    pub others: Vec<&'a Profile>,
-    /// For each size of the others: those who vote there, and those left out who get its rows.
-    pub sizes: Vec<(Vec<&'a Profile>, Vec<&'a Profile>)>,
+    /// The vote among the others.
+    pub vote: Vote<'a>,
+    /// Each size of the others, with those left out who get its rows.
+    pub sizes: BTreeMap<&'a [u64], Vec<&'a Profile>>,
 }
 
 /// The row of each level above each device that was left out.
 pub fn row_cases(round: &Round<'_>) -> Vec<Case> {
     let mut cases = Vec::new();
-    for (voters, profiles) in &round.sizes {
-        let election = Election::new(round.chooser, voters.clone());
-        cases.extend(try_on(round.chooser, &election, profiles));
+    for (size, profiles) in &round.sizes {
+        cases.extend(try_on(&round.vote, size, profiles));
     }
     cases
 }
@@ -60,9 +58,9 @@ pub fn device_cases<T: Send>(
         let context = Context::new(contents, directory, kernel, policy);
         let own = (policy.name() != Portable.name()).then(|| Evidence::gather(&context));
         for (own, scored) in own.as_ref().unwrap_or(&scored).iter().zip(&scored) {
-            for (index, part) in kernel.parts.iter().enumerate() {
-                let chooser =
-                    Chooser::new(&context, part, &own.parts[index], &own.precision, &own.keys)?;
+            let vetoes = Vetoes::new(&context, &own.precision, &own.keys);
+            for index in 0..kernel.parts.len() {
+                let chooser = Chooser::new(&vetoes, own, index)?;
                 cases.extend(rounds(
                     &chooser,
                     &scored.parts[index].profiles,
@@ -87,7 +85,7 @@ fn rounds<T: Send>(
     // What is left out together. A device that states no architecture or vendor is on its own.
     let unit = |profile: &Profile| {
         let card = directory.card_of(profile.place);
-        let group = enclosing(directory, card, leave_out.level);
+        let group = directory.enclosing(card, leave_out.level);
         group
             .filter(|&group| directory.is_group(group))
             .unwrap_or(card)
@@ -113,7 +111,7 @@ fn rounds<T: Send>(
         let thin = |profile: &Profile| thinned(context, profile, seed, leave_out.sample);
         let mut known: Vec<Profile> = chooser.evidence.profiles.iter().map(thin).collect();
         known.retain(|profile| profile.usable().next().is_some());
-        let index = index_of(&known, &context.rules.matching);
+
         parallel::map(&rounds, |round| {
             let is_out = |profile: &Profile| round_of.get(&unit(profile)) == Some(round);
             let others = Vec::from_iter(known.iter().filter(|profile| !is_out(profile)));
@@ -135,16 +133,9 @@ fn rounds<T: Send>(
                     .or_default()
                     .push(profile);
             }
-            let with_voters = |(size, profiles)| {
-                let mut voters = voters(&known, &index, 0..index.blocks.len(), size);
-                voters.retain(|voter| !is_out(voter));
-                (voters, profiles)
-            };
-            let sizes = by_size.into_iter().map(with_voters).collect();
             score(&Round {
-                chooser,
-                others,
-                sizes,
+                vote: Vote::new(chooser, others),
+                sizes: by_size,
             })
         })
     });
@@ -165,11 +156,12 @@ fn thinned(context: &Context<'_>, profile: &Profile, seed: u64, share: f64) -> P
             .finish();
         (bits >> 11) as f64 / (1u64 << 53) as f64
     };
-    profile.thinned(context.kernel.score, |config| draw(config) < share)
+    profile.thinned(|config| draw(config) < share)
 }
 
 /// The row of each level above each device, scored by the device's own measurements.
-fn try_on(chooser: &Chooser<'_>, election: &Election<'_>, profiles: &[&Profile]) -> Vec<Case> {
+fn try_on(vote: &Vote<'_>, size: &[u64], profiles: &[&Profile]) -> Vec<Case> {
+    let (chooser, election) = (vote.chooser, vote.at(size));
     let (directory, space) = (chooser.context.directory, &chooser.evidence.space);
     let mut leaders: BTreeMap<PlaceId, Vec<Option<u32>>> = BTreeMap::new();
     let mut cases = Vec::new();
@@ -177,13 +169,11 @@ fn try_on(chooser: &Chooser<'_>, election: &Election<'_>, profiles: &[&Profile])
         let start = cases.len();
         for group in directory.groups_of(profile.place) {
             let leaders = leaders.entry(group).or_insert_with(|| {
-                let configs = election
-                    .list(group, &[])
-                    .into_iter()
-                    .flat_map(|listed| listed.configs);
-                configs
+                election
+                    .fallback(group)
+                    .0
+                    .numbers(space)
                     .take(LEADERS)
-                    .map(|config| space.find(&config))
                     .collect()
             });
             let level = directory.get(group).level.as_str();

@@ -1,10 +1,12 @@
 //! Tries lists of trials on devices that were left out of choosing them.
 
+use std::collections::BTreeMap;
+
 use serde::Serialize;
 
 use super::by_device::Round;
 use super::scores::mean;
-use crate::select::{Election, Profile, Scout, Subject};
+use crate::select::{Profile, Proposer, Subject};
 
 /// What a device reaches by keeping the fastest of its first trials. The figures are efficiencies, and a trial that
 /// failed on the device, or that it never measured, counts as 0.
@@ -29,26 +31,33 @@ pub struct TrialScore {
 pub type Curve = Vec<[f64; 2]>;
 
 pub fn curves(round: &Round<'_>, count: usize) -> Vec<Curve> {
-    let chooser = round.chooser;
+    let chooser = round.vote.chooser;
     let (directory, space) = (chooser.context.directory, &chooser.evidence.space);
-    let scout = Scout::new(chooser.context, space, round.others.clone());
+    let proposer = Proposer::new(chooser.context, space, round.vote.voters.profiles.clone());
     let mut curves = Vec::new();
-    for (voters, profiles) in &round.sizes {
-        let election = Election::new(chooser, voters.clone());
+    for (size, profiles) in &round.sizes {
+        let election = round.vote.at(size);
+        let mut firsts = BTreeMap::new();
         for profile in profiles {
             let mut groups = directory.groups_of(profile.place);
-            let Some(row) = groups.find_map(|group| election.list(group, &[])) else {
+            let first = |group| {
+                *firsts
+                    .entry(group)
+                    .or_insert_with(|| election.fallback(group).0.numbers(space).next())
+            };
+            let Some(first) = groups.find_map(first) else {
                 continue;
             };
             let subject = Subject {
                 device: directory.identify(&directory.get(profile.place).query()),
                 size: &profile.size,
                 measured: &[],
-                first: space.find(&row.configs[0]),
+                first,
             };
-            let rest = scout.trials(
+            let site = chooser.vetoes.site([profile.place]);
+            let rest = proposer.trials(
                 &subject,
-                &chooser.allowed_at(&[profile.place]),
+                &|config| chooser.allows(config, &site),
                 count.saturating_sub(1),
             );
             let mut trials = [subject.first]

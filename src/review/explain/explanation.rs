@@ -1,10 +1,9 @@
 //! From a row back to its runs and source files.
 
-use std::collections::BTreeSet;
+use std::collections::BTreeMap;
 
 use serde::Serialize;
 
-use super::behind::behind;
 use super::excluded::{Excluded, excluded};
 use super::levels::{LevelTried, levels};
 use crate::answer::{Answer, Params, Request, Search, stated};
@@ -70,6 +69,8 @@ pub struct RunUsed {
     pub stage: Option<String>,
     /// How many measurements it holds.
     pub measurements: usize,
+    /// What its times were multiplied by, to put them on the scale of the device's fullest run.
+    pub scale: f64,
     /// The name of the file that it came from.
     pub source: String,
     /// Where the database keeps it.
@@ -85,17 +86,22 @@ impl Table {
     pub fn explain(&self, request: &Request) -> Result<Explanation> {
         let search = Search::new(self, request)?;
         let (first, directory) = (search.first(), &self.directory);
-        let parts = behind(&search.route, first.row.place, &first.row.size);
+        let parts = Vec::from_iter(first.behind());
 
         let rate = |config: &[Value]| {
-            let ratings = parts.iter().flat_map(|part| {
-                let number = part.evidence.space.find(config);
-                part.profiles.iter().filter_map(move |profile| {
+            let ratings = parts.iter().flat_map(|(part, profiles)| {
+                let number = part.space.find(config);
+                let name = first
+                    .kernel()
+                    .parts
+                    .iter()
+                    .find(|known| known.parameters == part.space.parameters());
+                profiles.iter().filter_map(move |profile| {
                     let (time_ms, efficiency) =
                         (profile.reading(number?)?.time, profile.efficiency(number?)?);
                     Some(Rating {
                         device: directory.title(profile.place),
-                        part: stated(&part.part.name),
+                        part: stated(&name?.name),
                         time_ms,
                         efficiency: (efficiency * 1e4).round() / 1e4,
                     })
@@ -108,13 +114,11 @@ impl Table {
             level: found.place().level,
             measured: rate(found.config()),
         });
-        let runs: BTreeSet<RunRef> = parts
-            .iter()
-            .flat_map(|part| &part.profiles)
-            .flat_map(|profile| &profile.runs)
-            .copied()
-            .collect();
-        let source = |at: RunRef| {
+        let profiles = parts.iter().flat_map(|(_, profiles)| profiles);
+        let runs = BTreeMap::from_iter(
+            profiles.flat_map(|profile| profile.runs.iter().zip(&profile.scales)),
+        );
+        let source = |(at, &scale): (&RunRef, &f64)| {
             let (entry, run) = (&self.contents.devices[at.device], at.get(&self.contents));
             let (device, folder) = (entry.device.to_string(), entry.folder.clone());
             RunUsed {
@@ -122,6 +126,7 @@ impl Table {
                 device,
                 stage: stated(&run.stage),
                 measurements: run.measurements.len(),
+                scale,
                 source: run.source.clone(),
                 folder,
             }

@@ -4,7 +4,8 @@ use serde::Serialize;
 
 use crate::answer::Search;
 use crate::devices::{BACKEND, LEVELS, Level};
-use crate::lookup::{Candidates, Doubt, doubt};
+use crate::runtime::doubt::Doubt;
+use crate::runtime::lookup::Candidates;
 
 /// One level of an [`Explanation`](crate::Explanation).
 #[derive(Clone, Debug, Serialize)]
@@ -20,7 +21,8 @@ pub struct LevelTried {
 
 pub fn levels(search: &Search<'_>) -> Vec<LevelTried> {
     let (route, chosen, asked) = (search.route, search.found[0].2, search.question());
-    let candidates = Candidates::new(route.sheet, &asked);
+    let table = route.sheet.table();
+    let candidates = Candidates::new(&table, &asked);
     let mut tried = Vec::new();
     for (index, level) in LEVELS.into_iter().enumerate() {
         let step = search.device.step(index);
@@ -30,25 +32,33 @@ pub fn levels(search: &Search<'_>) -> Vec<LevelTried> {
             continue;
         }
         let level = step.map_or(level, |step| step.level);
-        let outcome = match candidates.nearest(index) {
-            _ if index == chosen.step => "answers".to_owned(),
-            _ if index > chosen.step && !chosen.is_far => "not needed".to_owned(),
+        let outcome = match candidates.rows[index] {
+            _ if index == chosen.slot => "answers".to_owned(),
+            _ if index > chosen.slot && !chosen.is_far => "not needed".to_owned(),
             _ if step.is_none() => "not in the database".to_owned(),
             _ if level < route.from => format!(
                 "tuned in other precisions at most, and rows of this level do not carry over to {}",
                 search.precision
             ),
             None => "no row for this kernel and precision".to_owned(),
-            Some(hit) => match doubt(route.sheet, hit.slot(), level, &asked) {
+            Some(mut hit) => match hit
+                .turn_to(0, &table, &asked)
+                .map_or(Doubt::None, |()| hit.doubt)
+            {
                 Doubt::None if hit.is_far => {
                     let row = route.candidate(hit);
                     format!("its nearest size, {}, is too far", row.location().problem())
                 }
+                Doubt::Narrow => {
+                    "its row was chosen on devices that lack a feature of this one".to_owned()
+                }
                 Doubt::Untried => "its row is not known to work on this device".to_owned(),
                 Doubt::Features => "its row needs features that were not stated".to_owned(),
-                Doubt::Hardware => "its row needs more than such a device has".to_owned(),
+                Doubt::Hardware => {
+                    "its row needs more than such a device has, or its backend allows".to_owned()
+                }
                 Doubt::None | Doubt::Unfit | Doubt::Forbidden => {
-                    "its candidates are banned or over the limits".to_owned()
+                    "its candidates are ruled out or over the limits".to_owned()
                 }
             },
         };

@@ -1,6 +1,5 @@
 //! Why a request gets its answer.
 
-mod behind;
 mod excluded;
 mod explanation;
 mod levels;

@@ -1,6 +1,6 @@
 //! What each device gets from one kernel, and why, by the lookup that `tunedb lookup` runs.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 
 use rustc_hash::FxHashMap;
 use serde::Serialize;
@@ -73,9 +73,9 @@ pub struct Answers {
     sizes: Pool<Vec<u64>>,
     answers: Pool<Answer>,
     blocks: Pool<Block>,
-    /// For the present sheet's candidates, by block, index and rank. A fallback's take a look at all its devices.
+    /// For the present sheet's candidates, by row and rank. A fallback's take a look at all its devices.
     #[serde(skip)]
-    reasons: FxHashMap<[usize; 3], (Vec<String>, bool)>,
+    reasons: FxHashMap<[usize; 2], (Vec<String>, bool)>,
 }
 
 #[derive(Clone, Copy)]
@@ -104,20 +104,17 @@ impl<'a> Asking<'a> {
 
     /// All that a lookup in this sheet can tell about a device: its limits, those of its steps with rows or bans, and
     /// whether the database knows it.
-    fn situation(self, device: Device) -> (Limits, Vec<Step>, bool) {
+    fn situation(self, device: Device) -> (Limits, (bool, u32), Vec<Step>, bool) {
         let sheet = self.route.sheet;
         let matters = |step: &Step| {
-            let has = |rules: &BTreeSet<(PlaceId, u32)>| {
-                rules
-                    .range((step.first, 0)..=(step.last, u32::MAX))
-                    .next()
-                    .is_some()
-            };
-            !self.rows(*step).is_empty() || has(&sheet.banned) || has(&sheet.size_rules)
+            let marks = &sheet.marks[sheet.marks.partition_point(|mark| mark.place < step.first)..];
+            !self.rows(*step).is_empty()
+                || marks.first().is_some_and(|mark| mark.place <= step.last)
         };
         let is_known = device.steps().any(|step| step.level == Level::Device);
         (
-            device.hardware,
+            device.allowed_by(sheet.backend()).least(device.hardware),
+            (device.hardware.async_mma, device.backend),
             device.steps().filter(matters).collect(),
             is_known,
         )
@@ -133,7 +130,7 @@ impl Answers {
         let block = |subject: &Subject| {
             let situation = asking.situation(subject.device);
             let is_personal = asking.profiles(subject).next().is_some()
-                || situation.1.iter().any(|step| step.level == Level::Device);
+                || situation.2.iter().any(|step| step.level == Level::Device);
             if is_personal {
                 self.block(asking, subject)
             } else {
@@ -179,10 +176,16 @@ impl Answers {
                     && row.table.is_tuned(row.row)
                     && row.row.size == size;
                 let status = match Status::of(&row, subject.own) {
+                    _ if !has_run
+                        && subject.own.is_some()
+                        && search.origin(0) == Origin::Substitute =>
+                    {
+                        Status::Substitute
+                    }
                     status if has_run && !is_own && status != Status::Pinned => Status::Unusable,
                     status => status,
                 };
-                let known = self.reasons.entry([hit.row.block, hit.row.index, hit.rank]);
+                let known = self.reasons.entry([hit.row, hit.rank]);
                 let (mut why, is_best) = known.or_insert_with(|| reasons(&row)).clone();
                 why.extend(search.notes(&subject.scope, 0));
                 if has_run && !(is_own && is_best) {

@@ -63,7 +63,7 @@ pub fn witnesses<'a>(
     let evidence = row.source.evidence_for(row.sheet);
     for part in evidence.iter().flat_map(|evidence| &evidence.parts) {
         let number = part.space.find(row.config());
-        for profile in part.voters(&row.table.directory, place, size) {
+        for profile in part.witnesses(&row.table.directory, place, size) {
             let witness = found
                 .entry(profile.place)
                 .or_insert(Witness { parts: Vec::new() });

@@ -43,12 +43,7 @@ pub fn list(
     let kernel = &source.kernel;
     let mut aside = BTreeMap::<RunRef, &str>::new();
     for part in source.evidence.iter().flat_map(|evidence| &evidence.parts) {
-        aside.extend(part.aside.iter().map(|&(at, why)| (at, why.reason())));
-        let others = part
-            .profiles
-            .iter()
-            .flat_map(|profile| &profile.other_problems);
-        aside.extend(others.map(|&at| (at, "of another problem size")));
+        aside.extend(part.aside.iter().map(|&(at, why)| (at, why.0)));
     }
     let mut lines = Vec::new();
     for (at, run) in table.context(kernel).runs() {

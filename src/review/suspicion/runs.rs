@@ -50,7 +50,7 @@ pub fn revisions(
         .iter()
         .flat_map(|evidence| &evidence.parts)
         .flat_map(|part| &part.aside)
-        .filter_map(|&(at, why)| (why == Aside::Outdated).then_some(at))
+        .filter_map(|&(at, why)| (why == Aside::OUTDATED).then_some(at))
         .collect();
     let mut others: BTreeMap<&str, (BTreeSet<String>, usize, usize)> = BTreeMap::new();
     for (at, run) in context

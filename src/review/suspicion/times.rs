@@ -4,13 +4,9 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use crate::model::{Outcome, Parameter, Run, Sizes, Value, pairs};
 use crate::review::finding::{Finding, location, run_name};
-use crate::select::{Context, Evidence, PartEvidence, Profile, RunRef};
+use crate::select::{Context, Evidence, LEAD, PartEvidence, Profile, RunRef, Vetoes};
 use crate::text;
 
-/// Neighbouring configurations differ by a few percent, so a lead like this is more often a kernel that did no work.
-const LEAD: f64 = 4.0;
-/// Several such kernels hide each other. A switch that really helps also sets a group apart, so this lead is larger.
-const GROUP_LEAD: f64 = 10.0;
 /// A data-centre GPU can be a hundred times faster than a phone's.
 const PEER_LEAD: f64 = 200.0;
 
@@ -79,20 +75,13 @@ impl Scan<'_> {
             .describe(&self.part.space.config(config))
     }
 
-    fn is_banned(&self, profile: &Profile, config: u32) -> bool {
+    fn is_vetoed(&self, profile: &Profile, config: u32) -> bool {
         let Evidence {
             precision, keys, ..
         } = self.evidence;
-        matches!(
-            self.context.ban_on_part(
-                self.part.space.parameters(),
-                &self.part.space.config(config),
-                profile.place,
-                precision,
-                keys
-            ),
-            Ok(Some(_))
-        )
+        let (vetoes, space) = (Vetoes::new(self.context, precision, keys), &self.part.space);
+        let facts = vetoes.facts(&space.config(config), space.parameters());
+        facts.is_ok_and(|facts| vetoes.site([profile.place]).veto(&facts).is_some())
     }
 
     fn problems(&self, profile: &Profile) -> Option<Finding> {
@@ -119,13 +108,11 @@ impl Scan<'_> {
 
     /// A winner far ahead of all the rest, alone or with a few others.
     fn lone_winner(&self, profile: &Profile) -> Option<Finding> {
-        let timed = profile.fastest_first();
-        let lead = |ahead: usize| timed[ahead].time / timed[ahead - 1].time;
-        let is_far = |&ahead: &usize| lead(ahead) > if ahead == 1 { LEAD } else { GROUP_LEAD };
-        let ahead = (1..=timed.len() / 2).rfind(is_far)?;
-        let suspects = timed[..ahead]
+        let (timed, lead) = profile.far_ahead()?;
+        let ahead = timed.len();
+        let suspects = timed
             .iter()
-            .filter(|reading| !self.is_banned(profile, reading.config));
+            .filter(|reading| !self.is_vetoed(profile, reading.config));
         let suspects: Vec<String> = suspects
             .map(|reading| {
                 format!(
@@ -135,7 +122,7 @@ impl Scan<'_> {
                 )
             })
             .collect();
-        let lead = lead(ahead);
+
         let what = match (&suspects[..], ahead) {
             ([], _) => return None,
             ([winner], 1) => {
@@ -148,9 +135,10 @@ impl Scan<'_> {
         };
         let remedy = "check that it computes the right result, and ban it if not";
         let slowest = timed[ahead - 1].time;
-        let is_ahead = |outcome: &Outcome| matches!(*outcome, Outcome::Time(time) if time > 0.0 && time <= slowest);
-        let runs = profile.runs.iter().map(|&at| self.run(at));
-        let runs = runs.filter(|run| run.measurements.outcomes().iter().any(is_ahead));
+        let runs = profile.runs.iter().zip(&profile.scales).filter_map(|(&at, scale)| {
+            let is_ahead = |outcome: &Outcome| matches!(*outcome, Outcome::Time(time) if time > 0.0 && time * scale <= slowest);
+            self.run(at).measurements.outcomes().iter().any(is_ahead).then(|| self.run(at))
+        });
         Some(
             self.finding("lone-winner", profile, &what, remedy)
                 .doubting(runs),
@@ -160,12 +148,12 @@ impl Scan<'_> {
     /// A run's winner that other runs found far slower.
     fn unrepeated(&self, profile: &Profile) -> Option<Finding> {
         let kernel = self.context.kernel;
-        let doubted = |&at: &RunRef| {
+        let doubted = |(&at, scale): (&RunRef, &f64)| {
             let measurements = &self.run(at).measurements;
             let times =
                 measurements.outcomes().iter().enumerate().filter_map(
                     |(row, outcome)| match outcome {
-                        Outcome::Time(time) if *time > 0.0 => Some((row, *time)),
+                        Outcome::Time(time) if *time > 0.0 => Some((row, *time * scale)),
                         _ => None,
                     },
                 );
@@ -183,7 +171,7 @@ impl Scan<'_> {
             (lead > LEAD
                 && lead.is_finite()
                 && reading.time > 2.0 * time
-                && !self.is_banned(profile, reading.config))
+                && !self.is_vetoed(profile, reading.config))
             .then(|| {
                 let what = format!(
                     "a run's winner {} ({} ms) is {:.0} times faster than its own repeat",
@@ -203,6 +191,7 @@ impl Scan<'_> {
         profile
             .runs
             .iter()
+            .zip(&profile.scales)
             .filter(|_| profile.runs.len() > 1)
             .find_map(doubted)
     }

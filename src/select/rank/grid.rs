@@ -37,7 +37,7 @@ pub(super) fn keep_best(list: &mut Vec<(u32, f32)>, count: usize) {
 }
 
 /// A fixed shuffle of the integers, for samples that must not follow the grid's order.
-pub(super) fn scramble(number: u64) -> u64 {
+pub fn scramble(number: u64) -> u64 {
     let mixed = number.wrapping_add(1).wrapping_mul(0x9E37_79B9_7F4A_7C15);
     (mixed ^ (mixed >> 29)).wrapping_mul(0xBF58_476D_1CE4_E5B9) >> 16
 }

@@ -5,6 +5,8 @@ use super::voter::{Voter, clean};
 
 /// Measurements looked at for each device.
 const SAMPLE: usize = 256;
+/// The most voters looked at.
+const VOTERS: usize = 256;
 /// The sum of all weights.
 const TOTAL: f32 = 1.5;
 /// The share dealt out evenly, because a parameter may matter only together with another.
@@ -16,7 +18,11 @@ pub(super) fn weights(grid: &Grid, voters: &[&Voter]) -> Vec<(usize, f32)> {
         .filter(|&p| grid.numbers[p].len() > 1)
         .collect();
     let mut data: Vec<(&[u32], f64)> = Vec::new();
-    for (salt, voter) in voters.iter().enumerate().filter(|v| v.1.is_timed()) {
+    let spread = voters
+        .iter()
+        .enumerate()
+        .step_by(voters.len().div_ceil(VOTERS).max(1));
+    for (salt, voter) in spread.filter(|v| v.1.is_timed()) {
         let start = data.len();
         data.extend(
             sample(&voter.measured, salt)

@@ -21,6 +21,6 @@ mod tests;
 mod voter;
 
 pub use adviser::{Adviser, Client};
-pub use grid::Grid;
+pub use grid::{Grid, scramble};
 pub use ranker::Ranker;
-pub use voter::Voter;
+pub use voter::{Say, Voter};

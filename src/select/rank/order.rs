@@ -31,8 +31,8 @@ impl Ballot {
     }
 }
 
-/// Positions in the pool, best first. Ties go to the earlier position.
-pub(super) fn order(ballots: &[Ballot], count: usize) -> Vec<usize> {
+/// Positions in the pool, best first, each with its expected efficiency. Ties go to the earlier position.
+pub(super) fn order(ballots: &[Ballot], count: usize) -> Vec<(usize, f32)> {
     let expected = expected(ballots, count);
     let mut order: Vec<usize> = (0..count).collect();
     order.sort_by(|&a, &b| expected[b].total_cmp(&expected[a]));
@@ -49,6 +49,9 @@ pub(super) fn order(ballots: &[Ballot], count: usize) -> Vec<usize> {
         order[place..=best].rotate_right(1);
     }
     order
+        .into_iter()
+        .map(|at| (at, expected[at] as f32))
+        .collect()
 }
 
 /// Each candidate's weighted mean efficiency, less the penalty for large losses.

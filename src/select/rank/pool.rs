@@ -10,10 +10,10 @@ pub(super) const POOL: usize = 128;
 const NOMINEES: usize = 256;
 
 /// The nominees with the most summed efficiency, in ascending order.
-pub(super) fn gather(voters: &[&Voter], allowed: &dyn Fn(u32) -> bool) -> Vec<u32> {
+pub(super) fn gather(voters: &[(&Voter, f64)], allowed: &dyn Fn(u32) -> bool) -> Vec<u32> {
     let mut totals: FxHashMap<u32, f64> = FxHashMap::default();
     let mut best = Vec::new();
-    for voter in voters {
+    for (voter, vote) in voters {
         let timed = voter.measured.iter().map(|m| (m.0, clean(m.1)));
         let untimed = voter
             .winners
@@ -23,7 +23,7 @@ pub(super) fn gather(voters: &[&Voter], allowed: &dyn Fn(u32) -> bool) -> Vec<u3
         best.clear();
         best.extend(timed.chain(untimed).filter(|m| m.1 > 0.0 && allowed(m.0)));
         keep_best(&mut best, NOMINEES);
-        let vote = voter.vote();
+
         for &(config, efficiency) in &best {
             *totals.entry(config).or_default() += vote * f64::from(efficiency);
         }

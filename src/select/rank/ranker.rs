@@ -4,13 +4,10 @@ use std::sync::OnceLock;
 
 use super::distance::{Metric, Points};
 use super::estimate::{self, Surface};
-use super::grid::{Grid, scramble};
+use super::grid::Grid;
 use super::order::{self, Ballot};
-use super::voter::Voter;
+use super::voter::{Say, Voter};
 use super::{importance, pool};
-
-/// How many devices outside a group are asked.
-const OUTSIDERS: usize = 6;
 
 /// What is fitted once for a table.
 pub struct Ranker<'a> {
@@ -32,70 +29,27 @@ impl<'a> Ranker<'a> {
         }
     }
 
-    /// Ranks fallbacks for the group `members` (indexes into the voters). `wider` is the enclosing
-    /// group, members included, and empty for the global one.
-    ///
-    /// Returns the whole pool without repeats: the best expected efficiency first, then the two
-    /// that best complement those before them, then the rest by expected efficiency. It holds only
-    /// `allowed` configurations that a member ran, and is empty only if there is none.
-    pub fn rank(
-        &self,
-        members: &[usize],
-        wider: &[usize],
-        allowed: &dyn Fn(u32) -> bool,
-    ) -> Vec<u32> {
-        let members: Vec<usize> = members
-            .iter()
-            .copied()
-            .filter(|&m| self.can_vote(m))
-            .collect();
-        let voters: Vec<&Voter> = members.iter().map(|&m| self.voters[m]).collect();
-        let pool = pool::gather(&voters, allowed);
+    /// The whole pool without repeats: the best expected efficiency first, then the two that best complement those
+    /// before them, then the rest by expected efficiency. It holds only `allowed` configurations that a member ran,
+    /// and is empty only if there is none.
+    pub fn rank(&self, says: &[Say], allowed: &dyn Fn(u32) -> bool) -> Vec<(u32, f32)> {
+        let says = || {
+            says.iter()
+                .filter(|say| self.voters[say.voter].has_run_anything())
+        };
+        let members = says().filter(|say| say.is_member);
+        let pool = pool::gather(
+            &Vec::from_iter(members.map(|say| (self.voters[say.voter], say.weight))),
+            allowed,
+        );
         if pool.len() < 2 {
-            return pool;
+            return pool.into_iter().map(|config| (config, 1.0)).collect();
         }
         let points = self.metric.place(self.grid, &pool);
-        let ballot = |index: usize, weight: f64| self.ballot(index, weight, &pool, &points);
-        let mut ballots: Vec<Ballot> = members
-            .iter()
-            .map(|&m| ballot(m, self.voters[m].vote()))
-            .collect();
-
-        let lean = lean(&voters);
-        if lean > 0.0 {
-            let outsiders = self.outsiders(&members, wider);
-            let total: f64 = outsiders.iter().map(|&o| self.voters[o].vote()).sum();
-            ballots.extend(
-                outsiders
-                    .iter()
-                    .map(|&o| ballot(o, lean * self.voters[o].vote() / total)),
-            );
-        }
-        order::order(&ballots, pool.len())
-            .into_iter()
-            .map(|at| pool[at])
-            .collect()
-    }
-
-    fn can_vote(&self, index: usize) -> bool {
-        self.voters
-            .get(index)
-            .is_some_and(|voter| voter.has_run_anything())
-    }
-
-    /// A few devices outside the group, spread evenly over `wider`.
-    fn outsiders(&self, members: &[usize], wider: &[usize]) -> Vec<usize> {
-        let mut members = members.to_vec();
-        members.sort_unstable();
-        // Twice as many places as needed, since members hold some of them.
-        let places = wider.len().min(2 * OUTSIDERS + members.len());
-        let mut found: Vec<usize> = (0..places)
-            .map(|place| wider[place * wider.len() / places])
-            .filter(|index| members.binary_search(index).is_err() && self.can_vote(*index))
-            .collect();
-        found.sort_unstable_by_key(|&index| (scramble(index as u64), index));
-        found.truncate(OUTSIDERS);
-        found
+        let ballots =
+            Vec::from_iter(says().map(|say| self.ballot(say.voter, say.weight, &pool, &points)));
+        let order = order::order(&ballots, pool.len()).into_iter();
+        order.map(|(at, expected)| (pool[at], expected)).collect()
     }
 
     /// Tuners exhaust a small space but for what the device cannot run, so the more of it a device
@@ -156,21 +110,4 @@ impl<'a> Ranker<'a> {
             guessed,
         }
     }
-}
-
-/// The weight of all outsiders together: up to half a member, but none for a lone device,
-/// which is its siblings' best guide, nor for a small space, whose figures speak for themselves.
-fn lean(members: &[&Voter]) -> f64 {
-    if members.len() < 2 {
-        return 0.0;
-    }
-    let lightest = members.iter().map(|voter| voter.vote()).fold(1.0, f64::min);
-    let need = members.iter().map(|voter| {
-        if voter.is_timed() {
-            voter.caution()
-        } else {
-            1.0
-        }
-    });
-    0.5 * lightest * need.fold(0.0, f64::max)
 }

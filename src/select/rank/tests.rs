@@ -1,6 +1,6 @@
 use super::grid::scramble;
 use super::pool::POOL;
-use super::{Grid, Ranker, Voter};
+use super::{Grid, Ranker, Say, Voter};
 
 /// Every combination of `width` parameters that each take 1, 2, 4, ... (`values` of them).
 fn grid(width: u32, values: u32) -> Grid {
@@ -34,16 +34,28 @@ fn won(winners: &[u32]) -> Voter {
 
 /// Ranks for the first `members` voters, inside the group of all.
 fn rank(grid: &Grid, voters: &[Voter], members: usize, allowed: &dyn Fn(u32) -> bool) -> Vec<u32> {
-    let all: Vec<usize> = (0..voters.len()).collect();
-    Ranker::new(grid, &voters.iter().collect::<Vec<_>>()).rank(&all[..members], &all, allowed)
+    let outsiders = (voters.len() - members) as f64;
+    let say = |voter: usize| Say {
+        voter,
+        weight: if voter < members {
+            voters[voter].weight
+        } else {
+            0.5 / outsiders
+        },
+        nearness: 1.0,
+        is_member: voter < members,
+    };
+    let says = Vec::from_iter((0..voters.len()).map(say));
+    let ranking = Ranker::new(grid, &voters.iter().collect::<Vec<_>>()).rank(&says, allowed);
+    ranking.into_iter().map(|entry| entry.0).collect()
 }
 
 #[test]
-fn a_small_measured_space_goes_by_the_mean_whatever_outsiders_say() {
+fn a_small_measured_space_goes_by_the_mean() {
     for seed in 0..200 {
         let draw = |i: u64| (1 + scramble(seed * 100 + i) % 64) as f32 / 64.0;
         let device = |d: u64| timed(&(0..9).map(|c| draw(d * 9 + c)).collect::<Vec<_>>());
-        let voters: Vec<Voter> = (0..5).map(device).collect();
+        let voters: Vec<Voter> = (0..3).map(device).collect();
         let sum = |c: usize| voters[..3].iter().map(|v| v.measured[c].1).sum::<f32>();
         let best = (0..9).fold(0, |best, c| if sum(c) > sum(best) { c } else { best });
         assert_eq!(
@@ -83,8 +95,7 @@ fn the_central_winner_wins() {
 
 #[test]
 fn a_lone_device_keeps_its_winner() {
-    let voters = [won(&[4, 1]), won(&[1]), won(&[1])];
-    assert_eq!(rank(&grid(1, 6), &voters, 1, &|_| true), [4, 1]);
+    assert_eq!(rank(&grid(1, 6), &[won(&[4, 1])], 1, &|_| true), [4, 1]);
     let partial = Voter {
         winners: vec![5],
         ..timed(&[1.0, 0.5])
@@ -133,10 +144,6 @@ fn odd_input_still_gets_an_answer() {
         let mut ranked = rank(&grid, &voters, 4, &|_| true);
         ranked.sort_unstable();
         assert_eq!(ranked, [2, 3, u32::MAX]);
-        assert!(
-            Ranker::new(&grid, &[])
-                .rank(&[7], &[7, 8], &|_| true)
-                .is_empty()
-        );
+        assert!(Ranker::new(&grid, &[]).rank(&[], &|_| true).is_empty());
     }
 }

@@ -3,6 +3,17 @@
 /// Up to this many measurements, a device's figures are taken as they are.
 const SMALL_SPACE: usize = 64;
 
+/// A voter's part in one vote.
+#[derive(Clone, Copy)]
+pub struct Say {
+    pub voter: usize,
+    pub weight: f64,
+    /// 1 at the size that is voted on, and falling toward 0 away from it.
+    pub nearness: f64,
+    /// Members nominate configurations. The others only rate them.
+    pub is_member: bool,
+}
+
 /// What one device knows.
 pub struct Voter {
     /// 1, or 1/k when a card votes through k backends.
@@ -14,20 +25,12 @@ pub struct Voter {
 }
 
 impl Voter {
-    pub(super) fn vote(&self) -> f64 {
-        if self.weight.is_finite() {
-            self.weight.clamp(1e-9, 1e9)
-        } else {
-            1.0
-        }
-    }
-
     /// One time alone compares with nothing, so it says no more than a winner does.
-    pub(super) fn is_timed(&self) -> bool {
+    pub fn is_timed(&self) -> bool {
         self.measured.len() > 1
     }
 
-    pub(super) fn has_run_anything(&self) -> bool {
+    pub fn has_run_anything(&self) -> bool {
         !self.winners.is_empty() || self.measured.iter().any(|m| m.1 > 0.0)
     }
 
@@ -45,7 +48,7 @@ impl Voter {
 
     /// 0 on a small space, rising toward 1 on a large one, where the fastest of many
     /// configurations tends to owe its lead to a quirk of the device.
-    pub(super) fn caution(&self) -> f64 {
+    pub fn caution(&self) -> f64 {
         let count = self.measured.len().max(SMALL_SPACE);
         (count - SMALL_SPACE) as f64 / count as f64
     }

@@ -178,14 +178,14 @@ fn compare_with_lookups(project: &Project, Page(page): &Page, stride: usize) -> 
 #[test]
 fn every_answer_is_the_lookups() {
     let project = mixed();
-    project.import_csv("kernel,precision,device,backend,A,time_ms\ncopy,f32,Arc A770,Vulkan,4,1\ncopy,f64,Arc A770,DX12,1,1");
+    project.import_csv("kernel,precision,device,backend,A,time_ms\ncopy,f32,Arc A770,Vulkan,4,1\ncopy,f64,Arc A770,OpenCL,1,1");
     project.prepend("data/kernels/copy.toml", "local_memory = \"A * 20000\"");
     project.ok("ban copy --where 'A == 2' --architecture SM8.9 --precision f32 --reason wrong");
     project.ok("ban matmul --where 'A == 1 && size.m < 16' --vendor Intel --reason wrong");
     let page = Page::of(&project);
     assert!(compare_with_lookups(&project, &page, 1) > 400);
     assert_has(
-        &page.answers("copy", "Arc A770 (DX12)")[0],
+        &page.answers("copy", "Arc A770 (OpenCL)")[0],
         &["f32 backend A=4", "tuned under Vulkan"],
     );
 }

@@ -1,0 +1,160 @@
+//! Takes a device's name apart: its wrapper, its product, and a driver's note.
+
+use super::clue::{Clue, Rule, cut_by, vendor_for};
+use super::key::Key;
+
+/// Some imported tables keep only this many bytes of a name.
+pub const CUT_NAME: usize = 50;
+
+/// Layers that put the name of the device that they run on in brackets.
+const WRAPPERS: &[u8] = b"angle$ zink vulkan# d3d12$ microsoftdirect3d12$ virgl$ virtiogpuvenus$";
+/// Words before a product's name.
+pub const LEADING: &[u8] =
+    b"nvidia amd ati intel qualcomm apple arm corporation advancedmicrodevicesinc mesadri \
+    mesa turnip imaginationtechnologies anglemetalrenderer microsoftdirect3d12 d3d12";
+/// Any of these words makes a bracket a driver's note, and not a part of the name.
+const NOTES: &[u8] = b"radeonsi radv llvm drm aco nvk nvgpu panfrost 0x gt# dg1 dg2 bmg mtl lnl rpl arl adl. ptl. \
+    wcl. nvl? ehl. jsl. glk. apl. bxt. aml. atsm. sg1. g1#g. g1#s. g1#c. g1#d. subzero mesa proprietary opensource driver";
+/// What follows a name or an architecture: AMD's feature flags, and ANGLE's API.
+pub const FLAGS: &[u8] = b"sramecc xnack direct3d#";
+
+pub struct Name {
+    pub product: Key,
+    /// What the driver added, such as the name of the chip.
+    pub note: Key,
+    /// The vendor that a word of it gives away.
+    pub brand: Key,
+    pub wrapped: bool,
+}
+
+pub fn read_name(rules: &[Rule], name: &str) -> Name {
+    let name = name.trim_ascii();
+    let mut text = unwrapped(name);
+    let wrapped = text.len() < name.len();
+    for driver in ["pthread-", "cpu-", "basic-"] {
+        // PoCL goes on with the compiler's name for the processor, as in `cpu-skylake-avx512-Intel(R) Xeon(R)`.
+        if let Some(rest) = text.strip_prefix(driver) {
+            let end = rest
+                .bytes()
+                .position(|byte| byte == b' ' || byte.is_ascii_uppercase());
+            let dash = rest.as_bytes()[..end.unwrap_or(0)]
+                .iter()
+                .rposition(|&byte| byte == b'-');
+            text = &rest[dash.map_or(0, |dash| dash + 1)..];
+        }
+    }
+    text = split_at_word(text, &["/pci", "/agp", "/integrated", "/sse2"]).0;
+    let (whole, mut note) = without_marks(text, if wrapped { b"([,)" } else { b"([" });
+    let brand = whole
+        .words()
+        .find_map(|word| vendor_for(rules, Clue::Brand, &word));
+    let (mut product, brand) = (whole.after(LEADING), brand.unwrap_or(Key::EMPTY));
+    product.split_off(FLAGS);
+    // A driver that puts its note in brackets adds nothing else; ANGLE adds the id to any driver's name.
+    if note.is_empty() || note.is(b"0x") {
+        let tail = cut_by(rules, Clue::Tail, &brand, &mut product);
+        note = if tail.is_empty() { note } else { tail };
+    }
+    if product.is_empty() {
+        // A name made of punctuation is still a name.
+        product = Key::verbatim(name);
+    }
+    Name {
+        product,
+        note,
+        brand,
+        wrapped,
+    }
+}
+
+/// The text from the start of the innermost name on.
+fn unwrapped(mut text: &str) -> &str {
+    loop {
+        let (wrapper, bracket) = split_at_word(text, &["("]);
+        if bracket.is_empty() || !Key::squash(wrapper).is(WRAPPERS) {
+            return text;
+        }
+        // ANGLE names the vendor first.
+        let after_vendor = split_at_word(&bracket[1..], &["(", ","])
+            .1
+            .strip_prefix(',');
+        text = after_vendor.unwrap_or(&bracket[1..]).trim_ascii();
+    }
+}
+
+/// Letters and digits without trademark signs, and the first note. It stops at any of `stops` but an opening bracket.
+#[inline(never)]
+pub fn without_marks(mut text: &str, stops: &[u8]) -> (Key, Key) {
+    let (mut key, mut note) = (Key::EMPTY, Key::EMPTY);
+    loop {
+        let stop = text.bytes().position(|byte| stops.contains(&byte));
+        let (plain, rest) = text.split_at(stop.unwrap_or(text.len()));
+        add_unmarked(&mut key, plain);
+        if !matches!(rest.as_bytes(), [b'(' | b'[', ..]) {
+            return (key, note);
+        }
+        // A name that was cut may never close its bracket.
+        let (inside, after) = split_at_word(rest, &[")", "]"]);
+        text = after.get(1..).unwrap_or("");
+        match Key::squash(inside) {
+            mark if matches!(mark.bytes(), b"r" | b"tm" | b"c") => {}
+            words if !words.words().any(|word| word.is(NOTES)) => key.add_letters(inside),
+            words if note.is_empty() => note = words,
+            _ => {}
+        }
+    }
+}
+
+/// Also finds the marks in a name that lost its punctuation: `IntelRArcTMA770`.
+fn add_unmarked(key: &mut Key, text: &str) {
+    let bytes = text.as_bytes();
+    let mut start = 0;
+    for at in 1..bytes.len() {
+        if at < start || !bytes[at - 1].is_ascii_lowercase() {
+            continue;
+        }
+        let brands = [&b"Intel"[..], b"Iris", b"Xeon", b"Pentium", b"Celeron"];
+        let branded = || brands.iter().any(|brand| bytes[..at].ends_with(brand));
+        let length = match bytes[at..] {
+            [b'T', b'M', ..] => 2,
+            [b'R', next, ..] if !next.is_ascii_lowercase() && branded() => 1,
+            _ => continue,
+        };
+        key.add_letters(&text[start..at]);
+        start = at + length;
+    }
+    key.add_letters(&text[start..]);
+}
+
+/// The name as such a table would hold it.
+#[inline(never)]
+pub fn cut_name(name: &str) -> &str {
+    let name = name.trim_ascii();
+    let mut ends = (0..=CUT_NAME.min(name.len())).rev();
+    let end = ends.find(|&end| name.is_char_boundary(end));
+    name[..end.unwrap_or(0)].trim_ascii_end()
+}
+
+#[inline(never)]
+pub fn starts_like(text: &str, start: &str) -> bool {
+    let mut pairs = text.bytes().zip(start.bytes());
+    text.len() >= start.len() && pairs.all(|(a, b)| a.eq_ignore_ascii_case(&b))
+}
+
+/// Splits before the first of `words`, which start with punctuation; the second half is empty if there is none.
+///
+/// The patterns of `str` would do, but they cost users more compile time than all the rest of folding.
+#[inline(never)]
+pub fn split_at_word<'a>(text: &'a str, words: &[&str]) -> (&'a str, &'a str) {
+    for (at, _) in text
+        .bytes()
+        .enumerate()
+        .filter(|(_, byte)| byte.is_ascii_punctuation())
+    {
+        let halves = text.split_at(at);
+        if words.iter().any(|word| starts_like(halves.1, word)) {
+            return halves;
+        }
+    }
+    (text, "")
+}
