@@ -127,7 +127,7 @@ impl Builder {
                 templates.name,
                 files.len()
             ));
-            return Err(error.remedy("leave `out_file` out; the files keep their names"));
+            return Err(error.with_remedy("leave `out_file` out; the files keep their names"));
         }
         for (name, text) in &files {
             let usual = Path::new(if name == "mod.rs" { "tunedb.rs" } else { name });
@@ -146,7 +146,7 @@ impl Builder {
 fn in_out_dir(file: &Path) -> Result<PathBuf> {
     let unset = || {
         Error::new("OUT_DIR is not set")
-            .remedy("call this from a build script, or run `tunedb generate`")
+            .with_remedy("call this from a build script, or run `tunedb generate`")
     };
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(unset)?);
     let path = out_dir.join(file);
@@ -159,5 +159,5 @@ fn in_out_dir(file: &Path) -> Result<PathBuf> {
     }
     Err(Error::new("a build script may write only to OUT_DIR")
         .in_file(file.display())
-        .remedy("give `out_file` a plain name"))
+        .with_remedy("give `out_file` a plain name"))
 }

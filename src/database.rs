@@ -74,7 +74,7 @@ impl Database {
         let names = registry::policy_names();
         if !names.contains(&policy) {
             return Err(Error::new(format!("unknown policy `{policy}`"))
-                .remedy(crate::text::suggest(policy, names)));
+                .with_remedy(crate::text::suggest(policy, names)));
         }
         // A policy that copies another program's choices must not hold rows back.
         let keep = if registry::policy(policy).is_careful() {

@@ -99,7 +99,7 @@ impl Error {
         found
             .caused_by(error)
             .in_file(path.display())
-            .remedy(remedy)
+            .with_remedy(remedy)
     }
 
     /// Fails with all of `errors` at once, if there are any.
@@ -151,7 +151,7 @@ impl Error {
     }
 
     /// Adds a remedy, unless a more exact caller already did.
-    pub(crate) fn remedy(mut self, remedy: impl fmt::Display) -> Self {
+    pub(crate) fn with_remedy(mut self, remedy: impl fmt::Display) -> Self {
         self.0.remedy.get_or_insert_with(|| remedy.to_string());
         self
     }
@@ -161,7 +161,8 @@ impl Error {
         &self.0.message
     }
 
-    pub(crate) fn advice(&self) -> Option<&str> {
+    /// What to do about it.
+    pub fn remedy(&self) -> Option<&str> {
         self.0.remedy.as_deref()
     }
 }

@@ -39,7 +39,7 @@ impl<'a> Git<'a> {
         let failed = |error: std::io::Error| {
             Error::new(format!("cannot run git: {error}"))
                 .caused_by(error)
-                .remedy("install git")
+                .with_remedy("install git")
         };
         let mut command = Command::new("git");
         if self.work_tree.is_some() {
@@ -147,7 +147,7 @@ impl<'a> Git<'a> {
             None => Ok(()),
             Some(name) => Err(Error::new("the sparse checkout lacks this file, and tunedb needs all of its folder")
                 .in_file(self.folder.join(name).display())
-                .remedy(format!(
+                .with_remedy(format!(
                     "run `git sparse-checkout add {}` at the top of the work tree, or `git sparse-checkout disable`",
                     self.below.display()
                 ))),

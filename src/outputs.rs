@@ -114,7 +114,7 @@ impl Generator {
         if let Some((taken, _)) = files.iter().find(|(path, _)| path.exists()) {
             return Err(Error::new("the file exists already")
                 .in_file(taken.display())
-                .remedy("name another folder"));
+                .with_remedy("name another folder"));
         }
         files
             .iter()
@@ -147,7 +147,7 @@ impl Generator {
         let mut plans = outputs.iter().map(plan).collect::<Result<Vec<_>>>()?;
         if plans.is_empty() {
             let error = Error::new("no output is listed").in_file(&table.contents.settings.file);
-            return Err(error.remedy("add an [[output]] entry, or pass --out"));
+            return Err(error.with_remedy("add an [[output]] entry, or pass --out"));
         }
         apply(&mut plans)?;
         Ok(Generated::of(&table, &plans))
@@ -244,7 +244,7 @@ fn listed_templates(root: &Path, name: &str) -> Result<Templates> {
             "the template folder leads out of the project, into .git, or nowhere",
         )
         .in_file(folder.display())
-        .remedy("move it into the project, or name it with --template"));
+        .with_remedy("move it into the project, or name it with --template"));
     }
     Templates::from_folder(&folder, &project, TEMPLATES)
 }

@@ -70,7 +70,7 @@ impl Project {
                 "the link leads out of the project, into .git, or nowhere",
             )
             .in_file(link.display())
-            .remedy("delete the link, or replace it with a copy of what it stands for")),
+            .with_remedy("delete the link, or replace it with a copy of what it stands for")),
             _ => Ok(()),
         }
     }
@@ -82,7 +82,7 @@ pub fn refuse_links(folder: &Path, name: &str) -> Result<()> {
         Err(
             Error::new("tunedb writes here, and will not do so through a link")
                 .in_file(link.display())
-                .remedy("delete the link, or replace it with a copy of what it stands for"),
+                .with_remedy("delete the link, or replace it with a copy of what it stands for"),
         )
     })
 }

@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
         let keys = kernel.key_values(&scope.keys);
         let route = Route::new(table, source, &asked, &keys).ok_or_else(|| {
             Error::not_found(source.gap().unwrap_or_default())
-                .remedy("import a run in which some configuration worked")
+                .with_remedy("import a run in which some configuration worked")
         })?;
         let precision = if asked == precision::ANY {
             route.sheet.precision.clone()
@@ -191,7 +191,7 @@ impl<'a> Search<'a> {
     fn refusal(&self, cause: &str, remedy: &str) -> Error {
         let name = &self.kernel().name;
         let error = Error::new(format!("no configuration of kernel `{name}` {cause}"));
-        error.of_kind(ErrorKind::NothingFits).remedy(remedy)
+        error.of_kind(ErrorKind::NothingFits).with_remedy(remedy)
     }
 
     /// The error for limits or features that leave no candidate.
@@ -231,7 +231,7 @@ fn require_formulas(kernel: &Kernel, request: &Request) -> Result<()> {
     Err(
         Error::new(format!("kernel `{}` has no formula for {key}", kernel.name))
             .in_file(&kernel.file)
-            .remedy(format!(
+            .with_remedy(format!(
                 "add a line such as `{key} = \"{example}{unit}\"` above [parameters]"
             )),
     )

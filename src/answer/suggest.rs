@@ -32,7 +32,7 @@ impl Table {
         let search = Search::new(self, request)?;
         let (source, sheet, kernel) = (search.route.source, search.route.sheet, search.kernel());
         if let Some(gap) = source.gap() {
-            return Err(Error::not_found(gap).remedy("import a run that tunes it"));
+            return Err(Error::not_found(gap).with_remedy("import a run that tunes it"));
         }
         let (context, own) = (self.context(kernel), search.own_place(request));
         // Times in another precision, or for other keys, leave this problem untimed.

@@ -126,7 +126,7 @@ fn columns(table: &KernelTable) -> Result<Vec<usize>> {
     };
     Err(Error::new(format!("kernel `{}` {cause}", kernel.name))
         .in_file(&kernel.file)
-        .remedy("name the other kernels with --kernel"))
+        .with_remedy("name the other kernels with --kernel"))
 }
 
 /// The spellings under which CLBlast, which compares exactly, will ask for the place of `level` that holds `place`.

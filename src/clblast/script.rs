@@ -80,7 +80,7 @@ fn run(job: &ClblastScript) -> Result<ClblastLog> {
         return Err(
             Error::new("not the root of CLBlast: include/clblast.h is missing")
                 .in_file(job.root.display())
-                .remedy("pass the folder of CLBlast's sources"),
+                .with_remedy("pass the folder of CLBlast's sources"),
         );
     }
     for name in [DATABASE, TABLES] {
@@ -95,7 +95,7 @@ fn run(job: &ClblastScript) -> Result<ClblastLog> {
         let remedy = format!(
             "download it from {DOWNLOAD}; to start afresh on purpose, write {{\"sections\": []}} there"
         );
-        return Err(error.remedy(remedy));
+        return Err(error.with_remedy(remedy));
     }
     let bytes = std::fs::read(&path).map_err(|error| Error::io("read the file", &path, error))?;
     let located = |error: Error| error.in_file(path.display());
@@ -237,7 +237,7 @@ fn contents(drafts: Vec<Draft>) -> Result<Contents> {
                 "the sections of `{name}` differ in their parameters: {}",
                 lists.join("; ")
             ))
-            .remedy("give the older ones the new parameter with --add_tuning_parameter"));
+            .with_remedy("give the older ones the new parameter with --add_tuning_parameter"));
         }
         let mut kernel = Kernel {
             name: name.clone(),
@@ -260,7 +260,7 @@ fn contents(drafts: Vec<Draft>) -> Result<Contents> {
     }
     if contents.kernels.is_empty() {
         return Err(Error::new("there are no results to make tables from")
-            .remedy(format!("download the database from {DOWNLOAD}")));
+            .with_remedy(format!("download the database from {DOWNLOAD}")));
     }
     Ok(contents)
 }

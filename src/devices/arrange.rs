@@ -111,7 +111,7 @@ pub fn arrange(
     if tree.len() > MOST_PLACES {
         return Err(
             Error::new(format!("more than {MOST_PLACES} devices and groups"))
-                .remedy("split the database"),
+                .with_remedy("split the database"),
         );
     }
 

@@ -40,5 +40,5 @@ pub fn unknown_device(contents: &Contents, name: &str) -> Error {
         Some(name) => format!("did you mean `{name}`?"),
         None => "`tunedb list devices` shows them".to_owned(),
     };
-    Error::not_found(format!("the database has no device `{name}`")).remedy(remedy)
+    Error::not_found(format!("the database has no device `{name}`")).with_remedy(remedy)
 }

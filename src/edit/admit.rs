@@ -50,7 +50,7 @@ pub fn objections<'a>(contents: &'a Contents, drafts: &[&'a Draft]) -> Refused {
                     "other runs of `{}` on {} and the same problem {difference}: `{other}`, and here `{own}`",
                     draft.run.kernel, draft.device
                 );
-                refused.insert(draft.path.clone(), Error::new(cause).remedy(remedy));
+                refused.insert(draft.path.clone(), Error::new(cause).with_remedy(remedy));
             }
         }
     }

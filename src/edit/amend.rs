@@ -60,7 +60,7 @@ impl Edit {
             );
             return Err(Error::new(cause)
                 .in_file(&kernel.file)
-                .remedy("edit the file to change one"));
+                .with_remedy("edit the file to change one"));
         }
         let is_named = |name: &str| {
             new.part
@@ -73,7 +73,7 @@ impl Edit {
                 "--part must name a part of kernel `{}`",
                 kernel.name
             ))
-            .remedy(text::suggest(
+            .with_remedy(text::suggest(
                 new.part.as_deref().unwrap_or_default(),
                 names,
             )));
@@ -123,7 +123,7 @@ impl Edit {
                 "`bytes` would change its meaning between a parameter and the size of an element",
             )
             .in_file(&old.file)
-            .remedy("give the parameter another name"));
+            .with_remedy("give the parameter another name"));
         }
         self.adopt(Database::of(contents), None);
         Ok(())

@@ -48,7 +48,7 @@ pub fn check(kernel: &Kernel, draft: &Draft, is_new: bool) -> Result<()> {
             let remedy = format!(
                 "correct the value, or {first}write `{line}` in {file}; that changes the generated type"
             );
-            return Err(Error::new(cause).remedy(remedy));
+            return Err(Error::new(cause).with_remedy(remedy));
         }
     }
     for (key, value) in &run.keys {
@@ -60,7 +60,7 @@ pub fn check(kernel: &Kernel, draft: &Draft, is_new: bool) -> Result<()> {
         return Err(Error::new(format!(
             "kernel `{name}` has no key `{key}` that can be `{value}`"
         ))
-        .remedy(format!(
+        .with_remedy(format!(
             "write `{}` under [keys] in {file}; that changes the generated `Problem`",
             parameter_line(&Parameter::new(key, kind))
         )));
@@ -76,7 +76,7 @@ pub fn check(kernel: &Kernel, draft: &Draft, is_new: bool) -> Result<()> {
         return Err(Error::new(format!(
             "kernel `{name}` has the size axes {axes}, and this file has {has}"
         ))
-        .remedy(format!(
+        .with_remedy(format!(
             "pass --size with a number for each of {axes}, or --kernel with another name"
         )));
     }
@@ -111,7 +111,7 @@ fn other_parameters(kernel: &Kernel, draft: &Draft, first: &str) -> Error {
             kernel.file
         ));
     }
-    Error::new(cause).remedy(format!(
+    Error::new(cause).with_remedy(format!(
         "if it is another kernel, pass --kernel with a new name; if it is the same, {first}{}",
         edits.join(", and ")
     ))

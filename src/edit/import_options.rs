@@ -189,11 +189,13 @@ impl Import {
         let Some(option) = Self::OPTIONS.iter().find(|option| option.name == name) else {
             let names = Self::OPTIONS.iter().map(|option| option.name);
             return Err(
-                Error::new(format!("unknown key `{name}`")).remedy(text::suggest(name, names))
+                Error::new(format!("unknown key `{name}`")).with_remedy(text::suggest(name, names))
             );
         };
         if values.len() > 1 && !option.repeats {
-            return Err(Error::new(format!("`{name}` takes a single value")).remedy("give one"));
+            return Err(
+                Error::new(format!("`{name}` takes a single value")).with_remedy("give one")
+            );
         }
         let set = values
             .iter()
@@ -220,7 +222,7 @@ impl Import {
 }
 
 fn misspelt(text: &str, wanted: &str) -> Error {
-    Error::new(format!("cannot read `{text}`")).remedy(format!("write {wanted}"))
+    Error::new(format!("cannot read `{text}`")).with_remedy(format!("write {wanted}"))
 }
 
 fn switch(text: &str) -> Result<bool> {

@@ -176,13 +176,13 @@ impl Import {
         }) {
             return Err(
                 Error::new(format!("--axes has an empty or repeated name: {axis:?}"))
-                    .remedy("write --axes m,n,k"),
+                    .with_remedy("write --axes m,n,k"),
             );
         }
         let known = |name: &String| {
             let unknown = || {
                 Error::new(format!("unknown format `{name}`"))
-                    .remedy(text::suggest(name, Self::formats()))
+                    .with_remedy(text::suggest(name, Self::formats()))
             };
             Self::formats()
                 .find(|known| known == name)
@@ -190,8 +190,9 @@ impl Import {
         };
         let encoding = |label: &String| {
             encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                Error::new(format!("unknown encoding `{label}`"))
-                    .remedy("write a label such as utf-8, utf-16le, windows-1252, gbk or shift_jis")
+                Error::new(format!("unknown encoding `{label}`")).with_remedy(
+                    "write a label such as utf-8, utf-16le, windows-1252, gbk or shift_jis",
+                )
             })
         };
         let mut columns =
@@ -205,7 +206,7 @@ impl Import {
                 return Err(Error::new(format!(
                     "column `{name}` is given two roles: {other} and {role}"
                 ))
-                .remedy("keep one"));
+                .with_remedy("keep one"));
             }
         }
         Ok(Options {
@@ -269,7 +270,7 @@ impl Import {
             ))
             .of_kind(ErrorKind::Unrecognised)
             .in_file(text::some_of(&paths, 3))
-            .remedy(import::unrecognised().advice().unwrap_or_default()));
+            .with_remedy(import::unrecognised().remedy().unwrap_or_default()));
         }
         Ok(intake)
     }

@@ -28,7 +28,7 @@ pub fn keep_meanings(before: &Contents, after: &Contents) -> Result<()> {
         let cause = format!(
             "{newcomer} is spelled so like the stored `{meaning}` that `{path}` would change its meaning in generated code"
         );
-        Error::new(cause).remedy(format!(
+        Error::new(cause).with_remedy(format!(
             "write `{meaning}` in the file if they are the same, or else give it another name"
         ))
     };

@@ -76,7 +76,7 @@ impl Edit {
         if contents.settings.sources.is_empty() && lists.lines().next().is_none() {
             return Err(Error::new("no files are named, and no source is listed")
                 .in_file(&contents.settings.file)
-                .remedy("run `tunedb update PATH`, or add a [[source]] entry with path = \"../results\""));
+                .with_remedy("run `tunedb update PATH`, or add a [[source]] entry with path = \"../results\""));
         }
         let work_tree = WorkTree::around(&self.root)?;
         let (contents, imported, lists) = mirror(&self.after, &self.root, &lists, &work_tree, how)?;

@@ -31,7 +31,7 @@ pub fn describe(drafts: &[&Draft], stems: &mut BTreeMap<String, String>) -> Resu
         return Err(Error::new(format!(
             "kernel `{name}` would share its file and its Rust module with kernel `{twin}`"
         ))
-        .remedy(format!(
+        .with_remedy(format!(
             "pass --kernel {twin} if they are one kernel, or --kernel with another name"
         )));
     }

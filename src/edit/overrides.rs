@@ -51,7 +51,7 @@ impl Edit {
         let is_mistake =
             |fault: &&Error| fault.line().is_some() && fault.kind() != ErrorKind::NotFound;
         if let Some(fault) = faults.iter().find(is_mistake) {
-            return Err(Error::new(fault.cause()).remedy(fault.advice().unwrap_or_default()));
+            return Err(Error::new(fault.cause()).with_remedy(fault.remedy().unwrap_or_default()));
         }
         let source = table.kernel(&kernel.name);
         let warnings = source.map(|source| unused_bans(&table.context(kernel), &source.evidence));
@@ -117,7 +117,7 @@ impl Edit {
             .unwrap_or_default();
         if let Some(own) = warnings.iter().find(|finding| finding.line == line) {
             return Err(Error::new(&own.message)
-                .remedy("pin a configuration that the constraints and bans allow"));
+                .with_remedy("pin a configuration that the constraints and bans allow"));
         }
         self.adopt(after, Some((table, faults)));
         Ok(warnings)
@@ -143,7 +143,7 @@ fn append(
     *overrides = parse_overrides(&overrides.text, &overrides.file, kernels).map_err(|error| {
         Error::new(format!("cannot add the entry: {}", error.cause()))
             .in_file(&overrides.file)
-            .remedy(
+            .with_remedy(
                 "write the file's entries as [[ban]] and [[pin]] tables, or add this one by hand",
             )
     })?;

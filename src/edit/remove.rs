@@ -108,7 +108,7 @@ impl Edit {
         } == Removal::new();
         if only_kernel && kernel.is_none() {
             return Err(Error::new("nothing says what to remove")
-                .remedy("pass --device, --kernel, --precision, --run or --inherited"));
+                .with_remedy("pass --device, --kernel, --precision, --run or --inherited"));
         }
         check_ids(&contents, &removal.runs)?;
         let directory = take_census(&contents, self.after.policy())?;
@@ -148,7 +148,8 @@ impl Edit {
                     .iter()
                     .any(|entry| entry.device.name == *name);
             return Err(if known {
-                Error::not_found("no run fits").remedy("`tunedb list runs` shows what there is")
+                Error::not_found("no run fits")
+                    .with_remedy("`tunedb list runs` shows what there is")
             } else {
                 unknown_device(&contents, name)
             });
@@ -170,7 +171,7 @@ fn check_ids(contents: &Contents, ids: &[String]) -> Result<()> {
         .find(|id| id.len() < SHORTEST_ID || fitting(id) > 1)
     {
         Some(id) => Err(Error::new(format!("`{id}` does not single out a run"))
-            .remedy("give more digits; `tunedb list runs` shows the ids")),
+            .with_remedy("give more digits; `tunedb list runs` shows the ids")),
         None => Ok(()),
     }
 }
@@ -194,7 +195,7 @@ fn homes_in(
                 "the name fits several devices: {}",
                 text::some_of(&titles, 8)
             ))
-            .remedy("add --architecture or --vendor"));
+            .with_remedy("add --architecture or --vendor"));
         }
     }
     let (kind, anywhere) = (

@@ -108,7 +108,7 @@ impl Edit {
             return Err(Error::new(format!(
                 "`{name}` is the only parameter of its kernel or part"
             ))
-            .remedy("`tunedb remove KERNEL` removes a kernel"));
+            .with_remedy("`tunedb remove KERNEL` removes a kernel"));
         }
         let parameter = &kernel.parameters[index];
         let mut seen = BTreeSet::new();
@@ -128,7 +128,7 @@ impl Edit {
         let value = parameter.kind.accept(value.into());
         if !value.is_absent() && !seen.contains(&value) {
             return Err(Error::new(format!("no run has `{name}` = {value}"))
-                .remedy(format!("choose from: {listed}")));
+                .with_remedy(format!("choose from: {listed}")));
         }
         let mut former = kernel.former.clone();
         former.removed.insert(name.to_owned(), value.to_string());
@@ -151,7 +151,7 @@ impl Edit {
             if let Some((file, line)) = error.file().zip(error.line()) {
                 needed = needed.in_file(file.display()).at_line(line);
             }
-            needed.remedy(
+            needed.with_remedy(
                 "take it out of the expression first; --value puts a whole number in its place",
             )
         };
@@ -194,7 +194,7 @@ fn check_free(old: &str, new: &str, holder: Option<String>) -> Result<()> {
         }
         None => return Ok(()),
     };
-    Err(Error::new(cause).remedy("choose another name"))
+    Err(Error::new(cause).with_remedy("choose another name"))
 }
 
 /// Makes every former name of `old`, and `old` itself, lead to `new`.

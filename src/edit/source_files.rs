@@ -46,7 +46,7 @@ impl Tree for WorkTree {
         Git::new(&self.project, source).require_checked_out(|_| true)?;
         if !source.exists() {
             // To take it for empty would cost all of its runs, for a slip of the pen.
-            return Err(Error::not_found("the source is missing").in_file(source.display()).remedy(
+            return Err(Error::not_found("the source is missing").in_file(source.display()).with_remedy(
                 "correct its `path` in tunedb.toml; if all its files are gone, make the folder again, or delete the entry",
             ));
         }
@@ -207,7 +207,7 @@ fn folders(root: &Path, settings: &Settings) -> Result<Folders> {
             Err(error
                 .in_file(&settings.file)
                 .at_line(entry.line)
-                .remedy(remedy))
+                .with_remedy(remedy))
         };
         let name = (project.reach(&path) == Reach::Inside).then(|| project.relative(&path));
         let Some(name) = name.flatten() else {

@@ -236,7 +236,7 @@ impl Edit {
         }
         Err(
             Error::new("runs cannot be changed while some kernels are left out")
-                .remedy("begin the edit without `Source::kernels`"),
+                .with_remedy("begin the edit without `Source::kernels`"),
         )
     }
 

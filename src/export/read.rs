@@ -46,7 +46,7 @@ fn unfit<T>() -> Result<T> {
     Err(
         Error::new("the line does not fit the kernel's file or the lines before it")
             .of_kind(ErrorKind::Damaged)
-            .remedy("export the database again"),
+            .with_remedy("export the database again"),
     )
 }
 

@@ -27,7 +27,7 @@ impl Table {
         let refusal = |cause: &str| {
             Error::new(cause)
                 .in_file(root.display())
-                .remedy("name a new folder")
+                .with_remedy("name a new folder")
         };
         if !root.join(SETTINGS).exists() {
             let mut entries = fs::read_dir(root).into_iter().flatten().flatten();

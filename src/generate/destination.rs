@@ -39,7 +39,7 @@ impl Destination {
                 return Err(
                     Error::new("the output folder leads into .git, or cannot be followed")
                         .in_file(destination.folder.display())
-                        .remedy(
+                        .with_remedy(
                             "correct `out` in tunedb.toml or the link on its way, or pass --out",
                         ),
                 );
@@ -69,7 +69,7 @@ impl Destination {
         }
         Err(Error::new("the output folder is outside the project, and holds no files of this template yet")
             .in_file(self.folder.display())
-            .remedy("if you mean to write there, name it once with `tunedb generate --out`; if not, correct `out` in tunedb.toml or the link on its way"))
+            .with_remedy("if you mean to write there, name it once with `tunedb generate --out`; if not, correct `out` in tunedb.toml or the link on its way"))
     }
 
     /// In the source tree of the program that loads them, puts each kind of file where that looks for it.
@@ -138,7 +138,7 @@ impl Destination {
         if project::is_reserved(Path::new(name)) {
             return Err(Error::new("a template may not make a file of this name")
                 .in_file(path.display())
-                .remedy("rename the template, so that the path has no `.git` or `.pending`"));
+                .with_remedy("rename the template, so that the path has no `.git` or `.pending`"));
         }
         if self
             .sources
@@ -154,5 +154,5 @@ impl Destination {
 fn in_a_source(path: &Path) -> Error {
     Error::new("a folder cannot be both a source and an output")
         .in_file(path.display())
-        .remedy("generate into another folder, or change the [[source]] in tunedb.toml")
+        .with_remedy("generate into another folder, or change the [[source]] in tunedb.toml")
 }

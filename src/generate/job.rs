@@ -139,7 +139,7 @@ pub fn check_paths(jobs: &[Job<'_>]) -> Result<()> {
                 "`{}` would write {:?}, which is no path within the output folder",
                 job.template, job.path
             ))
-            .remedy("pass each name through the filter `file_name`"));
+            .with_remedy("pass each name through the filter `file_name`"));
         }
         if let Some(other) = paths.insert(job.path.to_lowercase(), job) {
             let [first, second] = [other, job].map(|job| match job.kernel {
@@ -150,7 +150,7 @@ pub fn check_paths(jobs: &[Job<'_>]) -> Result<()> {
                 "{first} and {second} would both write {}",
                 job.path
             ))
-            .remedy(
+            .with_remedy(
                 "rename a template, a kernel or a precision, or choose one kernel with --kernel",
             ));
         }

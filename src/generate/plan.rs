@@ -118,8 +118,11 @@ impl Plan {
                     "delete it, or choose another output folder; `tunedb generate --force` overwrites it",
                 )),
             };
-            let located =
-                |(cause, remedy)| Error::new(cause).in_file(path.display()).remedy(remedy);
+            let located = |(cause, remedy)| {
+                Error::new(cause)
+                    .in_file(path.display())
+                    .with_remedy(remedy)
+            };
             plan.objections.extend(objection.map(located));
             plan.write.push((path, text));
         }

@@ -44,7 +44,9 @@ pub fn render_for(
     only: Option<&BTreeSet<String>>,
 ) -> Result<Rendered> {
     if asked.is_some_and(|asked| asked.scope.device.name.is_empty()) {
-        return Err(Error::new("the device has no name for its files").remedy("pass --device NAME"));
+        return Err(
+            Error::new("the device has no name for its files").with_remedy("pass --device NAME")
+        );
     }
     if asked.is_some()
         && !templates.outputs().any(|(_, pattern)| {
@@ -55,7 +57,7 @@ pub fn render_for(
             "the templates `{}` serve every device at once",
             templates.name
         ))
-        .remedy(
+        .with_remedy(
             "leave out --device, or pass a --template whose files go by device, such as vllm",
         ));
     }
@@ -98,7 +100,7 @@ pub fn render_for(
     check_paths(&jobs)?;
     if asked.is_some() && jobs.is_empty() {
         return Err(Error::new(format!("the templates `{}` make no file for this device", templates.name))
-            .remedy("check that a kernel has the axes that they and the flags name, that some device was tuned for those keys in that precision, and that something fits the limits"));
+            .with_remedy("check that a kernel has the axes that they and the flags name, that some device was tuned for those keys in that precision, and that something fits the limits"));
     }
     let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
     for note in jobs.iter().flat_map(|job| &job.notes) {

@@ -52,7 +52,9 @@ impl Templates {
         if !folder.is_dir() {
             let error = Error::not_found("neither a folder nor a built-in template")
                 .in_file(folder.display());
-            return Err(error.remedy(text::suggest(&name, built_in.iter().map(|set| set.name))));
+            return Err(
+                error.with_remedy(text::suggest(&name, built_in.iter().map(|set| set.name)))
+            );
         }
         let mut files = Vec::new();
         for entry in WalkDir::new(folder).sort_by_file_name() {
@@ -80,7 +82,7 @@ impl Templates {
         if templates.outputs().next().is_none() {
             return Err(Error::new("the folder holds no template")
                 .in_file(folder.display())
-                .remedy("name a template after its output, with .tera added; `tunedb templates DIR` gives a start"));
+                .with_remedy("name a template after its output, with .tera added; `tunedb templates DIR` gives a start"));
         }
         Ok(templates)
     }
@@ -140,8 +142,8 @@ impl Templates {
             }
             _ => Error::new(error).in_file(folder.display()),
         };
-        located
-            .of_kind(ErrorKind::Template)
-            .remedy("correct the template; it is Tera 2, with the context of docs/templates.md")
+        located.of_kind(ErrorKind::Template).with_remedy(
+            "correct the template; it is Tera 2, with the context of docs/templates.md",
+        )
     }
 }

@@ -266,7 +266,7 @@ impl Draft {
             .is_empty()
             .then(|| "the input does not name its kernel".to_owned());
         self.why_no_device().or(no_kernel).map_or(Ok(()), |cause| {
-            Err(Error::new(cause).remedy("give it a name"))
+            Err(Error::new(cause).with_remedy("give it a name"))
         })
     }
 
@@ -398,13 +398,13 @@ impl Draft {
 pub fn unfit(text: &str, parameter: Option<&String>) -> Option<Error> {
     if text.contains(char::REPLACEMENT_CHARACTER) {
         let cause = format!("`{text}` has a byte that is not valid in the file's encoding");
-        return Some(Error::new(cause).remedy("pass --encoding LABEL, such as windows-1252, gbk or shift_jis, or save the file as UTF-8"));
+        return Some(Error::new(cause).with_remedy("pass --encoding LABEL, such as windows-1252, gbk or shift_jis, or save the file as UTF-8"));
     }
     private::is_private(text).then(|| {
         let remedy = parameter.map_or("give it another name".to_owned(), |name| {
             format!("shorten it in the file, or pass --ignore {name}")
         });
-        Error::new(format!("`{text}` looks private, and would be stored")).remedy(remedy)
+        Error::new(format!("`{text}` looks private, and would be stored")).with_remedy(remedy)
     })
 }
 
@@ -416,7 +416,7 @@ fn one_line(text: &str) -> String {
 fn check_parameters(run: &Run) -> Result<()> {
     let measurements = &run.measurements;
     if measurements.columns().is_empty() {
-        return Err(Error::new("the measurements have no parameters").remedy(
+        return Err(Error::new("the measurements have no parameters").with_remedy(
             "add a column for each parameter; --column NAME=parameter keeps one that was left out",
         ));
     }
@@ -427,7 +427,9 @@ fn check_parameters(run: &Run) -> Result<()> {
         .chain(run.keys.keys())
         .find(|name| odd(name))
     {
-        return Err(Error::new(format!("{name:?} cannot name a size or a key")).remedy("rename it"));
+        return Err(
+            Error::new(format!("{name:?} cannot name a size or a key")).with_remedy("rename it")
+        );
     }
     for (column, name) in measurements.columns().iter().enumerate() {
         if odd(name)
@@ -438,7 +440,7 @@ fn check_parameters(run: &Run) -> Result<()> {
             return Err(Error::new(format!(
                 "parameter {name:?} has no name, or a line break in its name or a value"
             ))
-            .remedy("correct the file, or drop the parameter with --ignore"));
+            .with_remedy("correct the file, or drop the parameter with --ignore"));
         }
     }
     Ok(())

@@ -48,7 +48,7 @@ pub fn check_axes(drafts: &[Draft], options: &Options) -> Result<()> {
     let cause = format!(
         "--axes names `{axis}`, which is no size or column of the input and no axis of its kernel"
     );
-    Err(Error::new(cause).remedy(remedy))
+    Err(Error::new(cause).with_remedy(remedy))
 }
 
 /// `columns_met` are in lower case.

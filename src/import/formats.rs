@@ -52,10 +52,9 @@ pub fn read(input: &Input<'_>) -> Result<Option<Found>> {
             .map_or_else(|| (format.detect)(input), |name| name == format.name)
     };
     let found = match FORMATS.iter().find(chosen) {
-        Some(format) => Some(
-            (format.read)(input)
-                .map_err(|error| error.remedy("correct the file, or leave it out with --skip-bad")),
-        ),
+        Some(format) => Some((format.read)(input).map_err(|error| {
+            error.with_remedy("correct the file, or leave it out with --skip-bad")
+        })),
         None => plain::csv::read_unproven(input).or_else(|| json::cut_off(input).map(Err)),
     };
     match found.transpose()? {
@@ -98,7 +97,7 @@ fn is_program_or_readme(input: &Input<'_>) -> bool {
 
 pub fn unrecognised() -> Error {
     let names: Vec<&str> = FORMATS.iter().map(|format| format.name).collect();
-    Error::new("not recognised as tuner output").of_kind(ErrorKind::Unrecognised).remedy(format!(
+    Error::new("not recognised as tuner output").of_kind(ErrorKind::Unrecognised).with_remedy(format!(
         "a table needs a column of times, such as time_ms (or --column NAME=time_ms); in a folder it also needs \
          a kernel or a device, as a column or as --kernel NAME and --device NAME; --from names a format: {}",
         names.join(", ")

@@ -115,7 +115,7 @@ impl Intake {
             let unread = |path| {
                 Error::new("the table may hold results")
                     .in_file(path)
-                    .remedy("if so, import it on its own")
+                    .with_remedy("if so, import it on its own")
             };
             self.unread.extend(
                 BTreeSet::from_iter(unproven.iter().map(|table| &table.path))
@@ -168,7 +168,7 @@ impl Intake {
             let skipped = |path| {
                 Error::new("it takes a guess to read it")
                     .in_file(path)
-                    .remedy("import it without --skip-bad to see the question")
+                    .with_remedy("import it without --skip-bad to see the question")
             };
             self.errors.extend(asked.iter().map(skipped));
             let of_tables = BTreeSet::from_iter(tables.iter().map(|table| table.path.clone()));

@@ -44,7 +44,7 @@ pub fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
         .map_or(message.as_str(), |(message, _)| message);
     let found = if error.is_eof() {
         Error::new("the JSON ends early: the file is cut off")
-            .remedy("get a whole copy, or run the tuner again")
+            .with_remedy("get a whole copy, or run the tuner again")
     } else if error.is_data() {
         Error::new(message)
     } else {

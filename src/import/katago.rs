@@ -100,7 +100,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
             "too few lines for version {version}: the file is cut off"
         ))
         .at_line(input.text.lines().count())
-        .remedy("get a whole copy"));
+        .with_remedy("get a whole copy"));
     }
     // The `canUse` flags come first. Older files have only `shouldUse`, in the same order.
     let flags: Vec<u8> = lines
@@ -144,7 +144,7 @@ fn identify<'a>(
         .position(|section| section.keys.split_whitespace().all(has));
     let found = found.ok_or_else(|| {
         Error::new("the line lacks keys, or is for a kernel of a newer KataGo")
-            .remedy("get a whole copy, or remove the line")
+            .with_remedy("get a whole copy, or remove the line")
     })?;
     Ok((unread.remove(found), settings))
 }

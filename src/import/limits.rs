@@ -36,7 +36,7 @@ impl Allowance {
         }
         Err(
             Error::new(format!("the import is over the limit of {}", self.name))
-                .remedy("import fewer files at a time"),
+                .with_remedy("import fewer files at a time"),
         )
     }
 }
@@ -101,7 +101,7 @@ pub fn check_values(measurements: &Measurements) -> Result<()> {
 pub fn check_names(count: usize, noun: &str) -> Result<()> {
     if count > NAMES {
         return Err(Error::new(format!("over the limit of {NAMES} {noun}"))
-            .remedy("keep only what describes the tuning run"));
+            .with_remedy("keep only what describes the tuning run"));
     }
     Ok(())
 }
@@ -135,7 +135,8 @@ pub const NAME_BYTES: usize = 4096;
 pub fn check_name(name: &str) -> Result<&str> {
     if name.len() > NAME_BYTES {
         return Err(
-            Error::new(format!("over the limit of {NAME_BYTES} bytes a name")).remedy("shorten it"),
+            Error::new(format!("over the limit of {NAME_BYTES} bytes a name"))
+                .with_remedy("shorten it"),
         );
     }
     Ok(name)
@@ -143,7 +144,7 @@ pub fn check_name(name: &str) -> Result<&str> {
 
 pub fn exceeded(what: String) -> Error {
     Error::new(format!("over the limit of {what}"))
-        .remedy("unpack or split the input, and import only the tuner files")
+        .with_remedy("unpack or split the input, and import only the tuner files")
 }
 
 pub fn check_size(bytes: u64) -> Result<()> {
@@ -159,7 +160,7 @@ pub fn check_size(bytes: u64) -> Result<()> {
 
 pub fn unreadable(error: impl std::fmt::Display) -> Error {
     Error::new(format!("cannot unpack: {error}"))
-        .remedy("the file may be cut off or encrypted; get a whole copy")
+        .with_remedy("the file may be cut off or encrypted; get a whole copy")
 }
 
 /// Reads to the end, whatever size was `claimed`, but never far past the limit.

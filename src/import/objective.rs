@@ -92,7 +92,7 @@ impl<'a> Objective<'a> {
             "the entry lacks `{}`, which the tuner optimised",
             self.name
         ))
-        .remedy("to rank the results by their time, pass --column time=time_ms")
+        .with_remedy("to rank the results by their time, pass --column time=time_ms")
     }
 
     pub fn outcome(&self, value: f64) -> Outcome {

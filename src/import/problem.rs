@@ -97,7 +97,7 @@ fn name_items(
             given.len(),
             list(&items)
         );
-        draft.objection = Some(Error::new(cause).remedy("give one name for each"));
+        draft.objection = Some(Error::new(cause).with_remedy("give one name for each"));
     }
     if let Some(kernel) = kernel.filter(|kernel| {
         draft.tuned_by_size && sizes != own.len() && items.len() == own.len() + kernel.keys.len()
@@ -108,7 +108,7 @@ fn name_items(
             text::count(own.len(), "size"),
             list(&items)
         );
-        draft.objection = Some(Error::new(cause).remedy(format!(
+        draft.objection = Some(Error::new(cause).with_remedy(format!(
             "import all of the kernel's files together, after `tunedb remove --kernel {}` or under another --kernel; \
              --column itemN=key.NAME, counted from 0, makes an item a key from the start", kernel.name
         )));

@@ -152,7 +152,7 @@ impl Question {
         }
         let message = causes.join(";\n  ") + &self.table();
         let remedy = format!("{}\n{}", help.join("\n        "), self.command(given));
-        Some(Error::new(message).in_file(files).remedy(remedy))
+        Some(Error::new(message).in_file(files).with_remedy(remedy))
     }
 
     fn table(&self) -> String {

@@ -112,10 +112,9 @@ pub fn check_versions(drafts: &mut [Draft], question: &mut Question) {
         _ => {
             let errors = Vec::from_iter(twins.iter().map(|twin| Error::new(cause(twin))));
             for (&(older, _), error) in twins.iter().zip(errors) {
-                drafts[older].objection =
-                    Some(error.remedy(
-                        "name the folders of one version, or clear the cache and tune again",
-                    ));
+                drafts[older].objection = Some(error.with_remedy(
+                    "name the folders of one version, or clear the cache and tune again",
+                ));
             }
         }
     }

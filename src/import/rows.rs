@@ -93,7 +93,7 @@ pub fn unit(name: &str) -> Option<Unit> {
 pub fn known_unit(name: &str) -> Result<Unit> {
     unit(name).ok_or_else(|| {
         Error::new(format!("the unit of time is `{name}`"))
-            .remedy("write nanoseconds, microseconds, milliseconds or seconds")
+            .with_remedy("write nanoseconds, microseconds, milliseconds or seconds")
     })
 }
 

@@ -201,9 +201,8 @@ impl Unpacker<'_> {
             .read_to_end(&mut head)
             .map_err(unreadable)?;
         if self.named && head.is_empty() {
-            return Err(
-                Error::new("the file is empty").remedy("run the tuner again, or get a whole copy")
-            );
+            return Err(Error::new("the file is empty")
+                .with_remedy("run the tuner again, or get a whole copy"));
         }
         let mut whole = head.as_slice().chain(reader);
         match kind(&head, self.options) {
@@ -213,7 +212,7 @@ impl Unpacker<'_> {
             Kind::Other(name) if self.named => Err(Error::new(format!(
                 "cannot unpack {name} archives"
             ))
-            .remedy("unpack it, and import the folder; .zip, .tar and .gz need no unpacking")),
+            .with_remedy("unpack it, and import the folder; .zip, .tar and .gz need no unpacking")),
             Kind::Workbook if path.to_lowercase().ends_with(".xls") => self.workbook(path),
             Kind::Binary | Kind::Workbook | Kind::Other(_) => {
                 // Weights and programs lie beside results. On disk they cost nothing, whatever their size.
@@ -256,8 +255,10 @@ impl Unpacker<'_> {
 
     fn workbook(&mut self, path: &str) -> Result<()> {
         let error = Error::new("this is a spreadsheet").of_kind(ErrorKind::Unrecognised);
-        self.intake
-            .refuse(error.in_file(path).remedy("save it as CSV"), self.named);
+        self.intake.refuse(
+            error.in_file(path).with_remedy("save it as CSV"),
+            self.named,
+        );
         Ok(())
     }
 

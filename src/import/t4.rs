@@ -112,7 +112,7 @@ impl Entry<'_> {
             |found: &&Measurement<'_>| ["time", "TotalDuration"].contains(&found.name.as_ref());
         let time = self.measurements.iter().find(is_time).ok_or_else(|| {
             Error::new("the result has no measurement named `time` or `TotalDuration`")
-                .remedy("import the tuner's own file, or save the results with their time")
+                .with_remedy("import the tuner's own file, or save the results with their time")
         })?;
         let own_unit = time
             .unit

@@ -183,14 +183,14 @@ fn describe(input: &Input<'_>) -> Result<Draft> {
         if !name.chars().all(|c| c.is_alphanumeric() || c == '_') || value.contains(['{', '}', '='])
         {
             return Err(Error::new(format!("the file's name is not of vLLM's form: it has `{name}={value}`"))
-                .remedy("rename it as in E=8,N=3584,device_name=NVIDIA_H200.json, or save its rows as a table"));
+                .with_remedy("rename it as in E=8,N=3584,device_name=NVIDIA_H200.json, or save its rows as a table"));
         }
         match (name, value.parse::<u64>()) {
             ("device_name", _) if value.is_empty() && input.options.device.name.is_empty() => {
                 // SGLang ships two such files, which its own loader never finds.
                 return Err(Error::new("the file's name gives no device")
                     .of_kind(ErrorKind::Unrecognised)
-                    .remedy("import it on its own, with --device NAME"));
+                    .with_remedy("import it on its own, with --device NAME"));
             }
             ("device_name", _) => draft.device.name = value.replace('_', " "),
             ("dtype", _) => draft.run.precision = value,
@@ -220,7 +220,7 @@ fn describe(input: &Input<'_>) -> Result<Draft> {
         return Err(Error::new(
             "the file was renamed, and its name held the device and the problem",
         )
-        .remedy(
+        .with_remedy(
             "restore the name, or pass --device NAME and --size E=8,N=3584 (block GEMM: N and K), \
              with --precision DTYPE and --key block_shape=[128,128] if it had those; \
              another kernel needs --kernel NAME",

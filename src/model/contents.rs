@@ -64,7 +64,7 @@ impl Settings {
         if self.trials > MOST_TRIALS {
             let error =
                 Error::new(format!("`trials` cannot be {}", self.trials)).in_file(&self.file);
-            return Err(error.remedy(format!("give a number up to {MOST_TRIALS}, such as 20")));
+            return Err(error.with_remedy(format!("give a number up to {MOST_TRIALS}, such as 20")));
         }
         if self
             .aliases
@@ -73,7 +73,7 @@ impl Settings {
         {
             return Err(Error::new("an alias has an empty name")
                 .in_file(&self.file)
-                .remedy("write \"other name\" = \"name to show\""));
+                .with_remedy("write \"other name\" = \"name to show\""));
         }
         Ok(())
     }
@@ -126,7 +126,7 @@ impl Contents {
                 Some(kernel) => format!("it is now called `{}`", kernel.name),
                 None => text::suggest(name, self.kernels.keys().map(String::as_str)),
             };
-            Error::not_found(format!("the database has no kernel `{name}`")).remedy(remedy)
+            Error::not_found(format!("the database has no kernel `{name}`")).with_remedy(remedy)
         })
     }
 
@@ -167,7 +167,7 @@ impl Contents {
             "kernel `{}` was left out when the database was opened",
             kernel.name
         ))
-        .remedy("add it to `Source::kernels`"))
+        .with_remedy("add it to `Source::kernels`"))
     }
 
     /// For whatever reads or changes measurements.
@@ -178,7 +178,7 @@ impl Contents {
         Err(
             Error::new("this database was exported, and holds no measurements")
                 .in_file(&self.settings.file)
-                .remedy("use the database that it was exported from"),
+                .with_remedy("use the database that it was exported from"),
         )
     }
 

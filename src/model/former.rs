@@ -57,7 +57,7 @@ impl Former {
                 let error = Error::new(format!(
                     "`{old}` was renamed `{now}`, and this file has both `{other}` and `{name}`"
                 ));
-                Some(error.remedy(format!("pass --ignore {old}")))
+                Some(error.with_remedy(format!("pass --ignore {old}")))
             })
     }
 

@@ -75,7 +75,7 @@ impl std::fmt::Display for Ids {
 
 impl Hardware {
     pub fn check(&self) -> Result<()> {
-        let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).remedy(remedy));
+        let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).with_remedy(remedy));
         let limits = [self.max_work_group, self.max_local_memory];
         let has_clues = !(self.names.is_empty() && self.notes.is_empty() && self.ids.is_empty());
         let has_facts =

@@ -41,7 +41,7 @@ impl Rule {
                 .reworded(|cause| format!("{cause}, with {}", kernel.describe(inputs.config)))
                 .in_file(&self.file)
                 .at_line(self.line)
-                .remedy("guard the expression, as in `B != 0 && A % B == 0`")
+                .with_remedy("guard the expression, as in `B != 0 && A % B == 0`")
         })
     }
 }
@@ -99,7 +99,7 @@ impl Kernel {
     pub fn find_parameter(&self, name: &str) -> Result<usize> {
         self.parameter(name).ok_or_else(|| {
             Error::new(format!("kernel `{}` has no parameter `{name}`", self.name))
-                .remedy(text::suggest(name, self.parameter_names()))
+                .with_remedy(text::suggest(name, self.parameter_names()))
         })
     }
 
@@ -161,7 +161,7 @@ impl Kernel {
         let unknown = |noun: &str, name: &str, known: Vec<&str>| {
             Err(
                 Error::new(format!("kernel `{}` has no {noun} `{name}`", self.name))
-                    .remedy(text::suggest(name, known)),
+                    .with_remedy(text::suggest(name, known)),
             )
         };
         if let Some(axis) = sizes.keys().find(|axis| !self.axes.contains(axis)) {
@@ -184,7 +184,7 @@ impl Kernel {
                 "kernel `{}` is tuned by size, and `{axis}` is missing",
                 self.name
             ))
-            .remedy(format!("pass --size {}", example.join(","))));
+            .with_remedy(format!("pass --size {}", example.join(","))));
         }
         Ok(())
     }
@@ -256,7 +256,7 @@ impl Kernel {
                     ))
                     .in_file(&rule.file)
                     .at_line(rule.line)
-                    .remedy("correct the formula")
+                    .with_remedy("correct the formula")
                 })
         };
         let mut needs = Needs {
@@ -304,7 +304,7 @@ impl Kernel {
                     "`{name}` is of type {}, which `{value}` is not",
                     kind.name()
                 );
-                return Err(Error::new(cause).remedy("correct the value"));
+                return Err(Error::new(cause).with_remedy("correct the value"));
             }
             config[index] = value.clone();
         }
@@ -318,7 +318,7 @@ impl Kernel {
             return Ok(config);
         }
         Err(Error::new(format!("the pin lacks {}", missing.join(", ")))
-            .remedy("a pin gives a value for every parameter"))
+            .with_remedy("a pin gives a value for every parameter"))
     }
 
     /// Gives a kernel without parts its one part, and refuses names and parts that contradict each other.
@@ -332,7 +332,7 @@ impl Kernel {
         {
             return Err(
                 Error::new(format!("`{twice}` is named twice among the axes and keys"))
-                    .remedy("remove one"),
+                    .with_remedy("remove one"),
             );
         }
         if self.parts.is_empty() {
@@ -343,7 +343,7 @@ impl Kernel {
         }
         let remedy = "under [parts], list each parameter once, and at least one for each part";
         if let Some(part) = self.parts.iter().find(|part| part.parameters.is_empty()) {
-            return Err(Error::new(format!("part `{}` is empty", part.name)).remedy(remedy));
+            return Err(Error::new(format!("part `{}` is empty", part.name)).with_remedy(remedy));
         }
         for (index, parameter) in self.parameters.iter().enumerate() {
             let members = self.parts.iter().flat_map(|part| &part.parameters);
@@ -353,7 +353,7 @@ impl Kernel {
                     "parameter `{}` is in {uses} parts",
                     parameter.name
                 ))
-                .remedy(remedy));
+                .with_remedy(remedy));
             }
         }
         Ok(())

@@ -65,7 +65,7 @@ impl Overrides {
             ))
             .in_file(&self.file)
             .at_line(*line)
-            .remedy(remedy)
+            .with_remedy(remedy)
         };
         self.strays.iter().map(fault).collect()
     }

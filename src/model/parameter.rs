@@ -31,14 +31,14 @@ impl Parameter {
         if !self.kind.holds(&self.default) {
             return Err(
                 Error::new(format!("the default of `{name}` is not of its type"))
-                    .remedy("correct one of them"),
+                    .with_remedy("correct one of them"),
             );
         }
         if !self.vendor.is_empty() && !self.optional {
             return Err(Error::new(format!(
                 "`{name}` belongs to one vendor but is not optional"
             ))
-            .remedy("add `optional = true`"));
+            .with_remedy("add `optional = true`"));
         }
         Ok(())
     }

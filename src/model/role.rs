@@ -95,7 +95,7 @@ impl Role {
             let words = named.into_iter().chain(WORDS.map(|word| word.0));
             let all: Vec<&str> = words.chain(Self::LABELS).collect();
             Error::new(format!("column `{column}` cannot have the role `{role}`"))
-                .remedy(format!("choose from: {}", text::some_of(&all, all.len())))
+                .with_remedy(format!("choose from: {}", text::some_of(&all, all.len())))
         })
     }
 

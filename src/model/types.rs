@@ -39,7 +39,7 @@ impl Type {
         };
         all().find(is_it).ok_or_else(|| {
             Error::new(format!("unknown type `{name}`"))
-                .remedy(text::suggest(name, all().map(Self::name)))
+                .with_remedy(text::suggest(name, all().map(Self::name)))
         })
     }
 

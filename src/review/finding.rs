@@ -62,7 +62,7 @@ impl fmt::Display for Finding {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
         let mut error = Error::new(&self.message);
         if !self.remedy.is_empty() {
-            error = error.remedy(&self.remedy);
+            error = error.with_remedy(&self.remedy);
         }
         error = self.file.iter().fold(error, Error::in_file);
         self.line.into_iter().fold(error, Error::at_line).fmt(f)
@@ -84,7 +84,7 @@ impl Findings {
         let finding = |error: Error| Finding {
             file: error.file().map(|file| file.display().to_string()),
             line: error.line(),
-            ..Finding::new(code, error.cause(), error.advice().unwrap_or_default())
+            ..Finding::new(code, error.cause(), error.remedy().unwrap_or_default())
         };
         self.errors
             .extend(errors.into_iter().flat_map(Error::split).map(finding));

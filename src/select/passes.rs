@@ -359,5 +359,5 @@ fn nothing_left(context: &Context<'_>, precision: &str, whom: &str) -> Error {
     Error::new(cause)
         .of_kind(ErrorKind::NothingLeft)
         .in_file(file)
-        .remedy(remedy)
+        .with_remedy(remedy)
 }

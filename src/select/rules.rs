@@ -87,7 +87,7 @@ pub fn features(kernels: &BTreeMap<String, Kernel>) -> Result<Vec<String>> {
         if features.len() > MOST_FEATURES {
             let cause = format!("the kernels name more than {MOST_FEATURES} features");
             let error = Error::new(cause).in_file(&rule.file).at_line(rule.line);
-            return Err(error.remedy("give one name to features that always come together"));
+            return Err(error.with_remedy("give one name to features that always come together"));
         }
     }
     Ok(features)

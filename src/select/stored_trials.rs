@@ -28,7 +28,9 @@ impl Table {
             let remedy = format!(
                 "set `trials = {count}` in the database that it was exported from, and export it again"
             );
-            return Err(error.in_file(&self.contents.settings.file).remedy(remedy));
+            return Err(error
+                .in_file(&self.contents.settings.file)
+                .with_remedy(remedy));
         }
         let mut table = self.clone();
         table.trials = count;

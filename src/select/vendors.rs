@@ -27,7 +27,7 @@ impl Table {
         }) {
             return Err(
                 Error::not_found(format!("the database has no vendor `{vendor}`"))
-                    .remedy(text::suggest(vendor, known)),
+                    .with_remedy(text::suggest(vendor, known)),
             );
         }
 

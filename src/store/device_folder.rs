@@ -61,7 +61,7 @@ fn load(
     if batches.is_empty() && others.contains(DEVICE) {
         return Err(damaged("the device's runs are missing")
             .in_file(files.show(folder))
-            .remedy("restore them from version control; if they were removed on purpose, delete this folder"));
+            .with_remedy("restore them from version control; if they were removed on purpose, delete this folder"));
     }
     if batches.is_empty() {
         return Ok(None);
@@ -182,7 +182,7 @@ fn require_values(kernel: &Kernel, run: &Run) -> Result<()> {
         "run {} has no value for `{}`",
         run.id, parameter.name
     ))
-    .remedy(format!(
+    .with_remedy(format!(
         "in {}, give it the value that older runs get (`default = ...`), or `optional = true`",
         kernel.file
     )))

@@ -107,7 +107,7 @@ impl Folder {
             "git ignores {files} of the database, so a commit would lack them"
         ))
         .in_file(self.root.display())
-        .remedy(format!(
+        .with_remedy(format!(
             "delete the rule that `git check-ignore -v {}` shows, or undo it with a `!` line",
             self.show(first)
         )))
@@ -131,7 +131,7 @@ impl Folder {
             });
             reworded
                 .in_file(self.show(&path))
-                .remedy("make `git status` work in this checkout")
+                .with_remedy("make `git status` work in this checkout")
         };
         if !Git::new(&self.project, &self.root)
             .is_local(PENDING)
@@ -151,7 +151,7 @@ impl Folder {
                 .of_kind(ErrorKind::Damaged)
                 .in_file(self.show(&path))
                 .at_line(index + 1)
-                .remedy(format!(
+                .with_remedy(format!(
                     "delete {PENDING}, and restore the database from version control"
                 ))
         };
@@ -167,7 +167,7 @@ impl Folder {
 pub(super) fn committed_journal() -> Error {
     Error::new("git tracks this journal, and tunedb follows only one that was written in this checkout")
         .of_kind(ErrorKind::Damaged)
-        .remedy(format!(
+        .with_remedy(format!(
             "take {PENDING} out of git with `git rm -r`; if it is from an interrupted command of your own, add --cached and run that command again"
         ))
 }
@@ -179,7 +179,7 @@ pub(super) fn require_database(root: &Path) -> Result<()> {
     Err(
         Error::not_found(format!("no database here: {SETTINGS} is missing"))
             .in_file(root.display())
-            .remedy("check the path, or make a database with `tunedb init`"),
+            .with_remedy("check the path, or make a database with `tunedb init`"),
     )
 }
 

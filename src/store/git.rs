@@ -17,7 +17,7 @@ pub fn read(root: &Path, revision: &str) -> Result<Memory> {
             .reworded(|cause| {
                 format!("`{revision}` is neither a database folder nor a git revision ({cause})")
             })
-            .remedy("check the name; a shallow clone may have to fetch the revision first")
+            .with_remedy("check the name; a shallow clone may have to fetch the revision first")
     };
     let project = Project::around(root)?;
     let git = Git::new(&project, root);
@@ -53,7 +53,7 @@ pub fn read(root: &Path, revision: &str) -> Result<Memory> {
                     "this is a link or a submodule, so its changes cannot be seen",
                 )
                 .in_file(shown())
-                .remedy("commit the files themselves, or compare two folders"));
+                .with_remedy("commit the files themselves, or compare two folders"));
             }
         }
     }
@@ -69,7 +69,7 @@ pub fn read(root: &Path, revision: &str) -> Result<Memory> {
         let range = next_blob(&blobs, at).ok_or_else(|| {
             Error::new("git does not have this file's content")
                 .in_file(format!("{revision}:{path}"))
-                .remedy("fetch the revision")
+                .with_remedy("fetch the revision")
         })?;
         at = range.end + 1;
         files.insert(path.to_owned(), range);

@@ -13,7 +13,7 @@ const GIT_ATTRIBUTES: &str = "* text=auto eol=lf\n# Reviewers read `tunedb diff`
 pub fn init(root: &Path, policy: &str, keep_within_percent: u32) -> Result<()> {
     if root.join(SETTINGS).exists() {
         let error = Error::new("there is a database here already").in_file(root.display());
-        return Err(error.remedy("import into it, or name another folder with --db"));
+        return Err(error.with_remedy("import into it, or name another folder with --db"));
     }
     std::fs::create_dir_all(root).map_err(|error| Error::io("make the folder", root, error))?;
     // The settings come last: until they exist, this is no database.

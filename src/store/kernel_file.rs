@@ -42,7 +42,7 @@ fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
     let line = |span: std::ops::Range<usize>| text::position(text, span.start).0;
     if file.name.is_empty() || file.parameters.is_empty() {
         return Err(Error::new("a kernel needs a name and parameters")
-            .remedy("add `name = \"...\"` and a [parameters] table"));
+            .with_remedy("add `name = \"...\"` and a [parameters] table"));
     }
     let mut kernel = Kernel {
         name: file.name,
@@ -75,7 +75,7 @@ fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
             .filter(|kind| matches!(kind, Type::Bool | Type::String));
         let wrong = || {
             Error::new(format!("key `{name}` has no usable type"))
-                .remedy("write \"string\" or \"bool\"")
+                .with_remedy("write \"string\" or \"bool\"")
         };
         kernel.keys.insert(
             name.clone(),
@@ -144,7 +144,7 @@ fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
             let error = Error::new(format!("`{feature}` cannot name a feature"))
                 .at_line(line(source.span()));
             return Err(
-                error.remedy("give each feature a line, such as `avx512f = \"WIDTH == 16\"`")
+                error.with_remedy("give each feature a line, such as `avx512f = \"WIDTH == 16\"`")
             );
         }
         Ok((feature.clone(), rule(source)?))
@@ -172,13 +172,13 @@ fn matching(kernel: &Kernel, axis: &str, name: &str) -> Result<(String, Match)> 
         return Err(Error::new(format!(
             "`match` names `{axis}`, which is not among the `axes`"
         ))
-        .remedy(text::suggest(axis, known)));
+        .with_remedy(text::suggest(axis, known)));
     };
     let spelled = name.to_lowercase().replace(['_', ' '], "-");
     match Match::NAMES.iter().find(|known| known.1 == spelled) {
         Some(known) => Ok((axis.clone(), known.0)),
         None => Err(Error::new(format!("an axis cannot match by `{name}`"))
-            .remedy(text::suggest(name, Match::NAMES.map(|known| known.1)))),
+            .with_remedy(text::suggest(name, Match::NAMES.map(|known| known.1)))),
     }
 }
 
@@ -186,7 +186,7 @@ fn matching(kernel: &Kernel, axis: &str, name: &str) -> Result<(String, Match)> 
 fn parameter(name: &str, spec: &toml::Value) -> Result<Parameter> {
     let usage = || {
         Error::new(format!("cannot read parameter `{name}`"))
-        .remedy("write \"integer\", or { type = \"integer\", optional = true, default = 0, vendor = \"AMD\" }")
+        .with_remedy("write \"integer\", or { type = \"integer\", optional = true, default = 0, vendor = \"AMD\" }")
     };
     let kind = spec.get("type").unwrap_or(spec).as_str();
     let mut parameter = Parameter::new(name, Type::INTEGER);
@@ -201,7 +201,7 @@ fn parameter(name: &str, spec: &toml::Value) -> Result<Parameter> {
                 .clone_into(&mut parameter.vendor),
             _ => {
                 let remedy = text::suggest(key, ["type", "optional", "default", "vendor"]);
-                return Err(Error::new(format!("unknown key `{key}`")).remedy(remedy));
+                return Err(Error::new(format!("unknown key `{key}`")).with_remedy(remedy));
             }
         }
     }

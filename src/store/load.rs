@@ -81,7 +81,7 @@ pub fn load(
         errors.push(
             error
                 .in_file(files.show(&pair[1].folder))
-                .remedy("delete the copy; an alias joins two names"),
+                .with_remedy("delete the copy; an alias joins two names"),
         );
     }
     contents.devices = devices;
@@ -114,6 +114,6 @@ fn load_kernel(files: &dyn Files, path: &str) -> Result<Kernel> {
     Err(
         Error::new(format!("kernel `{}` belongs in {home}", kernel.name))
             .in_file(&kernel.file)
-            .remedy("rename the file"),
+            .with_remedy("rename the file"),
     )
 }

@@ -162,7 +162,7 @@ fn header(record: &ByteRecord, kernel: &Kernel) -> Result<Vec<Parameter>> {
     let parameter = |name: &&str| {
         let unknown = || {
             Error::new(format!("`{name}` is not a parameter of the kernel"))
-                .remedy(format!("add it under [parameters] in {}", kernel.file))
+                .with_remedy(format!("add it under [parameters] in {}", kernel.file))
         };
         let now = kernel.former.parameter(name);
         let kind = kernel
@@ -188,7 +188,7 @@ fn value(cell: &[u8], parameter: &Parameter, kernel: &Kernel) -> Result<Value> {
         parameter.name,
         parameter.kind.name()
     ))
-    .remedy(format!(
+    .with_remedy(format!(
         "correct the type in {}, or restore this file from version control",
         kernel.file
     )))

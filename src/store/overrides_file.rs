@@ -50,7 +50,7 @@ pub fn load(files: &dyn Files, contents: &Contents) -> Result<Overrides> {
         None => Err(Error::new("the file is missing, and with it any bans and pins")
             .of_kind(ErrorKind::Damaged)
             .in_file(path)
-            .remedy("restore it from version control; if there are none, make it with a line of comment")),
+            .with_remedy("restore it from version control; if there are none, make it with a line of comment")),
     }
 }
 
@@ -149,7 +149,9 @@ fn add(
         }
         _ => {
             let remedy = "give a ban `where = \"A > 1\"`, and a pin `params = { A = 1 }`";
-            return Err(Error::new("the entry does not say what it bans or pins").remedy(remedy));
+            return Err(
+                Error::new("the entry does not say what it bans or pins").with_remedy(remedy)
+            );
         }
     }
     Ok(())
@@ -157,7 +159,7 @@ fn add(
 
 /// Refuses an override that could not be honoured.
 pub fn check_override(kernel: &Kernel, scope: &Scope, is_ban: bool, reason: &str) -> Result<()> {
-    let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).remedy(remedy));
+    let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).with_remedy(remedy));
     let device = &scope.device;
     if reason.trim().is_empty() {
         return refuse(

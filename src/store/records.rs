@@ -15,7 +15,7 @@ use crate::escape;
 pub fn damaged(cause: impl Display) -> Error {
     Error::new(cause)
         .of_kind(ErrorKind::Damaged)
-        .remedy("restore the file from version control")
+        .with_remedy("restore the file from version control")
 }
 
 /// Calls `visit` with each record, the header included. Its errors get the file and the line.
@@ -45,7 +45,7 @@ pub fn read(
                     .count();
             let line = bytes[..start].iter().filter(|&&byte| byte == b'\n').count() + 1;
             toml_file::conflict(&String::from_utf8_lossy(bytes))
-                .map(|conflict| conflict.remedy(take_one_side(file)))
+                .map(|conflict| conflict.with_remedy(take_one_side(file)))
                 .unwrap_or(error)
                 .in_file(file)
                 .at_line(line)

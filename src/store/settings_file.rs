@@ -59,7 +59,10 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
         let cause = format!(
             "database format version {format} {cause} version {FORMAT}, which tunedb {release} reads"
         );
-        return Err(Error::new(cause).of_kind(kind).in_file(file).remedy(remedy));
+        return Err(Error::new(cause)
+            .of_kind(kind)
+            .in_file(file)
+            .with_remedy(remedy));
     }
     let File {
         policy,
@@ -82,7 +85,7 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
             Error::new(format!("`keep_within_percent` cannot be {keep}"))
                 .in_file(file)
                 .at_offset(text, keep.span().start)
-                .remedy("give a number from 0 to below 100, such as 3"),
+                .with_remedy("give a number from 0 to below 100, such as 3"),
         );
     }
     if let Some(policy) = policy
@@ -92,7 +95,7 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
         return Err(Error::new(format!("unknown value `{policy}`"))
             .in_file(file)
             .at_offset(text, policy.span().start)
-            .remedy(text::suggest(policy.get_ref(), policies.iter().copied())));
+            .with_remedy(text::suggest(policy.get_ref(), policies.iter().copied())));
     }
     for rule in &hardware {
         let located = |error: Error| error.in_file(file).at_offset(text, rule.span().start);
@@ -123,7 +126,9 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
 /// The options are checked by whatever imports, which a build script's tunedb cannot.
 fn source_entry(mut fields: toml::Table, line: usize) -> Result<SourceEntry> {
     let Some(toml::Value::String(path)) = fields.remove("path") else {
-        return Err(Error::new("the source has no `path`").remedy("write path = \"../results\""));
+        return Err(
+            Error::new("the source has no `path`").with_remedy("write path = \"../results\"")
+        );
     };
     let word = |value: &toml::Value| match value {
         toml::Value::String(text) => Ok(text.clone()),
@@ -131,7 +136,7 @@ fn source_entry(mut fields: toml::Table, line: usize) -> Result<SourceEntry> {
         toml::Value::Float(_) => Err(Error::new(
             "a number with a point cannot be an option's value",
         )
-        .remedy("put it in double quotes")),
+        .with_remedy("put it in double quotes")),
         other => toml_file::value(other).map(|value| value.to_string()),
     };
     let mut options = BTreeMap::new();

@@ -25,7 +25,7 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
             encoding.name()
         ))
         .at_line(index + 1)
-        .remedy("save the file as UTF-8")),
+        .with_remedy("save the file as UTF-8")),
         None => Ok(text),
     }
 }
@@ -35,7 +35,7 @@ pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<T> {
         if let Some(conflict) = conflict(text) {
             return conflict
                 .in_file(file)
-                .remedy("keep the lines that should hold, and delete the markers");
+                .with_remedy("keep the lines that should hold, and delete the markers");
         }
         // serde words these as: unknown field `x`, expected one of `a`, `b`
         let message = error.message().trim();
@@ -46,9 +46,9 @@ pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<T> {
         let found = match (unknown, quoted.next()) {
             (Some(kind), Some(name)) => {
                 Error::new(format!("unknown {} `{name}`", ["key", "value"][kind]))
-                    .remedy(text::suggest(name, quoted))
+                    .with_remedy(text::suggest(name, quoted))
             }
-            _ => Error::new(message).remedy(
+            _ => Error::new(message).with_remedy(
                 "correct the file; TOML needs plain spaces, and straight double quotes around text",
             ),
         };
@@ -81,7 +81,7 @@ pub fn value(value: &toml::Value) -> Result<Value> {
         toml::Value::Boolean(flag) => Ok(Value::Bool(*flag)),
         other => Err(
             Error::new(format!("found {}, not a single value", other.type_str()))
-                .remedy("write a number, true, false, or text in double quotes"),
+                .with_remedy("write a number, true, false, or text in double quotes"),
         ),
     }
 }

@@ -131,7 +131,7 @@ impl<'a> Parser<'_, 'a> {
         let Some((token, rest)) = self.rest.split_first() else {
             return Err(Error::new("the table ends early: the file is cut off")
                 .at_offset(self.text, self.text.trim_end().len())
-                .remedy("get a whole copy"));
+                .with_remedy("get a whole copy"));
         };
         self.rest = rest;
         Ok(*token)

@@ -54,7 +54,7 @@ impl Section {
             .find(|standard| standard.0 == run.precision);
         let number = number.ok_or_else(|| {
             Error::new(format!("CLBlast has no precision `{}`", run.precision))
-                .remedy("leave the file out")
+                .with_remedy("leave the file out")
         })?;
         let named = [
             ("kernel_family", run.kernel.as_str()),
@@ -105,7 +105,8 @@ impl Section {
 }
 
 fn uneven() -> Error {
-    Error::new("the results of one section differ in their parameters").remedy("correct the file")
+    Error::new("the results of one section differ in their parameters")
+        .with_remedy("correct the file")
 }
 
 impl Sections {
@@ -121,7 +122,7 @@ impl Sections {
             if stretch.times.iter().any(|time| time.is_nan()) {
                 let device = section.text(DEVICE_NAME);
                 return Err(Error::new(format!("a time of `{device}` is not a number"))
-                    .remedy("remove that result"));
+                    .with_remedy("remove that result"));
             }
             sections.push(section);
         }
@@ -183,7 +184,7 @@ impl Sections {
             0 => {
                 let known: BTreeSet<&str> = known.keys().map(String::as_str).collect();
                 Err(Error::new(format!("the database has no device `{name}`"))
-                    .remedy(text::suggest(name, known)))
+                    .with_remedy(text::suggest(name, known)))
             }
             removed => Ok(removed),
         }
@@ -198,7 +199,7 @@ impl Sections {
             .collect();
         if !kernels.contains(kernel) {
             return Err(Error::new(format!("the database has no kernel `{kernel}`"))
-                .remedy(text::suggest(kernel, kernels)));
+                .with_remedy(text::suggest(kernel, kernels)));
         }
         let mut changed = 0;
         for section in &mut self.all {

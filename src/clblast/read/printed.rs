@@ -109,7 +109,7 @@ impl Printed<'_> {
         stated
             .or_else(|| self.first_value("PRECISION").map(Value::to_string))
             .ok_or_else(|| {
-                Error::new("the output lacks the lines that give this run's precision").remedy(
+                Error::new("the output lacks the lines that give this run's precision").with_remedy(
                     "pass --precision, or copy the output from `Options given/available` on",
                 )
             })

@@ -44,7 +44,9 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
             "this is a diff of a CLBlast table, and shows only some of its rows",
         )
         .at_offset(text, offset)
-        .remedy("import the whole .hpp file from a checkout, or its src/database/kernels folder"));
+        .with_remedy(
+            "import the whole .hpp file from a checkout, or its src/database/kernels folder",
+        ));
     }
     let tokens = cpp::tokens(text);
     let mut parser = Parser {

@@ -86,14 +86,14 @@ pub fn table(halves: &Halves, input: &Input<'_>, question: &mut Question) -> Res
                 "expected benchmark.json and estimates.json of the latest run, in `new`",
             )
             .in_file(folder.copied().unwrap_or(parent(saved[0])))
-            .remedy("run the benchmark again, and import criterion's whole folder"));
+            .with_remedy("run the benchmark again, and import criterion's whole folder"));
         };
         benchmarks.push(Timed { id, time, written });
     }
     if benchmarks.is_empty() {
         return Err(
             Error::new("criterion's estimates do not name their benchmark")
-                .remedy("import criterion's whole folder"),
+                .with_remedy("import criterion's whole folder"),
         );
     }
     if let Some(advice) = leftovers(&mut benchmarks).filter(|_| input.options.within.is_none()) {

@@ -31,7 +31,7 @@ fn read(input: &Input<'_>) -> Result<Found> {
         let cells = Vec::from_iter(rest.split('│').map(str::trim));
         let [first, _, median, _, _, _] = cells[..] else {
             return Err(Error::new("the line does not have divan's six columns").at_line(number)
-                .remedy("save what `cargo bench` prints without wrapping its lines; the file may be cut off"));
+                .with_remedy("save what `cargo bench` prints without wrapping its lines; the file may be cut off"));
         };
         // The fastest time shares its cell with the name.
         let name = match median {

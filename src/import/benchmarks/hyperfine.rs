@@ -94,7 +94,7 @@ fn read(input: &Input<'_>) -> Result<Found> {
         return Err(Error::new(format!(
             "this is schema {version} of hyperfine, and tunedb knows 1 and 2"
         ))
-        .remedy("save the results as a table"));
+        .with_remedy("save the results as a table"));
     }
     if let [first, second, ..] = &file.results[..]
         && first.parameters.is_empty()
@@ -274,7 +274,7 @@ pub fn name_commands(tables: &mut [Table], options: &Options) -> Result<()> {
     });
     if has_command && templates.len() == 1 {
         return Err(Error::new(format!("kernel `{}` has several commands, and the input has one", options.kernel))
-            .remedy("import the files of all its commands together, since each is named by how it differs from the others"));
+            .with_remedy("import the files of all its commands together, since each is named by how it differs from the others"));
     }
     for table in tables.iter_mut().filter(|table| is_ours(table)) {
         // Secrets change from run to run, and are no part of what was timed.

@@ -98,7 +98,7 @@ pub fn table(
             return Err(Error::new(format!(
                 "the id `{id}` is JSON, whose fields may be parameters or part of the problem"
             ))
-            .remedy("save the results as a table with a column for each field"));
+            .with_remedy("save the results as a table with a column for each field"));
         }
         let (name, mut cells) = split(&id);
         // A kernel keeps the columns that it has.

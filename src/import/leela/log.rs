@@ -166,7 +166,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
             return Err(
                 Error::new("expected one result: all parameters, a time and a rate")
                     .at_line(next)
-                    .remedy("restore the line as the tuner printed it, or remove it"),
+                    .with_remedy("restore the line as the tuner printed it, or remove it"),
             );
         }
     }

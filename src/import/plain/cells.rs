@@ -194,9 +194,8 @@ pub fn value(cell: &str, decimal_comma: bool) -> Result<Value> {
         return Ok(Value::Absent);
     }
     if cell.starts_with('#') && cell.ends_with(['!', '?']) {
-        return Err(
-            Error::new(format!("`{cell}` is a spreadsheet's error")).remedy("correct the cell")
-        );
+        return Err(Error::new(format!("`{cell}` is a spreadsheet's error"))
+            .with_remedy("correct the cell"));
     }
     match decimal_comma.then(|| decimals::mark(cell)).flatten() {
         Some(',') => Ok(Value::from_loose_text(&cell.replace(',', "."))),
@@ -210,7 +209,7 @@ pub fn size(column: &str, cell: &str, decimal_comma: bool) -> Result<Option<u64>
         None if !cell.is_empty() => Err(Error::new(format!(
             "`{column}` is `{cell}`, and a size is a whole number from 0 up"
         ))
-        .remedy(format!(
+        .with_remedy(format!(
             "correct it, or match the column exactly with {}",
             flag(column, "key")
         ))),

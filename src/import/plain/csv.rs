@@ -144,7 +144,7 @@ fn tables(input: &Input<'_>) -> Result<Vec<Table>> {
     limits::check_lines(input.text)?;
     let (_, mut start, delimiter) = find_header(input).ok_or_else(|| {
         Error::new("found no header that names the columns")
-            .remedy("start the table with a line such as `kernel,device,TILE,time_ms`")
+            .with_remedy("start the table with a line such as `kernel,device,TILE,time_ms`")
     })?;
     input
         .shared
@@ -269,7 +269,7 @@ fn check_row(cells: &[&str], places: &[Option<usize>]) -> Result<()> {
     if cells.len() < width || cells[width..].iter().any(|cell| !cell.is_empty()) {
         let found = text::count(cells.len(), "cell");
         let error = Error::new(format!("the row has {found}, and the header {width}"));
-        return Err(error.remedy(if cells.len() > width {
+        return Err(error.with_remedy(if cells.len() > width {
             "put quotes round a value that holds the delimiter, such as a time with a decimal comma; \
              where files were joined, start the next header on its own line"
         } else {
@@ -283,7 +283,7 @@ fn check_row(cells: &[&str], places: &[Option<usize>]) -> Result<()> {
     {
         Some((cell, _)) => Err(
             Error::new(format!("`{cell}` is in a column without a name"))
-                .remedy("name the column in the header, or remove it"),
+                .with_remedy("name the column in the header, or remove it"),
         ),
         None => Ok(()),
     }
@@ -297,7 +297,7 @@ pub fn read_unproven(input: &Input<'_>) -> Option<Result<Found>> {
         false if !(is_ranked && input.is_named) => return None,
         _ if is_ranked || input.is_named => (FORMAT.read)(input),
         _ => Err(Error::new("no column gives a time")
-            .remedy("if it holds results, import it on its own")),
+            .with_remedy("if it holds results, import it on its own")),
     };
     Some(match found {
         Ok(Found::Tables(tables)) if !input.is_named => Ok(Found::Unproven(tables)),

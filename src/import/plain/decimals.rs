@@ -27,7 +27,7 @@ pub fn ambiguous(cell: &str) -> Error {
     Error::new(format!(
         "`{cell}` is ambiguous: the mark may start the decimals or separate thousands"
     ))
-    .remedy(format!(
+    .with_remedy(format!(
         "save numbers without thousands separators and with one kind of decimal mark; \
          if these are decimals, write `{cell}0`"
     ))
@@ -55,7 +55,7 @@ impl Marks {
             return Err(Error::new(format!(
                 "the times `{first}` and `{time}` mix a point and a comma"
             ))
-            .remedy("save them with one kind of decimal mark, and no thousands separators"));
+            .with_remedy("save them with one kind of decimal mark, and no thousands separators"));
         }
         self.certain = self.certain || !could_be_thousands(time);
         Ok(())

@@ -146,7 +146,7 @@ impl<'a> Reader<'a> {
         if depth > DEEPEST {
             return Err(
                 Error::new(format!("the rows lie more than {DEEPEST} levels deep"))
-                    .remedy("save them as one list"),
+                    .with_remedy("save them as one list"),
             );
         }
         if value.get().starts_with('[') {

@@ -160,7 +160,7 @@ impl Round {
             faults.remove(expression).unwrap_or_else(|| {
                 Some(
                     Error::new("the input has no table")
-                        .remedy("use `tunedb ban` for a tuner's own files"),
+                        .with_remedy("use `tunedb ban` for a tuner's own files"),
                 )
             })
         };
@@ -345,7 +345,7 @@ impl Round {
                         .is_some_and(|kernel| kernel.parameter(field.name).is_some())
             }))
         {
-            let error = Error::new(format!("`{axis}` is a parameter of kernel `{}`, so it cannot be an axis", kernel.name)).remedy(format!(
+            let error = Error::new(format!("`{axis}` is a parameter of kernel `{}`, so it cannot be an axis", kernel.name)).with_remedy(format!(
                 "if it is a size, run `tunedb remove {}` and import all its files again with --axes; if it is tuned, pass {} in place of --axes",
                 kernel.name, super::cells::flag(axis, "parameter")
             ));
@@ -377,7 +377,9 @@ impl Round {
         if self.drafts.is_empty() {
             self.errors.insert(
                 tables[0].path.clone(),
-                Error::new(cause).remedy(remedy).in_file(&tables[0].path),
+                Error::new(cause)
+                    .with_remedy(remedy)
+                    .in_file(&tables[0].path),
             );
         } else {
             Input::new("", &question.options, &self.shared).warn(

@@ -140,7 +140,7 @@ fn read(input: &Input<'_>) -> Result<Found> {
                 );
                 return Err(Error::new(cause)
                     .at_line(line)
-                    .remedy("complete the row, and write a bar within a cell as \\|"));
+                    .with_remedy("complete the row, and write a bar within a cell as \\|"));
             }
             table.begin_row(line)?;
             for (&column, cell) in columns.iter().zip(&cells) {
@@ -163,7 +163,7 @@ fn read(input: &Input<'_>) -> Result<Found> {
     }
     if tables.is_empty() {
         return Err(Error::new("found no table with a time or a rate")
-            .remedy("name its column, as in --column NAME=time_ms"));
+            .with_remedy("name its column, as in --column NAME=time_ms"));
     }
     Ok(Found::Tables(tables))
 }

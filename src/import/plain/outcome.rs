@@ -31,7 +31,7 @@ impl Verdicts {
                     |cell: &str| cells::truth(cell).is_none() && cells::status(cell).is_none();
                 if let Some(at) = values().position(is_unclear) {
                     let error = Error::new(format!("`{}` is `{}`", column.name, column.values[at]));
-                    return Err((error.remedy("write `true` or `false`"), at));
+                    return Err((error.with_remedy("write `true` or `false`"), at));
                 }
                 words(&|cell| {
                     if cells::truth(cell) == Some(false) {
@@ -91,8 +91,9 @@ pub fn outcome(
         text.parse()
     };
     let not_a_number = || {
-        Error::new(format!("`{cell}` is not a number"))
-            .remedy("write it with no thousands separators, or set the row's status to `failed`")
+        Error::new(format!("`{cell}` is not a number")).with_remedy(
+            "write it with no thousands separators, or set the row's status to `failed`",
+        )
     };
     let number = match (status, number) {
         (Status::Skipped, _) => return Ok(None),
@@ -103,7 +104,7 @@ pub fn outcome(
         (_, Ok(number)) => number,
         _ if rows::unit(cell.trim_matches(['(', ')', '[', ']'])).is_some() => {
             return Err(Error::new("this is a row of units")
-                .remedy("remove it, and put the unit in the header, as in `time_ms`"));
+                .with_remedy("remove it, and put the unit in the header, as in `time_ms`"));
         }
         // `~1.5` is a time that we would lose.
         _ if cell
@@ -123,7 +124,7 @@ pub fn outcome(
                 }
                 _ if status == Status::Ok && cell.is_empty() => {
                     Err(Error::new("the row succeeded, and has no time")
-                        .remedy("fill it in, or set the row's status to `skipped`"))
+                        .with_remedy("fill it in, or set the row's status to `skipped`"))
                 }
                 _ if status == Status::Ok => Err(not_a_number()),
                 _ => Ok(Some(Outcome::Failed)),

@@ -78,7 +78,7 @@ pub fn drafts(
             return Err(Error::new(format!(
                 "both `{first}` and `{second}` are to rank the rows"
             ))
-            .remedy("keep one, or give each its variant's name, as in time_ms.naive"));
+            .with_remedy("keep one, or give each its variant's name, as in time_ms.naive"));
         }
         if measures.len() < 2 {
             measures = Vec::from_iter(all().min_by_key(|(column, _)| readings[&column.name].order));
@@ -369,8 +369,9 @@ impl<'a> Reader<'a> {
                         &options.device.name
                     };
                     if given.is_empty() && column.preset.is_none() {
-                        return Err(Error::new(format!("the row names no {label}"))
-                            .remedy(format!("fill it in, or pass --{label} NAME for all rows")));
+                        return Err(Error::new(format!("the row names no {label}")).with_remedy(
+                            format!("fill it in, or pass --{label} NAME for all rows"),
+                        ));
                     }
                 }
                 _ if cell.is_empty() => {}
@@ -403,7 +404,7 @@ impl<'a> Reader<'a> {
                 Role::Shape => {
                     let no_shape = || {
                         Error::new(format!("`{}` is `{cell}`", column.name))
-                            .remedy("write a shape as 512x512")
+                            .with_remedy("write a shape as 512x512")
                     };
                     draft.unnamed.extend(
                         cells::shape(cell)
@@ -452,7 +453,7 @@ impl<'a> Reader<'a> {
                     column.name
                 ));
                 draft.objection = Some(self.located(column)((
-                    error.remedy("fill it in, or remove the row"),
+                    error.with_remedy("fill it in, or remove the row"),
                     0,
                 )));
             }
@@ -486,7 +487,7 @@ fn no_measure(table: &Table) -> Error {
             "none of the columns gives a time: {}",
             text::some_of(&table.names(), 20)
         ))
-        .remedy(
+        .with_remedy(
             "pass --column NAME=time_ms (or time_us, time_ns, time_s, rate, cost); \
              a table without times needs a column `status` that says `winner`",
         )

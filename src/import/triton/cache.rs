@@ -76,7 +76,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         return Err(Error::new(
             "two files of `ir_override` have one name, and their folders are not stored",
         )
-        .remedy("give them different names"));
+        .with_remedy("give them different names"));
     }
     Ok(vec![draft])
 }

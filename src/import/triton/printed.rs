@@ -33,7 +33,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
 fn winner(message: &str, input: &Input<'_>) -> Result<Draft> {
     let broken = || {
         Error::new("Triton's message is cut off, or mixed with that of another process")
-            .remedy("remove it, or tune again with one process to a log")
+            .with_remedy("remove it, or tune again with one process to a log")
     };
     let kernel = message
         .split([',', ' ', '\r', '\n'])

@@ -65,7 +65,7 @@ impl<'a> Parser<'a> {
     }
 
     fn error(&mut self, cause: &str) -> Error {
-        fault(self.text, self.column(), cause).remedy(SYNTAX)
+        fault(self.text, self.column(), cause).with_remedy(SYNTAX)
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -112,9 +112,8 @@ impl<'a> Parser<'a> {
         self.operands += 1;
         if self.depth > MOST_NESTING || self.operands > MOST_OPERANDS {
             let cause = format!("more than {MOST_NESTING} levels or {MOST_OPERANDS} operands");
-            return Err(
-                fault(self.text, self.column(), cause).remedy("split the expression into several")
-            );
+            return Err(fault(self.text, self.column(), cause)
+                .with_remedy("split the expression into several"));
         }
         let column = self.column();
         let node = if self.eat("(") {
@@ -209,7 +208,7 @@ impl<'a> Parser<'a> {
             _ if word.bytes().all(|byte| byte.is_ascii_digit()) => word
                 .parse()
                 .map(Node::Number)
-                .map_err(|_| fault(self.text, column, "number too large").remedy(SYNTAX)),
+                .map_err(|_| fault(self.text, column, "number too large").with_remedy(SYNTAX)),
             "bytes" if !is_parameter => Ok(Node::Bytes),
             "async_mma" if !is_parameter && self.axes.is_none() => Ok(Node::AsyncMma),
             "true" | "false" => Ok(Node::Number((word == "true").into())),
@@ -239,15 +238,15 @@ impl<'a> Parser<'a> {
                 column,
                 "only constraints and bans can name a size",
             );
-            return Err(error.remedy("use the parameters and `bytes`"));
+            return Err(error.with_remedy("use the parameters and `bytes`"));
         };
         let exact = axes.iter().position(|axis| axis == name);
         let found = exact.or_else(|| axes.iter().position(|axis| axis.eq_ignore_ascii_case(name)));
         found.map(Node::Size).ok_or_else(|| {
             let error = fault(self.text, column, format!("unknown size axis `{name}`"));
             match axes {
-                [] => error.remedy("list it under `axes` in the kernel's file"),
-                _ => error.remedy(text::suggest(name, axes.iter().map(String::as_str))),
+                [] => error.with_remedy("list it under `axes` in the kernel's file"),
+                _ => error.with_remedy(text::suggest(name, axes.iter().map(String::as_str))),
             }
         })
     }
@@ -260,7 +259,9 @@ impl<'a> Parser<'a> {
                 column,
                 format!("`{name}` is no key that this expression can name"),
             );
-            return Err(error.remedy("only formulas name the kernel's keys; a ban takes --key"));
+            return Err(
+                error.with_remedy("only formulas name the kernel's keys; a ban takes --key")
+            );
         };
         let is_equal = self.eat("==");
         let value = if is_equal || self.eat("!=") {
@@ -270,7 +271,7 @@ impl<'a> Parser<'a> {
         };
         let misuse = || {
             fault(self.text, column, "a key can only be compared with a text")
-                .remedy(format!("write `key.{name} == \"text\"`"))
+                .with_remedy(format!("write `key.{name} == \"text\"`"))
         };
         let test = Node::KeyIs(index, key_value(&value.ok_or_else(misuse)?.to_string()));
         Ok(binary(
@@ -294,7 +295,7 @@ impl<'a> Parser<'a> {
                 let test = test.spelling();
                 let cause = format!("`{test}` takes a string parameter and a text");
                 Err(fault(self.text, column, cause)
-                    .remedy(format!("write `{test}(variant, \"text\")`")))
+                    .with_remedy(format!("write `{test}(variant, \"text\")`")))
             }
         }
     }
@@ -309,9 +310,9 @@ impl<'a> Parser<'a> {
             let error = fault(self.text, column, format!("unknown parameter `{name}`"));
             match self.axes {
                 Some(axes) if axes.iter().any(|axis| axis == name) => {
-                    error.remedy(format!("write `size.{name}`"))
+                    error.with_remedy(format!("write `size.{name}`"))
                 }
-                _ => error.remedy(text::suggest(name, names().chain(["bytes"]))),
+                _ => error.with_remedy(text::suggest(name, names().chain(["bytes"]))),
             }
         })
     }
@@ -324,7 +325,8 @@ impl<'a> Parser<'a> {
             Type::String => {}
         }
         let cause = format!("string `{name}` can only be compared with a literal");
-        let misuse = fault(self.text, column, cause).remedy(format!("write `{name} == \"text\"`"));
+        let misuse =
+            fault(self.text, column, cause).with_remedy(format!("write `{name} == \"text\"`"));
         let Some((token, operator @ (Operator::Equal | Operator::NotEqual), _)) =
             self.next_operator()
         else {

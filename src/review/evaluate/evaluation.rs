@@ -98,7 +98,7 @@ impl Database {
 
 fn only_for_devices(flag: &str) -> Error {
     Error::new(format!("{flag} applies only when devices are left out"))
-        .remedy("leave it out, or pass another --leave-out")
+        .with_remedy("leave it out, or pass another --leave-out")
 }
 
 /// An evaluation in the database's own terms.
@@ -115,7 +115,7 @@ impl<'a> Plan<'a> {
         let sample = evaluation.sample;
         if !(sample > 0.0 && sample <= 1.0) {
             return Err(Error::new(format!("--sample is {sample}"))
-                .remedy("give a fraction above 0 and up to 1"));
+                .with_remedy("give a fraction above 0 and up to 1"));
         }
         if evaluation.leave_out.is_none() && sample < 1.0 {
             return Err(only_for_devices("--sample"));
