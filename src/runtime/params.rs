@@ -79,15 +79,57 @@ pub fn write_define(
     }
 }
 
-#[allow(clippy::cast_precision_loss)]
-pub fn overrides<P: Parameters>(params: P) -> impl Iterator<Item = (&'static str, f64)> {
-    let number = move |name: &&'static str| match params.get(name)? {
-        Value::Int(int) => Some((*name, int as f64)),
-        Value::Bool(flag) => Some((*name, u8::from(flag).into())),
-        Value::Float(float) => Some((*name, float)),
-        Value::Str(_) => None,
-    };
-    P::NAMES.iter().filter_map(number)
+/// Parameters as WGSL override constants.
+#[derive(Clone, Debug)]
+#[must_use]
+pub struct Overrides<P>(P, core::slice::Iter<'static, &'static str>);
+
+impl<P: Parameters> Overrides<P> {
+    pub(crate) fn new(params: P) -> Self {
+        Self(params, P::NAMES.iter())
+    }
+
+    /// Leaves out those that a shader's source does not declare, since a pipeline refuses them.
+    pub fn declared_in(self, wgsl: &str) -> impl Iterator<Item = (&'static str, f64)> + use<'_, P> {
+        self.filter(move |(name, _)| declares(wgsl, name))
+    }
+}
+
+impl<P: Parameters> Iterator for Overrides<P> {
+    type Item = (&'static str, f64);
+
+    #[allow(clippy::cast_precision_loss)]
+    fn next(&mut self) -> Option<Self::Item> {
+        self.1.find_map(|&name| match self.0.get(name)? {
+            Value::Int(int) => Some((name, int as f64)),
+            Value::Bool(flag) => Some((name, u8::from(flag).into())),
+            Value::Float(float) => Some((name, float)),
+            Value::Str(_) => None,
+        })
+    }
+}
+
+/// Whether `override NAME` stands outside the comments, which nest.
+fn declares(mut wgsl: &str, name: &str) -> bool {
+    let (mut depth, mut last) = (0, "");
+    while let Some(first) = wgsl.chars().next() {
+        let until = |ends: fn(char) -> bool| &wgsl[..wgsl.find(ends).unwrap_or(wgsl.len())];
+        let token = match wgsl.get(..2) {
+            Some(mark @ "/*") => mark,
+            Some(mark @ "*/") if depth > 0 => mark,
+            Some("//") if depth == 0 => until(|c| c == '\n'),
+            _ => until(|c| !c.is_alphanumeric() && c != '_'),
+        };
+        match token {
+            "/*" => depth += 1,
+            "*/" => depth -= 1,
+            _ if depth > 0 || token.is_empty() || token.starts_with("//") => {}
+            _ if last == "override" && token == name => return true,
+            _ => last = token,
+        }
+        wgsl = &wgsl[token.len().max(first.len_utf8())..];
+    }
+    false
 }
 
 /// Whether `b` is a multiple of `a`.

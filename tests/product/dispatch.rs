@@ -36,6 +36,71 @@ fn every_configuration_can_be_dispatched_matched_and_passed_to_wgsl() {
 }
 
 #[test]
+fn another_crate_dispatches_with_an_arm_for_each_variant() {
+    let project = with(
+        "device,TILE,isa,time_ms",
+        "X,8,avx2,1\nY,32,avx512,1\nZ,2,neon,1\nW,1,,1\nV,4,sve,1",
+        "",
+    );
+    project.ok("generate");
+    project.write(
+        "tables.rs",
+        "#[path = \"generated/mod.rs\"] pub mod tuning;",
+    );
+    succeed(&mut project.program(
+        "rustc",
+        "--edition 2024 -D warnings --crate-type lib tables.rs",
+    ));
+    let rustc = |arms: &str| {
+        project.write(
+            "main.rs",
+            format!(
+                r#"use tables::tuning::k::{{CONFIGURATIONS, Isa, Params, dispatch}};
+                struct Tile<const N: u32>;
+                impl Tile<8> {{ fn avx2() -> u32 {{ 2 }} }}
+                impl Tile<32> {{ fn avx512() -> u32 {{ 512 }} }}
+                fn flag<const SET: bool>() -> bool {{ SET }}
+                fn main() {{ for params in CONFIGURATIONS {{
+                    let own = params.tile * 10;
+                    let wide = dispatch!(params, const P: Params => flag::<{{ matches!(P.isa, Some(Isa::AVX512)) }}>());
+                    let ran = dispatch!(params, const P: Params, match isa {{
+                        Isa::AVX2 => Tile::<{{ P.tile }}>::avx2(),
+                        Isa::AVX512 => Tile::<{{ P.tile }}>::avx512(),
+                        {arms}
+                    }});
+                    print!("{{:?}} {{wide}} {{ran}};", params.isa);
+                }} }}"#
+            ),
+        );
+        let flags = "--edition 2021 -D warnings --extern tables=libtables.rlib main.rs";
+        project.program("clippy-driver", flags)
+    };
+    succeed(&mut rustc(
+        "Isa::NEON | Isa::SVE => own + P.tile, _ => continue,",
+    ));
+    assert_eq!(
+        succeed(&mut project.program(project.path("main"), "")),
+        r#"Some(Isa("neon")) false 22;Some(Isa("sve")) false 44;Some(Isa("avx2")) false 2;Some(Isa("avx512")) true 512;"#
+    );
+    for (arms, error) in [
+        ("Isa::NEON => own", "no arm takes Isa::SVE"),
+        ("Isa::NOEN => own, _ => 0", "NOEN"),
+    ] {
+        let output = rustc(arms).output().unwrap();
+        assert_has(&String::from_utf8_lossy(&output.stderr), &[error]);
+    }
+}
+
+#[test]
+fn overrides_can_be_held_to_what_a_shader_declares() {
+    let project = with("device,A,B,C,D,E,time_ms", "X,1,2,3,4,5,1", "");
+    project.ok("generate");
+    let body = r#"let wgsl = "override /* é */ A: u32; // override B\n/* /* */ override C; */ override DD; const D = 1;\noverride // x\nE=2;";
+        print!("{:?}", Vec::from_iter(k::CONFIGURATIONS[0].overrides().declared_in(wgsl)));"#;
+    assert_eq!(output_of(&project, body), r#"[("A", 1.0), ("E", 5.0)]"#);
+}
+
+#[test]
 fn rows_follow_the_files_order_and_equal_ones_share_a_line() {
     let rows = "Radeon X,1,1,2,1\nRadeon X,2,1,2,1\nRadeon X,4,3,4,1\nRadeon X,8,1,2,1";
     let slower = String::from_iter([1, 2, 4, 8].map(|m| format!("\nRadeon X,{m},5,5,2")));

@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::constants::{field_names, value_constants};
 use super::names::doc_name;
-use crate::escape;
 use crate::model::{Parameter, Type, Value};
 use crate::select::KernelTable;
 
@@ -55,17 +54,22 @@ pub fn fields(source: &KernelTable, cell: Option<&str>, columns: &[usize]) -> Ve
             Type::Integer(rust) => (rust, "Value::Int(value.into())"),
             Type::Bool => ("bool", "Value::Bool(value)"),
             Type::Float => ("f64", "Value::Float(value)"),
-            Type::String => (string_type.as_str(), "Value::Str(value.0)"),
+            Type::String => (string_type.as_str(), "Value::Str(value.as_str())"),
         };
         let column = columns.iter().position(|&at| at == index).unwrap_or(index);
-        let values = &source.strings[index];
-        let constants = value_constants(values);
+        let mut configs = source.sheets.iter().flat_map(|sheet| &sheet.configs);
+        let mut values = source.strings[index].clone();
+        // An export that somebody edited may hold values that it does not list.
+        if parameter.kind == Type::String {
+            let held = configs.clone().map(|config| &config[index]);
+            values.extend(held.filter(|v| !v.is_absent()).map(Value::to_string));
+        }
+        let constants = value_constants(&values);
         let constant = |(value, constant): (&String, String)| Constant {
             value: value.clone(),
             doc: doc_name(value),
             constant,
         };
-        let mut configs = source.sheets.iter().flat_map(|sheet| &sheet.configs);
         let may_be_blank = parameter.optional
             && [Type::INTEGER, Type::Bool].contains(&parameter.kind)
             && configs.all(|config| config[index] != Value::from(u32::MAX));
@@ -123,6 +127,18 @@ impl Field {
         }
     }
 
+    /// The name of a string's constant, or `None`.
+    pub fn constant(&self, value: &Value) -> &str {
+        let text = value.to_string();
+        match self
+            .strings
+            .binary_search_by(|known| known.value.cmp(&text))
+        {
+            Ok(at) if !value.is_absent() => &self.strings[at].constant,
+            _ => "None",
+        }
+    }
+
     /// A value as a row spells it.
     pub fn literal(&self, value: &Value) -> String {
         let mut text = value.to_string();
@@ -132,13 +148,7 @@ impl Field {
             }
             Type::Bool if self.may_be_blank => text = u8::from(text == "true").to_string(),
             Type::Float if matches!(value, Value::Int(_)) => text.push_str(".0"),
-            Type::String => {
-                let (kind, strings) = (&self.string_type, &self.strings);
-                text = match strings.binary_search_by(|known| known.value.cmp(&text)) {
-                    Ok(at) => format!("{kind}::{}", strings[at].constant),
-                    Err(_) => format!("{kind}({})", escape::rust_string(&text)),
-                };
-            }
+            Type::String => text = format!("{}::{}", self.string_type, self.constant(value)),
             _ => {}
         }
         if self.is_option() {
@@ -167,4 +177,18 @@ pub fn cell_type(source: &KernelTable) -> Option<&'static str> {
             Some(Value::Int(..=0xffff)) => "u16",
             _ => "u32",
         })
+}
+
+/// What the runtime's `dispatcher!` must know of a list of configurations: its indices, and each one's strings.
+pub fn dispatched(fields: &[Field], configs: &[&[Value]]) -> String {
+    let list =
+        |item: &dyn Fn(usize) -> String| Vec::from_iter((0..configs.len()).map(item)).join(" ");
+    let mut text = format!("[{}]", list(&|at| at.to_string()));
+    for (index, field) in fields.iter().enumerate() {
+        if field.kind == Type::String {
+            let values = list(&|at| format!("{at} {}", field.constant(&configs[at][index])));
+            text += &format!(" {} {} [{values}]", field.field, field.string_type);
+        }
+    }
+    text
 }

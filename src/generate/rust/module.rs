@@ -3,7 +3,7 @@
 use serde::Serialize;
 
 use super::columns::Columns;
-use super::field::{Field, cell_type, fields};
+use super::field::{Field, cell_type, dispatched, fields};
 use super::formula::{Formula, Writer};
 
 use super::names::{Names, doc_name};
@@ -12,7 +12,7 @@ use super::rows::{SheetView, Sheets};
 use super::trials::Trials;
 use crate::devices::Level;
 use crate::error::{Error, Result};
-
+use crate::hash::StableHash;
 use crate::model::{Kernel, Type, Value, precision};
 use crate::naming;
 use crate::select::{KernelTable, Sheet, Table};
@@ -67,6 +67,9 @@ struct Module<'a> {
     /// The text of every configuration's values, and how many there are.
     configurations: String,
     count: usize,
+    /// The name of `dispatch!` at the crate's root, and the arguments that define it.
+    exported: String,
+    dispatched: String,
     /// What all sheets share of their `Table`.
     lists: String,
     sizes: String,
@@ -137,6 +140,14 @@ pub fn module(
         format!(".keys({key_list})")
     };
     let axes = Vec::from_iter(axes.iter().map(|axis| axis.field.clone()));
+    let configurations: String = numbers.configs.iter().map(configuration).collect();
+    // One crate may hold several tables, with kernels of one name.
+    let mut hash = StableHash::new();
+    hash.text(&format!("{inline} {} {configurations}", table.trials));
+    for sheet in groups.iter().flat_map(|group| &group.sheets) {
+        hash.text(&sheet.rows);
+    }
+    let stem = naming::kernel_stem(&kernel.name);
     let module = Module {
         inline,
         fields,
@@ -152,7 +163,9 @@ pub fn module(
         header: columns.header(),
         groups,
         routes,
-        configurations: numbers.configs.iter().map(configuration).collect(),
+        configurations,
+        exported: format!("tunedb_{stem}_{}", hash.hex(8)),
+        dispatched: dispatched(fields, &numbers.configs),
         count: numbers.configs.len(),
         lists: array(numbers.pools.lists),
         sizes: array(numbers.pools.sizes),

@@ -24,7 +24,7 @@ pub struct SheetView<'a> {
     measured: &'a str,
     keys: &'a [String],
     /// The text of its rows.
-    rows: String,
+    pub rows: String,
     /// What ties a lookup's numbers to those: the fields of its `Table`, and its `lines`.
     table: String,
     lines: [String; 2],
