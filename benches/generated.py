@@ -31,6 +31,18 @@ def own_data() -> None:
     report("everything for one kernel on one CPU", lines(rust_files(project)))
 
 
+def plain_match() -> None:
+    project = fresh("match")
+    readme = (ROOT / "README.md").read_text()
+    (project / "times.csv").write_text(readme.split("```csv\n")[1].split("```")[0])
+    run(project, TUNEDB, "import", "times.csv")
+    run(project, TUNEDB, "generate", "--template", "rust-match")
+    report("the README's example as rust-match", lines(rust_files(project)))
+    shutil.copytree(ROOT / "benches", project / "benches")
+    run(project, *RUSTC, "benches/plain_match.rs")
+    print(output(project, project / "plain_match"), end="")
+
+
 def new_device(shared: Path) -> None:
     project = fresh("arrival")
     shutil.copytree(ROOT / "data", project / "data", dirs_exist_ok=True)
@@ -131,6 +143,7 @@ def main() -> None:
     args = parser.parse_args()
     build()
     own_data()
+    plain_match()
     sizes()
     if args.shared:
         new_device(args.shared.resolve())

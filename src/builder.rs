@@ -68,7 +68,7 @@ impl Builder {
         self
     }
 
-    /// `rust` (the default), `clblast`, `markdown`, or a folder of templates.
+    /// `rust` (the default), `rust-match`, `clblast`, `markdown`, or a folder of templates.
     pub fn template(mut self, template: impl AsRef<Path>) -> Self {
         self.generator = self.generator.template(template);
         self

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::answer::Request;
 use crate::error::Result;
-use crate::generate::{Templates, render_for};
+use crate::generate::{Templates, render_for, version};
 use crate::registry::TEMPLATES;
 use crate::select::Table;
 
@@ -37,7 +37,12 @@ impl Generator {
         TEMPLATES.iter().map(|set| set.name).collect()
     }
 
-    /// `rust`, `clblast`, `markdown`, `vllm`, `sglang`, or a folder of templates.
+    /// The version that banners name: the release, and a hash of the built-in templates and the runtime.
+    pub fn version() -> &'static str {
+        version(TEMPLATES)
+    }
+
+    /// `rust`, `rust-match`, `clblast`, `markdown`, `vllm`, `sglang`, or a folder of templates.
     pub fn template(mut self, template: impl AsRef<Path>) -> Self {
         self.template = Some(template.as_ref().to_owned());
         self

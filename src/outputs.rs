@@ -30,6 +30,9 @@ pub struct Generated {
     pub removed: Vec<String>,
     /// How many were as they should be.
     pub unchanged: usize,
+    /// The other [versions](Generator::version) that wrote some of the files, so that the data may not be why they differ.
+    /// It is `unknown` for a banner that names none.
+    pub written_by: BTreeSet<String>,
     /// Why some kernels are left out: a sentence for each.
     #[serde(skip)]
     pub gaps: Vec<String>,
@@ -48,6 +51,10 @@ impl Generated {
                 .map(shown)
                 .collect(),
             unchanged: plans.iter().map(|plan| plan.fresh).sum(),
+            written_by: plans
+                .iter()
+                .flat_map(|plan| plan.written_by.clone())
+                .collect(),
             gaps: table.gaps(),
             notes: plans.iter().flat_map(|plan| plan.notes.clone()).collect(),
         }

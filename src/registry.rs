@@ -1,6 +1,6 @@
 //! What tunedb comes with. The importers have their own list, in `import/formats.rs`.
 
-use crate::generate::{BuiltIn, MARKDOWN, RUST};
+use crate::generate::{BuiltIn, MARKDOWN, RUST, RUST_MATCH};
 use crate::select::{Policy, Portable};
 use crate::{clblast, vllm};
 
@@ -9,6 +9,7 @@ pub const POLICIES: [&dyn Policy; 2] = [&Portable, &clblast::policy::Clblast];
 
 pub const TEMPLATES: &[BuiltIn] = &[
     RUST,
+    RUST_MATCH,
     clblast::cpp::TEMPLATES,
     MARKDOWN,
     vllm::VLLM,

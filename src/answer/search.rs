@@ -56,39 +56,44 @@ impl<'a> Search<'a> {
             Error::not_found(source.gap().unwrap_or_default())
                 .with_remedy("import a run in which some configuration worked")
         })?;
-        let precision = if asked == precision::ANY {
-            route.sheet.precision.clone()
-        } else {
-            asked
-        };
-        let search = Self {
-            route,
-            device: request.with_query(|query| table.directory.identify(query)),
-            precision,
+        let device = request.with_query(|query| table.directory.identify(query));
+        Self {
             size,
-            other_keys: Vec::from_iter(
-                keys.iter()
-                    .filter(|_| route.sheet.keys != keys)
-                    .map(|key| id(key.as_bytes())),
-            ),
-            keys,
+            ..Self::at(route, device, &asked, &keys)
+        }
+        .run(most)
+    }
+
+    /// A search that has no size yet, and has not run.
+    pub fn at(route: Route<'a>, device: Device, precision: &str, keys: &[String]) -> Self {
+        let others = keys.iter().filter(|_| route.sheet.keys != keys);
+        Self {
+            route,
+            device,
+            precision: match precision {
+                precision::ANY => route.sheet.precision.clone(),
+                named => named.to_owned(),
+            },
+            size: Vec::new(),
+            keys: keys.to_vec(),
+            other_keys: others.map(|key| id(key.as_bytes())).collect(),
             found: Vec::new(),
-        };
-        search.run(most)
+        }
     }
 
     /// The first candidate for a device that is identified already, in a sheet's own precision and keys.
     pub fn first_in(route: Route<'a>, device: Device, size: &[u64]) -> Result<Self> {
-        let search = Self {
-            route,
-            device,
-            precision: route.sheet.precision.clone(),
+        let search = Self::at(route, device, &route.sheet.precision, &route.sheet.keys);
+        Self {
             size: size.to_vec(),
-            keys: route.sheet.keys.clone(),
-            other_keys: Vec::new(),
-            found: Vec::new(),
-        };
-        search.run(1)
+            ..search
+        }
+        .run(1)
+    }
+
+    /// What generated code gives, even if nothing fits.
+    pub fn hit(&self) -> Hit {
+        lookup(&self.route.sheet.table(), &self.question())
     }
 
     fn run(self, most: usize) -> Result<Self> {
@@ -99,7 +104,7 @@ impl<'a> Search<'a> {
             ..
         } = self.route;
         let (kernel, precision, asked) = (&source.kernel, &self.precision, self.question());
-        let first = lookup(&sheet.table(), &asked);
+        let first = self.hit();
         if first.doubt == Doubt::Unfit {
             return Err(self.nothing_fits());
         }

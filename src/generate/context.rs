@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
 
-use super::banner::mark;
+use super::banner;
 use super::entries::Entry;
 use super::job::{Job, Share};
 use super::rust;
@@ -141,9 +141,9 @@ impl<'a> Variables<'a> {
                 ("version", ..) => value(&VERSION),
                 ("policy", ..) => value(&table.policy.name()),
                 ("notice", ..) => value(&table.contents.settings.notice),
-                ("banner", ..) => value(&format!(
-                    "{}. Do not edit; `tunedb generate` writes it.",
-                    mark(&templates.name, &job.path)
+                ("banner", ..) => value(&banner::line(
+                    &banner::mark(&templates.name, &job.path),
+                    templates.built_in,
                 )),
                 ("path", ..) => value(&job.path),
                 ("text", ..) if job.text.is_some() => value(&job.text),
@@ -162,7 +162,10 @@ impl<'a> Variables<'a> {
                 ("rust", Some(kernel), _) => rust::module(table, &self.rust, kernel, self.inline),
                 ("rust", None, _) => value(&rust::root(table, &self.rust, kernels, modules)),
                 (name, kernel, precision) => {
-                    let set = templates.built_in.iter().find(|set| set.name == name);
+                    let set = templates
+                        .built_in
+                        .iter()
+                        .find(|set| set.name.replace('-', "_") == name);
                     let Some((variable, kernel)) = set.and_then(|set| set.variable).zip(kernel)
                     else {
                         continue;

@@ -17,10 +17,11 @@ mod sets;
 mod split;
 mod templates;
 
+pub(crate) use banner::version;
 pub use render::{Rendered, render, render_for};
 #[cfg(feature = "review")]
 pub use rust::constants;
-pub(crate) use sets::{BuiltIn, File, Home, Loader, MARKDOWN, RUST, embedded};
+pub(crate) use sets::{BuiltIn, File, Home, Loader, MARKDOWN, RUST, RUST_MATCH, embedded};
 pub use templates::Templates;
 #[cfg(feature = "import")]
 pub use {destination::Destination, plan::Plan};

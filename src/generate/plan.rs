@@ -1,6 +1,6 @@
 //! Brings an output folder up to date, or says how it is not. It changes no file that is not as tunedb wrote it.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
 use std::io::Read;
 use std::path::{Path, PathBuf};
@@ -12,7 +12,7 @@ use super::destination::Destination;
 use super::ledger::{self, Entries, Ledger};
 use super::templates::Templates;
 use crate::error::{Error, Result};
-use crate::{atomic, project};
+use crate::{atomic, escape, project};
 
 /// The differences between a folder and what it should hold.
 #[derive(Default)]
@@ -21,6 +21,8 @@ pub struct Plan {
     pub remove: Vec<PathBuf>,
     /// Files that are as they should be.
     pub fresh: usize,
+    /// The other versions of tunedb that the files' banners name.
+    pub written_by: BTreeSet<String>,
     /// For each file to write that holds somebody's own work, which only `--force` may cost.
     pub objections: Vec<Error>,
     /// What people should know: a sentence for each.
@@ -83,9 +85,11 @@ impl Plan {
             }
         }
 
+        let (version, mut restamp) = (banner::version(templates.built_in), Vec::new());
         for (name, text) in files {
             let path = destination.path(&name)?;
-            if !head(&text).contains(&mark(&templates.name, &name)) {
+            let mark = mark(&templates.name, &name);
+            if !head(&text).contains(&mark) {
                 entries.insert(name.clone(), [ledger::hash(&text)].into());
             }
             let old = match fs::read(&path) {
@@ -97,9 +101,21 @@ impl Plan {
             };
             let old = String::from_utf8_lossy(&old);
             // git may have checked the file out with CRLF.
-            if old == text || old.replace("\r\n", "\n") == text {
+            let plain = old.replace("\r\n", "\n");
+            if old == text || plain == text {
                 plan.fresh += 1;
                 continue;
+            }
+            let stamp = banner::unstamp(&plain, &mark);
+            if let Some((other, around)) = stamp.filter(|stamp| stamp.0 != Some(version)) {
+                plan.written_by
+                    .insert(escape::comment(other.unwrap_or("unknown")));
+                if other.is_some()
+                    && banner::unstamp(&text, &mark).is_some_and(|new| new.1 == around)
+                {
+                    restamp.push((path, text));
+                    continue;
+                }
             }
             let mut sets = templates.built_in.iter();
             let objection = match author(&name, &old, &ledger) {
@@ -125,6 +141,12 @@ impl Plan {
             };
             plan.objections.extend(objection.map(located));
             plan.write.push((path, text));
+        }
+        // Two people with different versions must not rewrite each other's files for the banner alone.
+        if plan.write.is_empty() {
+            plan.fresh += restamp.len();
+        } else {
+            plan.write.extend(restamp);
         }
         plan.update(&ledger, &entries);
         Ok(plan)

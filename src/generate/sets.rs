@@ -1,5 +1,6 @@
 //! The sets of templates that come with tunedb.
 
+use super::rust::matched;
 use crate::answer::Request;
 use crate::error::Result;
 use crate::select::{KernelTable, Table};
@@ -18,7 +19,7 @@ pub struct BuiltIn {
     pub files: &'static [(&'static str, &'static str)],
     /// What `{<name>_precision}` in a file's name runs through: each precision, and its spelling there.
     pub precisions: fn() -> Vec<(&'static str, &'static str)>,
-    /// The variable of the set's name, for one kernel's file in one precision or none.
+    /// The variable of the set's name (with `_` for `-`), for one kernel's file in one precision or none.
     pub variable: Option<Variable>,
     /// For a program that finds its files by their names: what `{<name>_file}` in a template's name runs through.
     pub loader: Option<Loader>,
@@ -66,5 +67,12 @@ pub const MARKDOWN: BuiltIn = BuiltIn {
 pub const RUST: BuiltIn = BuiltIn {
     name: "rust",
     files: embedded!("rust": "mod.rs.tera" "places.rs.tera" "runtime.rs.tera" "{kernel}.rs.tera" "details/{kernel}.rs.tera" "details/.gitattributes.tera" "_trials.tera"),
+    ..MARKDOWN
+};
+
+pub const RUST_MATCH: BuiltIn = BuiltIn {
+    name: "rust-match",
+    files: embedded!("rust-match": "mod.rs.tera" "{kernel}.rs.tera"),
+    variable: Some(matched),
     ..MARKDOWN
 };

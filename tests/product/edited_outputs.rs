@@ -107,3 +107,35 @@ fn what_git_merged_is_regenerated() {
         assert_eq!(project.snapshot("out"), project.snapshot("fresh"));
     }
 }
+
+#[test]
+fn check_tells_another_version_from_other_data() {
+    let project = generated();
+    let (own, written) = (tunedb::Generator::version(), project.read("out/l.rs"));
+    assert_has(
+        &written,
+        &[concat!(", version ", env!("CARGO_PKG_VERSION"), "+")],
+    );
+    let older = written.replace(own, "0.0.7+abcd");
+
+    // The version alone changes nothing.
+    project.write("out/l.rs", &older);
+    assert_has(
+        &project.fails(0, "generate --check"),
+        &["0.0.7+abcd", "both give the same"],
+    );
+    project.ok("generate");
+    assert_eq!(project.read("out/l.rs"), older);
+
+    project.ok("import x.csv");
+    assert_has(
+        &project.fails(1, "generate --check"),
+        &["another version", "0.0.7+abcd", own],
+    );
+    project.ok("generate");
+    assert_eq!(project.read("out/l.rs"), written);
+
+    project.ok("import y.csv");
+    let said = project.fails(1, "generate --check");
+    assert!(said.contains("do not match the database") && !said.contains("version"));
+}

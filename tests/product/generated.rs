@@ -14,7 +14,7 @@ const AWKWARD: &str = r#"kernel,device,vendor,precision,backend,size.m,key.trans
     type,../..,Acme,fp8,,16,false,col,2,2,3,1.0,Self,false,3,2,1
     type,Ünï RLO code,Acme,f32,,4096,true,row,70000,2,3,1e-9,FLOAT,false,3,2,1"#;
 
-fn awkward() -> Project {
+pub fn awkward() -> Project {
     let project = Project::with_csv(&AWKWARD.replace("RLO", "\u{202e}"));
     project.import_csv(&THREE.replace("k,", "3d-conv,"));
     project.import_csv("kernel,device,Option,time_ms\nmod,X,some,1");

@@ -25,6 +25,7 @@ mod identity;
 mod library;
 mod merging;
 mod model;
+mod plain_match;
 mod printing;
 mod problems;
 mod properties;

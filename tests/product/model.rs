@@ -180,3 +180,71 @@ fn the_tool_an_export_and_generated_code_answer_as_the_model_says() {
     let seeds = std::env::var("MODEL_SEEDS").map_or(2, |count| count.parse().unwrap());
     (0..seeds).for_each(hold);
 }
+
+/// The `rust` set stands in for the tool here, since the test above holds it to that, and it can be asked at every size.
+#[test]
+fn a_plain_match_answers_as_the_lookup_does_at_every_size() {
+    let seeds = std::env::var("MODEL_SEEDS").map_or(1, |count| count.parse().unwrap());
+    for seed in 0..seeds {
+        let (project, kernels) = database(&mut Dice(seed));
+        let is_plain = |kernel: &&Kernel| {
+            let rules = kernel
+                .constraints
+                .iter()
+                .chain(kernel.bans.iter().map(|ban| &ban.0));
+            kernel.matching.len() < 2 && rules.into_iter().all(|rule| !rule.0.contains("size."))
+        };
+        let (mut flags, mut checks) = (String::new(), String::new());
+        for kernel in kernels.iter().filter(is_plain) {
+            let name = &kernel.name;
+            let size = if kernel.matching.is_empty() {
+                ""
+            } else {
+                "m, "
+            };
+            let fields = [size, if kernel.has_key { "layout" } else { "" }].concat();
+            let [plain, full] = ["plain", "full"].map(|set| match fields.is_empty() {
+                true => String::new(),
+                false => format!("{set}::{name}::Problem {{ {fields} }}"),
+            });
+            write!(flags, " --kernel {name}").unwrap();
+            writeln!(checks, "let (a, b) = (plain::{name}::lookup(device.0, precision.0, {plain}), full::{name}::lookup(found, precision.1, {full}));
+                assert_eq!((a.params.a, a.params.b, a.fits), (b.params.a, b.params.b, b.fits), \"{name} {{device:?}} {{precision:?}} {{layout}} {{m}}\");").unwrap();
+        }
+        assert!(flags.contains("--kernel"), "seed {seed}");
+        project.ok(&format!("generate --out full {flags}"));
+        project.ok(&format!(
+            "generate --template rust-match --out plain {flags}"
+        ));
+        let listed = project.read("plain/mod.rs");
+        let devices = [
+            ("NVIDIA_A", "NVIDIA A", ""),
+            ("NVIDIA_B_VULKAN", "NVIDIA B", "Vulkan"),
+            ("AMD_RADEON_C", "Radeon C", ""),
+            ("NVIDIA_GPU_DEFAULT", "NVIDIA Other", ""),
+            ("DEFAULT", "Nobody", ""),
+        ];
+        let devices = devices
+            .iter()
+            .filter(|device| listed.contains(&format!(" {},", device.0)));
+        let devices = Vec::from_iter(devices.map(|(variant, name, backend)| {
+            format!("(plain::Device::{variant}, {name:?}, {backend:?}),")
+        }));
+        assert!(devices.len() >= 4, "{listed}");
+        let precisions = ["F16", "F32", "F64", "ANY"]
+            .map(|name| format!("(plain::Precision::{name}, full::Precision::{name}),"));
+        project.write("ask.rs", format!(
+            r#"mod full; mod plain;
+            #[allow(unused_variables)]
+            fn main() {{ for device in [{}] {{
+                let found = full::Query::new(device.1).backend(device.2).identify();
+                for precision in [{}] {{ for layout in ["row", "col", "diagonal", ""] {{
+                    for m in (0..800).chain(2870..2900).chain((12..64).map(|bit| 1 << bit)).chain([u64::MAX]) {{ {checks} }}
+                }} }}
+            }} }}"#,
+            devices.concat(), precisions.concat()
+        ));
+        succeed(&mut project.program("rustc", "--edition 2021 -D warnings ask.rs"));
+        succeed(&mut project.program(project.path("ask"), ""));
+    }
+}

@@ -16,7 +16,7 @@ pub struct Args {
     /// The folder to write to [default: the outputs in tunedb.toml]
     #[arg(long, value_name = "DIR")]
     out: Option<PathBuf>,
-    /// rust, clblast, markdown, vllm, sglang, or a folder of templates
+    /// rust, rust-match, clblast, markdown, vllm, sglang, or a folder of templates
     #[arg(long, value_name = "NAME|DIR")]
     template: Option<PathBuf>,
     /// Only this kernel, leaving the others' files as they are; may be repeated
@@ -82,6 +82,14 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
         generator.write(source)?
     };
     remark(&generated);
+    let others = Vec::from_iter(generated.written_by.iter().map(String::as_str)).join(" and ");
+    let versions = format!(
+        "another version of tunedb wrote the generated files ({others}; this is {})",
+        Generator::version()
+    );
+    if !others.is_empty() && generated.is_up_to_date() {
+        print::note(format!("{versions}, and both give the same"));
+    }
     if !args.check || generated.is_up_to_date() {
         return print::either(args.reporting.format, &generated, || summary(&generated))
             .map(|()| true);
@@ -97,9 +105,13 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
     print::either(args.reporting.format, &generated, || {
         stale.chain(gone).collect()
     })?;
-    print::error(
-        "the generated files do not match the database\n  help: run `tunedb generate`, and commit the result",
-    );
+    print::error(if others.is_empty() {
+        "the generated files do not match the database\n  help: run `tunedb generate`, and commit the result".to_owned()
+    } else {
+        format!(
+            "{versions}, so they may differ though the data is the same\n  help: check with that version, or move to this one: run `tunedb generate`, and commit the result"
+        )
+    });
     Ok(false)
 }
 

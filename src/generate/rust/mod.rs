@@ -1,5 +1,6 @@
 //! The variable `rust`: identifiers, expressions and rows, as the `rust` templates need them.
 
+mod arms;
 mod columns;
 mod constants;
 mod field;
@@ -18,6 +19,8 @@ mod trials;
 #[cfg(feature = "review")]
 pub use constants::constants;
 
+pub use arms::matched;
 pub use module::module;
 pub use names::Names;
 pub use root::root;
+pub use runtime::FILES as RUNTIME;

@@ -223,7 +223,7 @@ fn routes<'a>(
 }
 
 /// The axes, then the keys.
-fn problem(kernel: &Kernel) -> Vec<ProblemField> {
+pub fn problem(kernel: &Kernel) -> Vec<ProblemField> {
     let names = || {
         kernel
             .axes

@@ -97,7 +97,7 @@ pub fn doc_name(name: &str) -> String {
     format!(
         "`{}`",
         name.replace(
-            |c: char| !c.is_ascii_alphanumeric() && !"_-. ".contains(c),
+            |c: char| !c.is_ascii_alphanumeric() && !"_-. (),".contains(c),
             "?"
         )
     )

@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use serde::Serialize;
 
+use super::arms::askable;
 use super::names::{Names, doc_name};
 use super::places::{places, rules};
 use super::runtime::{File, files};
@@ -23,6 +24,14 @@ pub struct Root<'a> {
     precisions: Vec<Precision<'a>>,
     /// The items that describe the places.
     places: String,
+    /// Those that a program can name.
+    devices: Vec<Device<'a>>,
+}
+
+#[derive(Serialize)]
+struct Device<'a> {
+    doc: String,
+    constant: &'a str,
 }
 
 #[derive(Serialize)]
@@ -94,5 +103,9 @@ pub fn root<'a>(
             .map(precision)
             .collect(),
         places: places(table, names, &rules),
+        devices: Vec::from_iter(askable(table).map(|place| Device {
+            doc: doc_name(&table.directory.title(place)),
+            constant: &names.places[place.index()],
+        })),
     }
 }

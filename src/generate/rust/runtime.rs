@@ -14,7 +14,7 @@ macro_rules! files {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../runtime/", $name, ".rs")))),*] };
 }
 
-const FILES: [(&str, &str); 18] = files!(
+pub const FILES: [(&str, &str); 18] = files!(
     "key" "clue" "words" "query" "names" "places" "locate" "identify" "exact" "hardware"
     "table" "doubt" "lookup" "choice" "params" "keys" "sizes" "trials"
 );
