@@ -76,6 +76,8 @@ fn a_builder_filters_watches_and_leaves_unchanged_files_alone() {
             for (wrong, cause) in [(builder.clone().kernels(["kk"]), "no kernel"), (builder.clone().vendors(["Acme"]), "no vendor"), (builder.clone().out_file("../x"), "OUT_DIR")] {
                 assert!(wrong.generate().unwrap_err().to_string().contains(cause));
             }
+            builder.clone().vendors(["amd"]).out_file("all.rs").generate()?;
+            builder.clone().template("rust-match").generate()?;
             builder.template("markdown").generate()
         }"#,
     );
@@ -83,7 +85,11 @@ fn a_builder_filters_watches_and_leaves_unchanged_files_alone() {
         "src/main.rs",
         r#"#![deny(warnings)]
         include!(concat!(env!("OUT_DIR"), "/amd.rs"));
+        mod all { include!(concat!(env!("OUT_DIR"), "/all.rs")); }
+        mod plain { include!(concat!(env!("OUT_DIR"), "/tunedb.rs")); }
+        const _: () = assert!(plain::k::lookup(plain::Device::AMD_RADEON_RX_6800, plain::Precision::F32).params.a == 4);
         fn main() {
+            assert!(all::k::dispatch!(all::k::CONFIGURATIONS[0], const P: all::k::Params => P.a > 0));
             assert!(include_str!(concat!(env!("OUT_DIR"), "/devices.md")).contains("GeForce"));
             for name in ["Radeon RX 6800", "GeForce GTX 1080"] {
                 let choice = k::lookup(Query::new(name).identify(), Precision::F32);

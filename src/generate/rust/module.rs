@@ -147,6 +147,11 @@ pub fn module(
     for sheet in groups.iter().flat_map(|group| &group.sheets) {
         hash.text(&sheet.rows);
     }
+    // A builder's outputs may differ in nothing but the other kernels or vendors. Committed files must not change with those.
+    let others = table.kernels.iter().map(|other| &other.kernel.name);
+    for name in others.chain(&names.places).filter(|_| inline) {
+        hash.text(name);
+    }
     let stem = naming::kernel_stem(&kernel.name);
     let module = Module {
         inline,
