@@ -23,7 +23,8 @@ impl Search<'_> {
             notes.extend(self.level_note(index));
         }
         notes.extend(origin_notes(&row, self.origin(index)));
-        if !self.keys_match() {
+        let is_tuned = row.row.origin != Origin::Default;
+        if !self.keys_match() && is_tuned {
             let keys = pairs(kernel.keys.keys().zip(&row.sheet.keys));
             notes.push(format!(
                 "no row has the keys asked for; the closest are {keys}"
@@ -35,7 +36,7 @@ impl Search<'_> {
                 kernel.name
             ));
         }
-        notes.extend(self.size_note(index));
+        notes.extend(self.size_note(index).filter(|_| is_tuned));
         let backend = &asked.backend;
         let is_other = fold_backend(backend) != fold_backend(&place.backend);
         if place.level == Level::Device
@@ -131,6 +132,7 @@ fn origin_notes(row: &RowRef<'_>, origin: Origin) -> Vec<String> {
         Origin::Joined => notes.push(
             "this row was tuned in part; its other parameters come from a wider one".to_owned(),
         ),
+        Origin::Default => notes.push("this is a default that nobody has measured".to_owned()),
         Origin::Substitute => {
             notes.push("this stands in for a configuration that is ruled out here".to_owned())
         }

@@ -54,7 +54,7 @@ impl<'a> Search<'a> {
         let keys = kernel.key_values(&scope.keys);
         let route = Route::new(table, source, &asked, &keys).ok_or_else(|| {
             Error::not_found(source.gap().unwrap_or_default())
-                .with_remedy("import a run in which some configuration worked")
+                .with_remedy("import a run in which some configuration worked, or give each parameter a `default`")
         })?;
         let device = request.with_query(|query| table.directory.identify(query));
         Self {

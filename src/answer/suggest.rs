@@ -8,6 +8,7 @@ use crate::devices::{Level, PlaceId, fold_backend};
 use crate::error::{Error, Result};
 use crate::escape::csv_line;
 use crate::model::{Kernel, Role, precision};
+use crate::runtime::trials::chip;
 use crate::select::{Origin, Planner, Table};
 
 /// What [`Table::suggest`] gives.
@@ -111,14 +112,19 @@ impl Search<'_> {
         let backend = own.map_or(&scope.backend, |own| &directory.get(own).backend);
         // A precision with nothing but trials would lose the rows of `any`.
         let measured = &self.route.sheet.measured;
-        let precision = if measured == precision::ANY {
+        let precision = if measured == precision::ANY && !self.route.sheet.is_untuned() {
             measured
         } else {
             &self.precision
         };
+        let chip = request.with_query(|query| chip(directory.tree().rules, query));
+        let name = match chip.filter(|_| own.is_none()) {
+            Some(id) => format!("{} ({id:#06x})", device.name),
+            None => device.name.clone(),
+        };
         let cells = [
             &kernel.name,
-            &device.name,
+            &name,
             &device.vendor,
             &device.kind,
             &device.architecture,

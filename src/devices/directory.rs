@@ -161,12 +161,13 @@ impl Directory {
     }
 
     /// The rules that can change an answer, if no row needs more than `demand`.
-    pub fn needed_rules(&self, demand: Limits) -> Vec<Rule> {
+    pub fn needed_rules(&self, demand: Limits, writes_runs: bool) -> Vec<Rule> {
         needed_rules(
             &self.catalogue,
             &self.places,
             self.architectures().as_deref(),
             demand,
+            writes_runs,
         )
     }
 

@@ -33,6 +33,10 @@ pub fn check(kernel: &Kernel, draft: &Draft, is_new: bool) -> Result<()> {
     }
     for (column, parameter) in run.measurements.columns().iter().enumerate() {
         let parameter = &kernel.parameters[kernel.find_parameter(parameter)?];
+        if !parameter.values.is_empty() {
+            (run.measurements.values(column))
+                .try_for_each(|value| parameter.admit(&value, file))?;
+        }
         let values = || run.measurements.extremes(column);
         if let Some(value) = values().find(|value| !parameter.kind.holds(value)) {
             let wider = Parameter {

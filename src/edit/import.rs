@@ -9,7 +9,7 @@ use serde::{Serialize, Serializer};
 use super::import_request::Import;
 use super::ingest::{ImportedDevice, NewKernel, ingest};
 use super::kept::note_kept_rows;
-use super::meanings::keep_meanings;
+use super::meanings::{keep_meanings, keep_modules};
 use super::mirror::Mirrored;
 use super::state::Edit;
 use super::supersede::{Arrival, supersede};
@@ -231,7 +231,11 @@ impl Importing {
                 .insert(Warning::new("lacking-rows", cause, remedy));
         }
         let arrivals = Vec::from_iter(self.arrivals.into_iter().flatten());
-        let rows_kept = note_kept_rows(before, &mut contents, &arrivals)?;
+        let new = arrivals.iter().filter(|arrival| arrival.is_new);
+        let mut unsure = BTreeSet::from_iter(new.map(|arrival| arrival.kernel.clone()));
+        unsure.retain(|kernel| before.contents.kernels.contains_key(kernel));
+        let rows_kept = note_kept_rows(before, &mut contents, &arrivals, &mut unsure)?;
+        keep_modules(&before.contents, &contents, unsure, &arrivals)?;
         migrate(&mut contents)?;
         for kernel in &mut self.kernels {
             kernel.file = root.join(&kernel.file);

@@ -57,11 +57,13 @@ fn table(
     Ok(Database::of(contents).select_leniently()?.0)
 }
 
-/// Adds to `after` a note for each row that is to stay as it was in `before`. Gives how many there are.
+/// Adds to `after` a note for each row that is to stay as it was in `before`. Gives how many there are, and
+/// takes the kernels that it sees to have rows out of `unsure`.
 pub fn note_kept_rows(
     before: &Database,
     after: &mut Contents,
     arrivals: &[Arrival],
+    unsure: &mut BTreeSet<String>,
 ) -> Result<usize> {
     let percent = after.settings.keep_within_percent;
     // Notes go beside a new run, so that a branch writes none of another's files.
@@ -87,6 +89,7 @@ pub fn note_kept_rows(
         || table(after, &kernels, 0.0),
     );
     let (old, mut best) = (old?, best?);
+    unsure.retain(|kernel| !best.has_module(kernel));
     Arc::make_mut(&mut best.contents)
         .settings
         .keep_within_percent = percent;

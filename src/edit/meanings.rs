@@ -1,5 +1,9 @@
-//! Keeps an import from changing what a constant of the generated code means.
+//! Keeps an import from breaking programs: from taking a module away, or changing what a constant means.
 
+use std::collections::BTreeSet;
+
+use super::supersede::Arrival;
+use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::generate::constants;
 use crate::model::Contents;
@@ -33,4 +37,34 @@ pub fn keep_meanings(before: &Contents, after: &Contents) -> Result<()> {
         ))
     };
     Error::check_all(changed.map(refusal).collect())
+}
+
+/// Refuses runs that leave one of `kernels` without a row, if it had one.
+pub fn keep_modules(
+    before: &Contents,
+    after: &Contents,
+    mut kernels: BTreeSet<String>,
+    arrivals: &[Arrival],
+) -> Result<()> {
+    for (contents, has_module) in [(after, false), (before, true)] {
+        if !kernels.is_empty() {
+            let mut contents = contents.clone();
+            contents.only = Some(kernels.clone());
+            let table = Database::of(contents).select_leniently()?.0;
+            kernels.retain(|kernel| table.has_module(kernel) == has_module);
+        }
+    }
+    let refusal = |kernel: &String| {
+        let is_it = |arrival: &&Arrival| arrival.is_new && arrival.kernel == *kernel;
+        let file = arrivals.iter().find(is_it).map(|arrival| &arrival.file[..]);
+        Error::new(format!(
+            "these runs leave kernel `{kernel}` no row, since all that was measured has failed or is ruled out"
+        ))
+        .in_file(file.unwrap_or_default())
+        .with_remedy(format!(
+            "`tunedb remove` the runs that are wrong, or give each parameter a `default` in {}",
+            after.kernels[kernel].file
+        ))
+    };
+    Error::check_all(kernels.iter().map(refusal).collect())
 }

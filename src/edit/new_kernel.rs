@@ -71,6 +71,7 @@ pub fn describe(drafts: &[&Draft], stems: &mut BTreeMap<String, String>) -> Resu
         }
     }
     found.parameters = parameters(drafts);
+    found.listed.clone_from(&drafts[0].shape.listed);
     found.settle()?;
     let text = toml_text::kernel(&found);
     // The formula takes the place of the example. It cannot if --ignore dropped one of its parameters.

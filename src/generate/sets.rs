@@ -66,7 +66,7 @@ pub const MARKDOWN: BuiltIn = BuiltIn {
 
 pub const RUST: BuiltIn = BuiltIn {
     name: "rust",
-    files: embedded!("rust": "mod.rs.tera" "places.rs.tera" "runtime.rs.tera" "{kernel}.rs.tera" "details/{kernel}.rs.tera" "details/.gitattributes.tera" "_trials.tera"),
+    files: embedded!("rust": "mod.rs.tera" "places.rs.tera" "runtime.rs.tera" "{kernel}.rs.tera" "details/{kernel}.rs.tera" "details/.gitattributes.tera" "_trials.tera" "_host.tera"),
     ..MARKDOWN
 };
 

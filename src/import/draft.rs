@@ -101,6 +101,8 @@ pub struct Shape {
     pub keys: BTreeMap<String, Type>,
     /// Parameters whose type the format states. The others get theirs from their values.
     pub declared: Vec<Parameter>,
+    /// The parameters in the order of a table's columns.
+    pub listed: Vec<String>,
     /// The format's files differ in their parameters, so one that some lack is optional.
     pub is_open: bool,
     /// How the tuner's own lookup matches each axis.

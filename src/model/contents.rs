@@ -221,7 +221,7 @@ impl Contents {
                 .iter()
                 .filter(|pin| pin.kernel == kernel.name);
             let mut values: BTreeSet<Value> = pins.map(|pin| pin.config[index].clone()).collect();
-            values.insert(parameter.default.clone());
+            values.extend(parameter.values.iter().chain([&parameter.default]).cloned());
             for (_, run) in self
                 .devices
                 .iter()

@@ -306,6 +306,7 @@ impl Kernel {
                 );
                 return Err(Error::new(cause).with_remedy("correct the value"));
             }
+            self.parameters[index].admit(value, &self.file)?;
             config[index] = value.clone();
         }
         let missing = self

@@ -1,6 +1,7 @@
 //! Plain types: what a database holds, and the expressions in it.
 
 mod contents;
+mod declared;
 mod device;
 pub mod expr;
 mod former;
@@ -19,6 +20,7 @@ mod types;
 mod value;
 
 pub use contents::{Contents, DeviceRuns, Output, Settings, SourceEntry};
+pub use declared::{MOST_COMBINATIONS, MOST_LISTED};
 pub use device::DeviceInfo;
 pub use former::Former;
 pub use hardware::{Hardware, Ids};

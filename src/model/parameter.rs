@@ -8,8 +8,10 @@ pub struct Parameter {
     pub name: String,
     pub kind: Type,
     pub optional: bool,
-    /// The value of runs that lack this parameter.
+    /// The value before any tuning, and of runs that lack this parameter.
     pub default: Value,
+    /// The only values that it may have. If empty, any of its type.
+    pub values: Vec<Value>,
     /// The one vendor whose devices take it, or `any`. If empty, the measurements decide.
     pub vendor: String,
 }
@@ -21,6 +23,7 @@ impl Parameter {
             kind,
             optional: false,
             default: Value::Absent,
+            values: Vec::new(),
             vendor: String::new(),
         }
     }
@@ -34,6 +37,18 @@ impl Parameter {
                     .with_remedy("correct one of them"),
             );
         }
+        for (index, value) in self.values.iter().enumerate() {
+            let fault = match () {
+                () if value.is_absent() || !self.kind.holds(value) => "is not of its type",
+                () if self.values[..index].contains(value) => "is listed twice",
+                () => continue,
+            };
+            return Err(
+                Error::new(format!("the value `{value}` of `{name}` {fault}"))
+                    .with_remedy("correct its `values`"),
+            );
+        }
+        self.admit(&self.default, "this file")?;
         if !self.vendor.is_empty() && !self.optional {
             return Err(Error::new(format!(
                 "`{name}` belongs to one vendor but is not optional"
@@ -41,6 +56,28 @@ impl Parameter {
             .with_remedy("add `optional = true`"));
         }
         Ok(())
+    }
+
+    pub fn allows(&self, value: &Value) -> bool {
+        self.values.is_empty() || value.is_absent() || self.values.contains(value)
+    }
+
+    /// Refuses a value that is not declared in `file`, and names the nearest that is.
+    pub fn admit(&self, value: &Value, file: &str) -> Result<()> {
+        if self.allows(value) {
+            return Ok(());
+        }
+        let distance = |known: &&Value| match (known.as_number(), value.as_number()) {
+            (Some(a), Some(b)) => (a - b).abs(),
+            _ => strsim::levenshtein(&known.to_string(), &value.to_string().to_lowercase()) as f64,
+        };
+        let nearest = (self.values.iter()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
+        Err(Error::new(format!(
+            "`{}` cannot be `{value}`; the nearest declared value is `{}`",
+            self.name,
+            nearest.unwrap_or(value)
+        ))
+        .with_remedy(format!("correct it, or add it to the `values` in {file}")))
     }
 
     pub fn is_required(&self) -> bool {

@@ -12,6 +12,7 @@ pub mod clue;
 pub mod doubt;
 pub mod exact;
 pub mod hardware;
+pub mod harness;
 pub mod identify;
 pub mod key;
 pub mod keys;

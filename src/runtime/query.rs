@@ -69,6 +69,12 @@ impl<'a> Query<'a> {
         }
     }
 
+    /// This program's own processor, with its features: `Query::cpu(cpu!())`.
+    #[must_use]
+    pub fn cpu((name, features): (&'a str, &'a [&'a str])) -> Self {
+        Self::new(name).device_type("CPU").features(features)
+    }
+
     /// The vendor in any spelling: `NVIDIA Corporation`, `AuthenticAMD`, `0x10de`.
     #[must_use]
     pub const fn vendor(mut self, vendor: &'a str) -> Self {

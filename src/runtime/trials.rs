@@ -1,8 +1,10 @@
 //! Trials: the configurations that are most worth timing on a device. `docs/trials.md` has the method.
 
 use super::choice::{Choice, ChoiceOf, Kernel, Search};
+use super::clue::Rule;
 use super::doubt::Doubt;
 use super::lookup::{Candidates, Hit, lookup};
+use super::names::Folded;
 use super::params::{Parameters, Value};
 use super::places::{BACKEND, Level};
 use super::query::Query;
@@ -52,7 +54,11 @@ fn find(table: &Table<'_>, asked: &Question<'_>, is_it: &dyn Fn(u32) -> bool) ->
         .chain([&table.frontier])
         .flat_map(|&list| table.list(list));
     let config = *candidates.chain(others).find(|&&config| is_it(config))?;
-    // It has run on the device, so only vetoes and what the caller states can speak against it.
+    admitted(table, asked, config)
+}
+
+/// For what has run on the device, or is to be tried there: only vetoes and what the caller states speak against that.
+pub fn admitted(table: &Table<'_>, asked: &Question<'_>, config: u32) -> Option<Hit> {
     let mut hit = lookup(table, asked);
     (hit.slot, hit.level, hit.rank) = (BACKEND, Level::Device, 1);
     hit.judge(config, table, asked);
@@ -63,11 +69,15 @@ impl<K: Tried, const AXES: usize, const KEYS: usize> Search<K, AXES, KEYS> {
     pub fn trials<const COUNT: usize>(
         self,
     ) -> impl Iterator<Item = ChoiceOf<K>> + use<K, AXES, KEYS, COUNT> {
+        self.hits::<COUNT>().map(move |hit| self.choice(&hit))
+    }
+
+    pub fn hits<const COUNT: usize>(
+        &self,
+    ) -> impl Iterator<Item = Hit> + use<K, AXES, KEYS, COUNT> {
         let mut trials = [None; COUNT];
         list_trials(&self.sheet.table, &self.question(), &mut trials);
-        trials
-            .into_iter()
-            .map_while(move |hit| Some(self.choice(&hit?)))
+        trials.into_iter().flatten()
     }
 
     /// The fastest of `trials`, as the device's own row.
@@ -103,7 +113,7 @@ impl<K: Tried, const AXES: usize, const KEYS: usize> Search<K, AXES, KEYS> {
 }
 
 #[allow(clippy::trivially_copy_pass_by_ref)]
-fn is_time(time: &f64) -> bool {
+pub fn is_time(time: &f64) -> bool {
     time.is_finite() && *time > 0.0
 }
 
@@ -160,15 +170,41 @@ pub fn write_cell(out: &mut dyn core::fmt::Write, text: &str) -> core::fmt::Resu
     write!(out, "{quote},")
 }
 
+/// What a run's rows share, beside the device. It shows as the problem.
+pub struct Labels<'a> {
+    pub rules: &'a [Rule],
+    pub precision: &'a str,
+    pub size: &'a [u64],
+    pub keys: &'a [&'a str],
+}
+
+impl core::fmt::Display for Labels<'_> {
+    fn fmt(&self, f: &mut core::fmt::Formatter<'_>) -> core::fmt::Result {
+        write!(f, " {}", self.precision.escape_debug())?;
+        self.size.iter().try_for_each(|size| write!(f, " {size}"))?;
+        (self.keys.iter()).try_for_each(|key| write!(f, " {}", key.escape_debug()))
+    }
+}
+
+/// The device's id, if that alone tells it from others of its name. A run gives it in brackets, as some drivers do.
+pub fn chip(rules: &[Rule], query: &Query<'_>) -> Option<u32> {
+    let asked = Folded::by(rules, query);
+    let is_open = asked.generic && asked.note.is_empty() && asked.architecture.is_empty();
+    let is_plain = !needs_guard(query.name) && !query.name.contains([',', '"', '\n', '\r']);
+    Some(query.device_id).filter(|&id| id != 0 && is_open && is_plain)
+}
+
 pub fn write_csv<K: Tried>(
     out: &mut dyn core::fmt::Write,
     query: &Query<'_>,
-    [asked, measured]: [&str; 2],
-    (size, keys): (&[u64], &[&str]),
+    &Labels {
+        rules,
+        precision,
+        size,
+        keys,
+    }: &Labels<'_>,
     timings: impl Iterator<Item = (K, Option<f64>)>,
 ) -> core::fmt::Result {
-    // A precision with nothing but trials would lose the rows of `any`.
-    let precision = if measured == "any" { measured } else { asked };
     let labels = [
         K::NAME,
         query.name,
@@ -179,6 +215,7 @@ pub fn write_csv<K: Tried>(
         query.backend,
         K::REVISION,
     ];
+    let chip = chip(rules, query);
     writeln!(out, "{}", K::HEADER)?;
     for (params, time) in timings {
         for (at, text) in labels
@@ -186,8 +223,9 @@ pub fn write_csv<K: Tried>(
             .enumerate()
             .filter(|label| K::LABELS[label.0])
         {
-            match (at, text, query.vendor_id) {
-                (2, "", id @ 1..) => write!(out, "{id:#x},")?,
+            match (at, text, query.vendor_id, chip) {
+                (1, name, _, Some(id)) => write!(out, "{} ({id:#06x}),", name.trim())?,
+                (2, "", id @ 1.., _) => write!(out, "{id:#x},")?,
                 _ => write_cell(out, text)?,
             }
         }

@@ -8,6 +8,7 @@ use super::rules::{Rules, SizeRule};
 use super::sheet::{Sheet, SheetBuilder};
 use super::status::RunRef;
 use crate::devices::{Directory, Level, PlaceId, fold_backend};
+use crate::error::Result;
 use crate::model::{Ban, Contents, Kernel, Parameter, Rule, Run, Scope, Value};
 
 pub struct Context<'a> {
@@ -23,6 +24,7 @@ pub struct Context<'a> {
     pub(super) bans_at: BTreeMap<PlaceId, Vec<usize>>,
     pub rules: Arc<Rules>,
     vendor_parameters: OnceLock<Vec<usize>>,
+    space: OnceLock<Result<Vec<Vec<Value>>>>,
 }
 
 fn is_vendor_option(parameter: &Parameter) -> bool {
@@ -96,7 +98,17 @@ impl<'a> Context<'a> {
             bans,
             bans_at,
             vendor_parameters: OnceLock::new(),
+            space: OnceLock::new(),
         }
+    }
+
+    /// The declared space; empty if it is too large to list.
+    pub fn space(&self) -> Result<&[Vec<Value>]> {
+        let list = || self.kernel.space().map(Option::unwrap_or_default);
+        self.space
+            .get_or_init(list)
+            .as_deref()
+            .map_err(Clone::clone)
     }
 
     /// Starts a sheet in which lookups mind nothing but the sizes.

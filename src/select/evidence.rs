@@ -39,6 +39,20 @@ pub struct PartEvidence {
 }
 
 impl Evidence {
+    /// Stands in while nothing has worked anywhere.
+    pub fn none(context: &Context<'_>) -> Self {
+        let (kernel, empty) = (context.kernel, |part| {
+            PartEvidence::gather(context, part, &[])
+        });
+        Self {
+            number: usize::MAX,
+            precision: precision::ANY.to_owned(),
+            keys: kernel.key_values(&Default::default()),
+            parts: kernel.parts.iter().map(empty).collect(),
+            kept: Arc::default(),
+        }
+    }
+
     pub fn gather(context: &Context<'_>) -> Vec<Self> {
         let kernel = context.kernel;
         let mut sheets: BTreeMap<_, Vec<(RunRef, &Run)>> = BTreeMap::new();

@@ -39,6 +39,8 @@ mod rules;
 mod sheet;
 mod size_index;
 mod space;
+mod spread;
+mod start;
 mod status;
 mod stored_trials;
 mod substitutes;

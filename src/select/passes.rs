@@ -16,6 +16,7 @@ use super::pins::apply_pins;
 use super::policy::Policy;
 use super::rules::features;
 use super::sheet::{Origin, PackedRow, Sheet, SheetBuilder};
+use super::start::{last_resort, start_row, starts};
 use super::table::Table;
 use super::veto::Vetoes;
 use crate::devices::{Level, PlaceId, take_census};
@@ -66,10 +67,13 @@ fn kernel_table(
 ) -> Result<KernelTable> {
     let kernel = context.kernel;
     let evidence = Evidence::gather(context);
-    let usable: Vec<&Evidence> = evidence
+    let mut usable: Vec<&Evidence> = evidence
         .iter()
         .filter(|evidence| evidence.parts.iter().any(PartEvidence::is_usable))
         .collect();
+    let has_start = !starts(context).is_empty();
+    let none = (usable.is_empty() && has_start).then(|| Evidence::none(context));
+    usable.extend(&none);
     let mut sheets = parallel::try_map(&usable, |own| {
         sheet(context, &evidence, own, &own.precision)
     })?;
@@ -121,9 +125,10 @@ fn kernel_table(
     });
 
     let untuned = kernel.parts.iter().enumerate().filter(|(index, _)| {
-        !usable
-            .iter()
-            .any(|evidence| evidence.parts[*index].is_usable())
+        !has_start
+            && !usable
+                .iter()
+                .any(|evidence| evidence.parts[*index].is_usable())
     });
     let untuned = untuned.map(|(_, part)| part.name.clone()).collect();
     Ok(KernelTable {
@@ -234,7 +239,16 @@ fn sheet(
     let no_global_row = || nothing_left(context, precision, "the global row");
     let (mut builders, mut frontiers) = (Vec::new(), Vec::new());
     for (index, part) in kernel.parts.iter().enumerate() {
+        let start = || {
+            let start = last_resort(vetoes, starts(context), index).ok_or_else(no_global_row)?;
+            Ok::<_, Error>((start_row(context, own, &start.config), vec![start]))
+        };
         let Some(donor) = donor(context.policy, all, own, index) else {
+            if !starts(context).is_empty() {
+                let (builder, least) = start()?;
+                builders.push(builder);
+                frontiers.push((part, least));
+            }
             continue;
         };
         let from = match donor.precision == precision {
@@ -243,8 +257,19 @@ fn sheet(
             false => context.policy.narrowest(&donor.precision, precision),
         };
         let chooser = Chooser::new(vetoes, donor, index)?;
-        builders.push(part_rows(&chooser, from).ok_or_else(no_global_row)?);
-        frontiers.push((part, part_frontier(&chooser)));
+        let (builder, mut least) = match part_rows(&chooser, from) {
+            Some(builder) => (builder, part_frontier(&chooser)),
+            None if kernel.default_config().is_some() => start()?,
+            None => return Err(no_global_row()),
+        };
+        // The default may fit where nothing that was measured does.
+        let default = last_resort(vetoes, kernel.default_config(), index);
+        least.extend(default.filter(|default| {
+            chooser.evidence.space.find(&default.config).is_none()
+                && least.iter().all(|other| other.config != default.config)
+        }));
+        builders.push(builder);
+        frontiers.push((part, least));
     }
     let least = frontier(vetoes, &frontiers)?;
     let mut builder = match builders.pop_if(|_| kernel.parts.len() == 1) {
@@ -289,6 +314,10 @@ fn sheet(
     obey_size_rules(vetoes, &mut builder);
     hold_kept(vetoes, &mut builder, own)?;
     apply_pins(vetoes, &mut builder)?;
+    // The harness times any of the space, so the marks must cover it.
+    for config in context.space()? {
+        builder.number(config.clone());
+    }
     let mut sheet = builder.finish();
     mark(vetoes, &mut sheet, all);
     if context.contents.settings.omits_runners_up {
@@ -354,8 +383,12 @@ fn nothing_left(context: &Context<'_>, precision: &str, whom: &str) -> Error {
         "bans and constraints leave kernel `{}` no configuration for {whom} in precision {precision}",
         kernel.name
     );
-    let remedy =
-        "narrow a ban or a constraint, or import a run with a configuration that they allow";
+    let remedy = match kernel.default_config() {
+        Some(_) => "narrow a ban or a constraint, or declare defaults that they allow",
+        None => {
+            "narrow a ban or a constraint, or import a run with a configuration that they allow"
+        }
+    };
     Error::new(cause)
         .of_kind(ErrorKind::NothingLeft)
         .in_file(file)

@@ -102,13 +102,15 @@ pub enum Origin {
     Substitute,
     /// A pin in `overrides.toml`.
     Pinned,
+    /// What the kernel's file declares, for want of measurements.
+    Default,
     /// Not a row's own configuration, but a later one of its candidates.
     RunnerUp,
 }
 
 impl Origin {
     /// Those that a row can have.
-    pub(crate) const OF_ROWS: [Self; 7] = [
+    pub(crate) const OF_ROWS: [Self; 8] = [
         Self::Measured,
         Self::Winner,
         Self::Inherited,
@@ -116,6 +118,7 @@ impl Origin {
         Self::Adapted,
         Self::Substitute,
         Self::Pinned,
+        Self::Default,
     ];
 
     /// Its name in JSON and in templates.
@@ -128,6 +131,7 @@ impl Origin {
             "adapted",
             "substitute",
             "pinned",
+            "default",
             "runner-up",
         ][self as usize]
     }
@@ -148,6 +152,11 @@ impl serde::Serialize for Origin {
 impl Sheet {
     pub fn chosen(&self, row: &PackedRow) -> &[Value] {
         &self.configs[row.candidates[0] as usize]
+    }
+
+    /// Whether its rows are only defaults and pins.
+    pub fn is_untuned(&self) -> bool {
+        (self.rows.iter()).all(|row| matches!(row.origin, Origin::Default | Origin::Pinned))
     }
 
     pub fn needs(&self, config: &[Value], bytes: u64) -> Result<Needs> {

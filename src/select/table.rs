@@ -49,6 +49,12 @@ impl Table {
         self.kernels.iter().filter_map(KernelTable::gap).collect()
     }
 
+    /// Whether code can be generated for a kernel.
+    #[cfg(feature = "import")]
+    pub(crate) fn has_module(&self, kernel: &str) -> bool {
+        (self.kernel(kernel)).is_some_and(|own| own.gap().is_none() && own.unanswered.is_empty())
+    }
+
     /// Generated code answers in every precision, so it needs them all.
     pub(crate) fn require_answers(&self) -> Result<()> {
         let firsts = self

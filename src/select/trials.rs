@@ -10,6 +10,7 @@ use super::kernel_table::KernelTable;
 use super::proposals::{Proposer, Subject};
 use super::sheet::Sheet;
 use super::space::Space;
+use super::spread::Spread;
 use super::veto::{Site, Vetoes};
 use crate::devices::PlaceId;
 use crate::model::{Run, Value, precision};
@@ -26,6 +27,8 @@ pub struct Planner<'a> {
     vetoes: Vec<Vetoes<'a>>,
     /// The sheet's own evidence, then the most similar; each with a proposer for each part.
     sources: Vec<(&'a Evidence, Vec<OnceCell<Proposer<'a>>>)>,
+    /// For each part.
+    spreads: Vec<Spread<'a>>,
 }
 
 /// What a device has timed of one part.
@@ -68,9 +71,20 @@ impl<'a> Planner<'a> {
                 evidence.parts.iter().map(|_| OnceCell::new()).collect(),
             )
         };
+        let spread = |(index, part)| {
+            let evidence = sources.first().map(|own| &own.parts[index]);
+            Spread::new(context, part, precisions[0], evidence)
+        };
         Self {
             context,
             sheet,
+            spreads: context
+                .kernel
+                .parts
+                .iter()
+                .enumerate()
+                .map(spread)
+                .collect(),
             vetoes: precisions
                 .into_iter()
                 .map(|precision| Vetoes::new(context, precision, keys))
@@ -101,7 +115,16 @@ impl<'a> Planner<'a> {
         );
         let suits = |config: &[Value]| self.suits(config, asked, &sites, row);
         let done = Vec::from_iter((0..parts.len()).map(|part| self.done(part, own, asked.size)));
-        let list = |part: usize| self.part_trials(part, asked, row, &done[part], &suits, count);
+        let list = |part: usize| {
+            let proposed = self.part_trials(part, asked, row, &done[part], &suits, count);
+            // Nothing says whether this device takes another vendor's options.
+            let is_open = |config: &[Value]| {
+                !done[part].has(config)
+                    && suits(config)
+                    && (self.context.is_one_vendors(row) || !self.context.is_one_vendors(config))
+            };
+            self.spreads[part].mix(row, proposed, &is_open, count)
+        };
         let mut lists = Vec::from_iter((0..parts.len()).map(list).map(Vec::into_iter));
         let mut trials =
             Vec::from_iter((!done.iter().all(|done| done.has(row))).then(|| row.to_vec()));
@@ -127,9 +150,8 @@ impl<'a> Planner<'a> {
 
     fn done(&self, part: usize, own: Option<PlaceId>, size: &[u64]) -> Done<'a> {
         let (kernel, contents) = (self.context.kernel, self.context.contents);
-        let evidence = &self.sources[0].0.parts[part];
-        let profiles = own.map_or(&[][..], |own| {
-            evidence.profiles_below(self.context.directory, own)
+        let profiles = (own.zip(self.sources.first())).map_or(&[][..], |(own, source)| {
+            source.0.parts[part].profiles_below(self.context.directory, own)
         });
         let Some(profile) = profiles.iter().find(|profile| profile.size == size) else {
             return Done::default();
@@ -156,8 +178,8 @@ impl<'a> Planner<'a> {
         count: usize,
     ) -> Vec<Vec<Value>> {
         let mut trials: Vec<Vec<Value>> = Vec::new();
-        let own_space = &self.sources[0].0.parts[part].space;
         for (evidence, proposers) in &self.sources {
+            let own_space = &self.sources[0].0.parts[part].space;
             if trials.len() == count {
                 break;
             }

@@ -14,11 +14,13 @@ use crate::runtime::key::id;
 use crate::runtime::table::Needs;
 
 /// Why a configuration is ruled out.
-#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd, Ord, Hash)]
 pub enum Veto {
     /// By its index among the kernel's.
     Constraint(usize),
     Ban(usize),
+    /// This parameter's value is no longer among those declared.
+    Undeclared(usize),
     /// It failed on this device.
     Failure(PlaceId),
     /// Nobody has timed it on this card, and it needs more than the card has.
@@ -33,7 +35,7 @@ pub struct Facts {
     pub conditions: Vec<usize>,
     /// The same for configurations that fare alike under the rules that also read sizes or other parameters.
     open: u64,
-    broken: Option<usize>,
+    broken: Option<Veto>,
 }
 
 impl Facts {
@@ -67,7 +69,7 @@ impl Site {
         let is_over = |(_, device): &(PlaceId, Device)| {
             doubt_of_needs(&facts.needs, device.hardware, device) == Doubt::Hardware
         };
-        (facts.broken.map(Veto::Constraint))
+        (facts.broken)
             .or_else(|| facts.conditions.iter().find_map(ban))
             .or_else(|| self.card.filter(is_over).map(|card| Veto::Limit(card.0)))
     }
@@ -150,12 +152,20 @@ impl<'a> Vetoes<'a> {
             .chain(self.conditions.iter().copied())
             .chain(kernel.formulas());
         let open = Vec::from_iter(all.filter(|rule| !is_settled(rule)));
+        let mut declared = parameters.to_vec();
+        declared.retain(|&at| !kernel.parameters[at].values.is_empty());
         move |config| {
             let mut facts = Facts::default();
+            if let Some(&at) =
+                (declared.iter()).find(|&&at| !kernel.parameters[at].allows(&config[at]))
+            {
+                facts.broken = Some(Veto::Undeclared(at));
+                return Ok(facts);
+            }
             for (index, rule) in &constraints {
                 if rule.evaluate(kernel, config, bytes)? == 0 {
                     return Ok(Facts {
-                        broken: Some(*index),
+                        broken: Some(Veto::Constraint(*index)),
                         ..facts
                     });
                 }
@@ -304,6 +314,10 @@ impl Veto {
             Self::Ban(index) => {
                 let Ban { rule, reason, .. } = context.bans[index].0;
                 format!("banned by `{}`{}: {reason}", rule.expr, when(rule))
+            }
+            Self::Undeclared(index) => {
+                let name = &context.kernel.parameters[index].name;
+                format!("its `{name}` is not among the declared values")
             }
             Self::Failure(place) => format!("failed on {}", context.directory.title(place)),
             Self::Limit(place) => {

@@ -186,7 +186,7 @@ fn matching(kernel: &Kernel, axis: &str, name: &str) -> Result<(String, Match)> 
 fn parameter(name: &str, spec: &toml::Value) -> Result<Parameter> {
     let usage = || {
         Error::new(format!("cannot read parameter `{name}`"))
-        .with_remedy("write \"integer\", or { type = \"integer\", optional = true, default = 0, vendor = \"AMD\" }")
+        .with_remedy("write \"integer\", or { type = \"integer\", values = [1, 2], default = 1, optional = true, vendor = \"AMD\" }")
     };
     let kind = spec.get("type").unwrap_or(spec).as_str();
     let mut parameter = Parameter::new(name, Type::INTEGER);
@@ -195,12 +195,18 @@ fn parameter(name: &str, spec: &toml::Value) -> Result<Parameter> {
             "type" => {}
             "optional" => parameter.optional = value.as_bool().ok_or_else(usage)?,
             "default" => parameter.default = toml_file::value(value)?,
+            "values" => {
+                let values = value.as_array().filter(|all| !all.is_empty());
+                let values = values.ok_or_else(usage)?.iter().map(toml_file::value);
+                parameter.values = values.collect::<Result<_>>()?;
+            }
             "vendor" => value
                 .as_str()
                 .ok_or_else(usage)?
                 .clone_into(&mut parameter.vendor),
             _ => {
-                let remedy = text::suggest(key, ["type", "optional", "default", "vendor"]);
+                let remedy =
+                    text::suggest(key, ["type", "optional", "values", "default", "vendor"]);
                 return Err(Error::new(format!("unknown key `{key}`")).with_remedy(remedy));
             }
         }

@@ -149,6 +149,13 @@ fn spec(parameter: &Parameter) -> toml_edit::Value {
     let kind = string(parameter.kind.name());
     let mut fields = InlineTable::from_iter([("type", kind.clone())]);
     fields.extend(parameter.optional.then_some(("optional", true)));
+    if !parameter.values.is_empty() {
+        let values = parameter.values.iter();
+        fields.insert(
+            "values",
+            values.map(|value| literal(parameter.kind, value)).collect(),
+        );
+    }
     if !parameter.default.is_absent() {
         fields.insert("default", literal(parameter.kind, &parameter.default));
     }
@@ -174,7 +181,11 @@ pub fn kernel(kernel: &Kernel) -> String {
     let head = [("name", string(&kernel.name))]
         .into_iter()
         .chain(kernel.score.then(|| ("score", true.into())));
-    let parameters = kernel.parameters.iter().map(|p| (p.name.as_str(), spec(p)));
+    let parameters = kernel
+        .listed_order()
+        .into_iter()
+        .map(|at| &kernel.parameters[at]);
+    let parameters = parameters.map(|p| (p.name.as_str(), spec(p)));
     let formula = |key: &str, rule: &Option<Rule>, example: &str| match rule {
         Some(rule) => lines([(key, string(rule.expr.text()))]),
         None => format!("# {key} = \"{example}\"\n"),

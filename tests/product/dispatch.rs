@@ -1,7 +1,6 @@
 //! Generated code as a kernel's maintainer builds on it.
 
-use crate::builder::cargo;
-use crate::common::{Project, assert_has, repo, succeed};
+use crate::common::{Project, assert_has, succeed};
 use crate::fixtures::THREE;
 use crate::sizes::with;
 
@@ -258,52 +257,5 @@ fn new_data_keeps_each_constants_meaning_and_a_removal_says_what_goes() {
     assert_has(
         &project.ok("remove --device Z"),
         &["k::Layout::COL now means `COL`, not `col`"],
-    );
-}
-
-/// Follows docs/tutorial.md, but without optimisation.
-#[test]
-fn the_tutorial_works() {
-    let project = Project::bare();
-    for file in [
-        "Cargo.toml",
-        "Cargo.lock",
-        "build.rs",
-        "src/lib.rs",
-        "benches/tiles.rs",
-        "examples/multiply.rs",
-    ] {
-        let text = std::fs::read_to_string(repo(&format!("examples/cpu-tiles/{file}"))).unwrap();
-        project.write(file, text.replace("\"../..\"", &format!("{:?}", repo(""))));
-    }
-    let (page, mut output) = (
-        std::fs::read_to_string(repo("docs/tutorial.md")).unwrap(),
-        String::new(),
-    );
-    for line in page.replace("\"My CPU\"", "'My CPU'").lines() {
-        if let Some(line) = line.strip_prefix("tunedb ") {
-            project.ok(line);
-        } else if let Some(line) = line.strip_prefix("cargo ") {
-            let mut command = cargo(
-                &line
-                    .replace("--release", "--locked")
-                    .replace("bench --", "bench --locked --profile dev --"),
-            );
-            output = succeed(
-                command
-                    .current_dir(project.path(""))
-                    .env("CRITERION_HOME", project.path("target/criterion")),
-            );
-        } else if line.starts_with("constraints = ") {
-            project.prepend("data/kernels/multiply.toml", line);
-        }
-    }
-    assert_has(
-        &output,
-        &[
-            "n=64: ",
-            "n=100: ",
-            "n=33: Params(-DMR=1 -DNR=1), from the device row",
-        ],
     );
 }

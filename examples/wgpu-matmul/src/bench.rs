@@ -1,24 +1,21 @@
 //! Compiles the kernel with some override constants, checks its result, and times it.
 
-use std::time::Instant;
+use std::{cell::RefCell, collections::HashMap, time::Instant};
 
 use pollster::block_on;
+use wgpu::BufferUsages;
 use wgpu::util::{BufferInitDescriptor, DeviceExt};
-use wgpu::{BufferUsages, ErrorFilter};
 
-use crate::Result;
-use crate::problem::Problem;
-
-/// A batch of launches is to last this long, so that the wait for the queue counts for little.
-const BATCH_MS: f64 = 20.0;
-const BATCHES: usize = 3;
+use crate::tuning::{self, Query, Trial, Tuner, matmul::Params};
+use crate::{Result, problem::Problem};
 
 pub struct Bench {
     pub info: wgpu::AdapterInfo,
-    pub device: wgpu::Device,
+    device: wgpu::Device,
     pub problem: Problem,
     queue: wgpu::Queue,
     shader: wgpu::ShaderModule,
+    pipelines: RefCell<HashMap<Params, wgpu::ComputePipeline>>,
     /// A, B and C.
     matrices: [wgpu::Buffer; 3],
     readable: wgpu::Buffer,
@@ -47,6 +44,7 @@ impl Bench {
         Ok(Self {
             info: adapter.get_info(),
             shader: device.create_shader_module(wgpu::include_wgsl!("matmul.wgsl")),
+            pipelines: RefCell::default(),
             matrices: [&problem.a, &problem.b, &problem.a].map(|bytes| buffer(bytes, storage)),
             readable: buffer(&problem.a, BufferUsages::MAP_READ | BufferUsages::COPY_DST),
             device,
@@ -55,34 +53,43 @@ impl Bench {
         })
     }
 
-    /// The milliseconds that one product takes. An error if it does not compile, does not run, or is wrong.
-    pub fn measure(&self, overrides: impl IntoIterator<Item = (&'static str, f64)>) -> Result<f64> {
-        let n = self.problem.n;
-        let constants = Vec::from_iter(overrides.into_iter().chain([("N", n.into())]));
-        let value = |name: &str| {
-            constants
-                .iter()
-                .find(|c| c.0 == name)
-                .map_or(1, |c| c.1 as u32)
-        };
-        let groups = [
-            n / (4 * value("X") * value("VECTORS")),
-            n / (value("Y") * value("ROWS")),
-        ];
-        let pipeline = self.caught(|| {
-            self.device
-                .create_compute_pipeline(&wgpu::ComputePipelineDescriptor {
-                    label: None,
-                    layout: None,
-                    module: &self.shader,
-                    entry_point: None,
-                    compilation_options: wgpu::PipelineCompilationOptions {
-                        constants: &constants,
-                        zero_initialize_workgroup_memory: false,
-                    },
-                    cache: None,
-                })
-        })?;
+    pub fn query(&self) -> Query<'_> {
+        let limits = self.device.limits();
+        crate::query(&self.info)
+            .max_work_group(limits.max_compute_invocations_per_workgroup)
+            .max_local_memory(limits.max_compute_workgroup_storage_size.into())
+    }
+
+    /// A sample is long enough that the wait for the queue counts for little.
+    pub fn tuner(&self) -> Tuner<'_> {
+        Tuner::new(self.query(), tuning::host!()).sample_ms(10.0)
+    }
+
+    /// wgpu panics on what a device refuses, which the harness records as a failure too.
+    pub fn sample(&self, trial: Trial<Params>) -> Option<f64> {
+        if trial.is_first {
+            self.verify(trial.params).ok()?;
+        }
+        self.launch(trial.params, trial.repeats).ok()
+    }
+
+    /// The milliseconds that one product takes, of `count` in a row.
+    pub fn launch(&self, params: Params, count: u32) -> Result<f64> {
+        let (n, mut pipelines) = (self.problem.n, self.pipelines.borrow_mut());
+        let pipeline = pipelines.entry(params).or_insert_with(|| {
+            let descriptor = wgpu::ComputePipelineDescriptor {
+                label: None,
+                layout: None,
+                module: &self.shader,
+                entry_point: None,
+                compilation_options: wgpu::PipelineCompilationOptions {
+                    constants: &Vec::from_iter(params.overrides().chain([("N", n.into())])),
+                    zero_initialize_workgroup_memory: false,
+                },
+                cache: None,
+            };
+            self.device.create_compute_pipeline(&descriptor)
+        });
         let entry = |binding: u32| wgpu::BindGroupEntry {
             binding,
             resource: self.matrices[binding as usize].as_entire_binding(),
@@ -92,24 +99,20 @@ impl Bench {
             layout: &pipeline.get_bind_group_layout(0),
             entries: &[0, 1, 2].map(entry),
         });
-        let launch = |count: u32| {
-            let total = self.submit(|encoder| {
-                let mut pass = encoder.begin_compute_pass(&Default::default());
-                pass.set_pipeline(&pipeline);
-                pass.set_bind_group(0, &bindings, &[]);
-                (0..count).for_each(|_| pass.dispatch_workgroups(groups[0], groups[1], 1));
-            });
-            total.map(|total| total / f64::from(count))
-        };
-
-        self.submit(|encoder| encoder.clear_buffer(&self.matrices[2], 0, None))?;
-        launch(1)?;
-        self.check()?;
-        let count = (BATCH_MS / launch(1)?).clamp(1.0, 200.0) as u32;
-        (0..BATCHES).try_fold(f64::INFINITY, |best, _| Ok(best.min(launch(count)?)))
+        let (width, height) = (4 * params.x * params.vectors, params.y * params.rows);
+        let total = self.submit(|encoder| {
+            let mut pass = encoder.begin_compute_pass(&Default::default());
+            pass.set_pipeline(pipeline);
+            pass.set_bind_group(0, &bindings, &[]);
+            (0..count).for_each(|_| pass.dispatch_workgroups(n / width, n / height, 1));
+        });
+        Ok(total? / f64::from(count))
     }
 
-    fn check(&self) -> Result<()> {
+    /// An error if the product is wrong.
+    pub fn verify(&self, params: Params) -> Result<()> {
+        self.submit(|encoder| encoder.clear_buffer(&self.matrices[2], 0, None))?;
+        self.launch(params, 1)?;
         self.submit(|encoder| {
             encoder.copy_buffer_to_buffer(&self.matrices[2], 0, &self.readable, 0, None);
             encoder.map_buffer_on_submit(&self.readable, wgpu::MapMode::Read, .., drop);
@@ -123,32 +126,11 @@ impl Bench {
 
     /// The milliseconds from submitting some commands until they are done.
     fn submit(&self, record: impl FnOnce(&mut wgpu::CommandEncoder)) -> Result<f64> {
-        let start = self.caught(|| {
-            let mut encoder = self.device.create_command_encoder(&Default::default());
-            record(&mut encoder);
-            let (commands, start) = (encoder.finish(), Instant::now());
-            self.queue.submit([commands]);
-            start
-        })?;
+        let mut encoder = self.device.create_command_encoder(&Default::default());
+        record(&mut encoder);
+        let (commands, start) = (encoder.finish(), Instant::now());
+        self.queue.submit([commands]);
         self.device.poll(wgpu::PollType::wait_indefinitely())?;
         Ok(start.elapsed().as_secs_f64() * 1e3)
-    }
-
-    /// Outside an error scope, wgpu panics on what a device refuses.
-    fn caught<T>(&self, work: impl FnOnce() -> T) -> Result<T> {
-        let filters = [
-            ErrorFilter::Validation,
-            ErrorFilter::OutOfMemory,
-            ErrorFilter::Internal,
-        ];
-        let scopes = filters.map(|filter| self.device.push_error_scope(filter));
-        let result = work();
-        let errors = scopes
-            .into_iter()
-            .rev()
-            .filter_map(|scope| block_on(scope.pop()));
-        Vec::from_iter(errors)
-            .pop()
-            .map_or(Ok(result), |error| Err(error.to_string().into()))
     }
 }

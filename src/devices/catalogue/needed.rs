@@ -14,11 +14,13 @@ use crate::runtime::query::{Limits, Query};
 const UNTUNED: &str = "?";
 
 /// `tuned` are the places' architectures, or none if the policy has no use for hardware. No row needs more than `demand`.
+/// Code that `writes_runs` must know a generic name before its vendor has a row.
 pub fn needed_rules(
     catalogue: &Catalogue,
     places: &[Place],
     tuned: Option<&[Key]>,
     demand: Limits,
+    writes_runs: bool,
 ) -> Vec<Rule> {
     // Each way in which a place could be asked for, and whether it is a processor.
     let mut asked = Vec::new();
@@ -60,6 +62,7 @@ pub fn needed_rules(
         match rule.clue {
             _ if is_placed || with_gpus.contains(&rule.vendor) => Some(rule.clone()),
             Clue::Vendor => Some(rule.clone()),
+            Clue::Generic if writes_runs => Some(rule.clone()),
             Clue::Brand | Clue::Tail if present.contains(&rule.vendor) => Some(rule.clone()),
             // Its own name must still keep Apple's A16 from the rows of NVIDIA's.
             Clue::Brand => {

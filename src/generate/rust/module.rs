@@ -107,12 +107,13 @@ pub fn module(
         None => (format!("({kinds})"), ["(", ")"]),
     };
     let columns = Columns::new(source, fields, &order, brackets);
+    let space = kernel.space()?;
     let mut sheets = Sheets {
         table,
         names,
         columns: &columns,
         key_names: kernel.keys.keys().collect(),
-        numbers: Numbers::new(table, names, source),
+        numbers: Numbers::new(table, names, source, space.as_deref().unwrap_or_default()),
         seen: Default::default(),
     };
     let (routes, sizes) = routes(table, names, source);
@@ -122,6 +123,7 @@ pub fn module(
         sheets: own.iter().map(|sheet| sheets.view(sheet)).collect(),
     }));
     let numbers = sheets.numbers;
+    let trials = Trials::new(table, names, source, space.as_deref(), &numbers, fields)?;
     let configuration = |config: &&[Value]| {
         let values = Vec::from_iter(order.iter().map(|&at| fields[at].literal(&config[at])));
         ["\n    ", brackets[0], &values.join(","), brackets[1], ","].concat()
@@ -188,7 +190,7 @@ pub fn module(
         size_rules: Writer::new(fields, &axes)
             .write(rules.on_sizes.iter().map(|rule| &rule.expr.root)),
         is_ban: rules.on_sizes.iter().map(|rule| rule.is_ban).collect(),
-        trials: Trials::new(kernel, table.trials),
+        trials,
     };
     tera::Value::try_from_serializable(&module).map_err(Error::new)
 }

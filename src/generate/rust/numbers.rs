@@ -19,7 +19,8 @@ pub struct Numbers<'a> {
     source: &'a KernelTable,
     /// The configurations' classes, by what the formulas make of a sheet's keys.
     classes: FxHashMap<Vec<bool>, String>,
-    /// All that a lookup can give, sorted.
+    /// All that a lookup can give, sorted; and the same with the declared space.
+    pub choices: Vec<&'a [Value]>,
     pub configs: Vec<&'a [Value]>,
     pub pools: Pools,
     /// The text of each `NUMBERS_n`.
@@ -42,7 +43,12 @@ pub fn array<N: itoa::Integer>(numbers: impl IntoIterator<Item = N>) -> String {
 }
 
 impl<'a> Numbers<'a> {
-    pub fn new(table: &'a Table, names: &'a Names, source: &'a KernelTable) -> Self {
+    pub fn new(
+        table: &'a Table,
+        names: &'a Names,
+        source: &'a KernelTable,
+        space: &'a [Vec<Value>],
+    ) -> Self {
         let mut configs = BTreeSet::new();
         for sheet in &source.sheets {
             let mut used = vec![false; sheet.configs.len()];
@@ -62,13 +68,15 @@ impl<'a> Numbers<'a> {
                     .map(|(config, _)| &config[..]),
             );
         }
-        let configs = configs.into_iter().collect();
+        let choices = configs.iter().copied().collect();
+        configs.extend(space.iter().map(Vec::as_slice));
         Self {
             table,
             names,
             source,
             classes: FxHashMap::default(),
-            configs,
+            choices,
+            configs: configs.into_iter().collect(),
             pools: Pools::new(),
             arrays: Vec::new(),
             known: FxHashMap::default(),

@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::names::Names;
+use super::runtime::has_harness;
 use crate::devices::{Clue, Level, Limits, Rule};
 use crate::escape;
 use crate::model::precision;
@@ -43,7 +44,7 @@ pub fn places(table: &Table, names: &Names, rules: &[Rule]) -> String {
          static TREE: &[(u16, Level, &[u8])] = &[\n{nodes}];\n\n\
          /// The folded names, sorted.\n#[rustfmt::skip]\nstatic KEYS: &[(&[u8], u16)] = &[\n{keys}];\n\n\
          /// The catalogue's rules that can matter here: a clue, a vendor, patterns, and what a match means.\n#[rustfmt::skip]\n\
-         static RULES: &[Rule] = &[\n{}];",
+         pub static RULES: &[Rule] = &[\n{}];",
         String::from_iter(rules.iter().map(rule_line))
     )
 }
@@ -84,7 +85,7 @@ pub fn rules(table: &Table) -> Vec<Rule> {
             .formulas()
             .any(|rule| rule.expr.uses_async_mma);
     }
-    table.directory.needed_rules(most)
+    table.directory.needed_rules(most, has_harness(table))
 }
 
 fn rule_line(rule: &Rule) -> String {

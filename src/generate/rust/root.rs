@@ -7,7 +7,7 @@ use serde::Serialize;
 use super::arms::askable;
 use super::names::{Names, doc_name};
 use super::places::{places, rules};
-use super::runtime::{File, files};
+use super::runtime::{File, files, has_harness};
 use crate::devices::Clue;
 use crate::model::precision;
 use crate::naming;
@@ -19,6 +19,7 @@ pub struct Root<'a> {
     /// An expression for the `Device` of `self`, a query.
     identify: String,
     has_axes: bool,
+    harness: bool,
     features: Vec<String>,
     modules: Vec<Module>,
     precisions: Vec<Precision<'a>>,
@@ -94,6 +95,7 @@ pub fn root<'a>(
             .kernels
             .values()
             .any(|kernel| !kernel.axes.is_empty()),
+        harness: has_harness(table),
         features: table.directory.features.clone(),
         modules: private.into_iter().chain(public).collect(),
         precisions: table

@@ -2,6 +2,7 @@
 
 use serde::Serialize;
 
+use crate::model::Kernel;
 use crate::select::Table;
 
 #[derive(Serialize)]
@@ -14,9 +15,9 @@ macro_rules! files {
     ($($name:literal)*) => { [$(($name, include_str!(concat!("../../runtime/", $name, ".rs")))),*] };
 }
 
-pub const FILES: [(&str, &str); 18] = files!(
+pub const FILES: [(&str, &str); 19] = files!(
     "key" "clue" "words" "query" "names" "places" "locate" "identify" "exact" "hardware"
-    "table" "doubt" "lookup" "choice" "params" "keys" "sizes" "trials"
+    "table" "doubt" "lookup" "choice" "params" "keys" "sizes" "trials" "harness"
 );
 
 /// `has_hardware` says whether a rule about hardware can matter to the table.
@@ -27,7 +28,7 @@ pub fn files(table: &Table, has_hardware: bool) -> Vec<File> {
         "hardware" => has_hardware,
         "keys" => kernels().any(|kernel| !kernel.keys.is_empty()),
         "sizes" => kernels().any(|kernel| !kernel.axes.is_empty()),
-        "trials" => table.trials > 0,
+        "trials" | "harness" => has_harness(table),
         _ => true,
     };
     // Git may have checked the files out with other line ends.
@@ -40,4 +41,8 @@ pub fn files(table: &Table, has_hardware: bool) -> Vec<File> {
         .filter(|file| is_needed(file.0))
         .map(file)
         .collect()
+}
+
+pub fn has_harness(table: &Table) -> bool {
+    table.trials > 0 || table.contents.kernels.values().any(Kernel::declares_space)
 }

@@ -13,7 +13,7 @@ use super::table::{Column, Table, at_line};
 use crate::error::{Error, Result};
 use crate::import::draft::unfit;
 use crate::import::{COMPUTE_UNITS, Draft, Input, Item, RATE, private, rows};
-use crate::model::{Kernel, Measurements, Outcome, Role, Type, Value, key_value};
+use crate::model::{Kernel, Measurements, Outcome, Parameter, Role, Type, Value, key_value};
 use crate::text;
 
 /// One table of one kernel.
@@ -37,6 +37,8 @@ struct Setting<'a> {
     column: &'a Column,
     values: Vec<Value>,
     kind: Option<Type>,
+    /// The kernel's parameter, if that lists its values.
+    declared: Option<&'a Parameter>,
     /// An earlier release took some of its text for numbers.
     is_reread: bool,
 }
@@ -221,6 +223,13 @@ impl<'a> Reader<'a> {
                     };
                     let draft = &mut drafts[at];
                     for setting in &settings {
+                        if let Some((kernel, parameter)) = self.kernel.zip(setting.declared)
+                            && draft.objection.is_none()
+                        {
+                            let value = &setting.values[setting.column.index(row)];
+                            let refusal = parameter.admit(value, &kernel.file).err();
+                            draft.objection = refusal.map(|error| at_line(error, table.lines[row]));
+                        }
                         if let Some(kind) =
                             setting.column.stated[setting.column.index(row)].or(setting.kind)
                         {
@@ -282,13 +291,13 @@ impl<'a> Reader<'a> {
             let cells = || column.values.iter().map(|value| &**value);
             let known = self
                 .kernel
-                .and_then(|kernel| Some(kernel.parameters[kernel.parameter(name)?].kind));
+                .and_then(|kernel| Some(&kernel.parameters[kernel.parameter(name)?]));
             let is_number = self.readings[&column.name].is_stated;
             let is_text = *role == Role::Text
                 || self.table.is_typed
                 || cells::are_text(cells(), is_number, self.decimal_comma)
                     .map_err(self.located(column))?
-                || known == Some(Type::String);
+                || known.is_some_and(|known| known.kind == Type::String);
             let mut is_reread = false;
             let value = |cell: &str| match cells::value(cell, self.decimal_comma) {
                 Ok(loose) if !self.table.is_typed && (!is_text || loose.is_absent()) => loose,
@@ -304,6 +313,7 @@ impl<'a> Reader<'a> {
                 column,
                 values,
                 kind: (*role == Role::Text).then_some(Type::String),
+                declared: known.filter(|known| !known.values.is_empty()),
                 is_reread,
             });
         }
@@ -346,8 +356,8 @@ impl<'a> Reader<'a> {
                 .iter()
                 .map(|(name, value)| ((*name).to_owned(), value.clone())),
         );
-        run.measurements =
-            Measurements::new(parameters.iter().map(|name| (*name).to_owned()).collect());
+        shape.listed = parameters.iter().map(|name| (*name).to_owned()).collect();
+        run.measurements = Measurements::new(shape.listed.clone());
         match self.measures[..] {
             [(column, Role::Rate | Role::Cost)] => {
                 _ = run

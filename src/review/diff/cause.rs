@@ -217,7 +217,7 @@ impl<'a> Causes<'a> {
                             .all(|rule| rule.expr.root != context.constraints[index].expr.root);
                         (is_new && self.policy.is_none()).then(|| "kernel file".to_owned())
                     }
-                    Veto::Failure(_) | Veto::Limit(_) => None,
+                    Veto::Failure(_) | Veto::Limit(_) | Veto::Undeclared(_) => None,
                 }
             })
         };

@@ -33,6 +33,7 @@ pub fn reasons(row: &RowRef<'_>) -> (Vec<String>, bool) {
         }
         Origin::Substitute => format!("the row of {title}"),
         _ if row.rank > 0 => format!("a runner-up in the row of {title}"),
+        Origin::Default => "a default that nobody has measured".to_owned(),
         Origin::Inherited => format!("an imported table's fallback for {title}"),
         _ if is_group => format!(
             "the fallback for {title}, from {}",

@@ -1,3 +1,0 @@
-fn main() -> Result<(), tunedb::Error> {
-    tunedb::Builder::new("data").generate()
-}
