@@ -68,6 +68,15 @@ def commands(files: Path) -> Cost:
         run(project, *GIT, *words)
     run(project, TUNEDB, "import", inputs("one", range(DEVICES, DEVICES + 1)))
     versus_parse("diff HEAD, after one new device", command("diff", "HEAD"))
+    for words in [["add", "data"], ["commit", "-m", "device"]]:
+        run(project, *GIT, *words)
+    generate = command("generate")
+    for kernel in ["xdot", "xgemm"]:
+        files = inputs("another", range(DEVICES + 1, DEVICES + 2))
+        run(project, TUNEDB, "import", *files.glob(f"*{kernel}_1_32.json"))
+        ratio = command("diff", "HEAD").seconds / generate.seconds
+        report(f"diff HEAD, after one {kernel} file", f"{ratio:.2f} x generate")
+        run(project, *GIT, "clean", "-fdq", "data")
     return whole
 
 

@@ -51,10 +51,15 @@ impl Database {
     pub fn open_at(source: impl Into<Source>, revision: &str) -> Result<Self> {
         let source = source.into();
         let files = store::git::read(&source.root, revision)?;
+        Self::read_at(&files, source, revision)
+    }
+
+    #[cfg(feature = "review")]
+    pub(crate) fn read_at(files: &store::Memory, source: Source, revision: &str) -> Result<Self> {
         if files.is_no_database() {
             return Ok(Self::default());
         }
-        let mut database = Self::read(&files, &source)?;
+        let mut database = Self::read(files, &source)?;
         database.origin = Some((source.root, Some(revision.to_owned())));
         // The past cannot be corrected, and the commit that corrects a misspelt kernel needs its diff too.
         Arc::make_mut(&mut database.contents)

@@ -86,7 +86,11 @@ pub fn store(bytes: &[u8]) {
             file.get(end + 1..).unwrap_or_default(),
         );
     }
-    _ = review::check::check_files(&files, &Source::new(""));
+    _ = review::check::check_files(
+        &files,
+        &Source::new(""),
+        &|database, _| Ok(database.clone()),
+    );
     if let Ok(database) = Database::read(&files, &Source::new("")) {
         use_up(&database);
     }

@@ -87,7 +87,11 @@ impl Generator {
     /// If the database cannot be read or lists no output, rendering fails, a path or link leads out of the project, or
     /// a file is in the way that is not as tunedb wrote it.
     pub fn write(&self, source: impl Into<Source>) -> Result<Generated> {
-        self.run(&source.into(), |plans| {
+        self.run(&source.into(), |plans, settings| {
+            if plans.is_empty() {
+                let error = Error::new("no output is listed").in_file(&settings.file);
+                return Err(error.with_remedy("add an [[output]] entry, or pass --out"));
+            }
             self.heed_objections(plans)?;
             plans.iter().try_for_each(Plan::apply)
         })
@@ -97,9 +101,9 @@ impl Generator {
     ///
     /// # Errors
     ///
-    /// As for `write`, but a file that is in the way only counts as out of date.
+    /// As for `write`, but a file that is in the way only counts as out of date, and there need not be any output.
     pub fn check(&self, source: impl Into<Source>) -> Result<Generated> {
-        self.run(&source.into(), |plans| {
+        self.run(&source.into(), |plans, _| {
             for plan in plans {
                 plan.notes
                     .extend(plan.objections.iter().map(Error::to_string));
@@ -132,7 +136,7 @@ impl Generator {
     fn run(
         &self,
         source: &Source,
-        apply: impl FnOnce(&mut [Plan]) -> Result<()>,
+        apply: impl FnOnce(&mut [Plan], &Settings) -> Result<()>,
     ) -> Result<Generated> {
         // The lock is held to the end, so that these files cannot overwrite those of a later edit.
         let folder = source.read()?;
@@ -152,11 +156,7 @@ impl Generator {
         };
         let outputs = self.outputs(&source.root, &table.contents.settings)?;
         let mut plans = outputs.iter().map(plan).collect::<Result<Vec<_>>>()?;
-        if plans.is_empty() {
-            let error = Error::new("no output is listed").in_file(&table.contents.settings.file);
-            return Err(error.with_remedy("add an [[output]] entry, or pass --out"));
-        }
-        apply(&mut plans)?;
+        apply(&mut plans, &table.contents.settings)?;
         Ok(Generated::of(&table, &plans))
     }
 

@@ -19,7 +19,7 @@ use crate::store::Folder;
 pub struct Source {
     pub(crate) root: PathBuf,
     pub(crate) kernels: Option<Vec<String>>,
-    on_wait: fn(&Path),
+    pub(crate) on_wait: fn(&Path),
 }
 
 impl Source {

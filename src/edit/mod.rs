@@ -15,12 +15,12 @@ mod mirror;
 mod new_kernel;
 mod new_run;
 mod overrides;
+mod preview;
 mod remove;
 mod rename;
 mod source_files;
 mod state;
 mod supersede;
-mod touched;
 
 pub use amend::NewParameter;
 pub use import::{Imported, SkipReason, Skipped};

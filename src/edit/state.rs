@@ -5,7 +5,6 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
-use super::touched::touched;
 use crate::database::Database;
 use crate::devices::take_census;
 use crate::error::{Error, Result};
@@ -14,7 +13,7 @@ use crate::generator::Generator;
 use crate::model::{Contents, DeviceRuns, Run};
 use crate::outputs::Generated;
 use crate::parallel;
-use crate::review::diff::Diff;
+use crate::review::diff::{Diff, touched};
 use crate::review::finding::Finding;
 use crate::review::{stale, suspicion};
 use crate::select::{Context, Evidence, Table};
@@ -22,6 +21,9 @@ use crate::source::Source;
 use crate::store::Transaction;
 use crate::store::mirrored_file::Changes;
 use crate::store::save::{changed_texts, save};
+
+/// An edit's diff is a glance, so it searches less for conditions than a review's.
+const EFFORT: usize = 50_000;
 
 /// Changes to a database, made in memory and saved all at once or not at all.
 ///
@@ -114,9 +116,12 @@ impl Edit {
     pub fn diff(&self) -> Result<Diff> {
         let (after, mut before) = (&self.selected()?.0, Contents::clone(&self.before.contents));
         if before.only.is_none() {
-            before.only = touched(&self.before, after)?;
+            before.only = touched(&self.before, &self.after)?;
         }
-        Ok(Database::of(before).select_leniently()?.0.diff(after))
+        Ok(Database::of(before)
+            .select_leniently()?
+            .0
+            .diff_within(after, EFFORT))
     }
 
     /// What would stop `generate` after the changes so far, such as a ban that leaves a kernel nothing.

@@ -36,4 +36,4 @@ pub use intake::Intake;
 pub use options::Options;
 use question::Question;
 pub use shared::{Shared, Warning};
-pub use sources::{Opened, is_wanted, open_file, read_files, read_paths};
+pub use sources::{Opened, is_litter, is_wanted, open_file, read_files, read_paths};

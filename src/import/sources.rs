@@ -99,7 +99,7 @@ fn read_dated<'a>(
 }
 
 /// What macOS and git leave beside real files.
-fn is_litter(name: &str) -> bool {
+pub fn is_litter(name: &str) -> bool {
     name == "__MACOSX" || name == ".git" || name.starts_with("._")
 }
 

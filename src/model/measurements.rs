@@ -115,6 +115,18 @@ pub struct Measurements {
     pub variants: Vec<u32>,
 }
 
+impl PartialEq for Measurements {
+    fn eq(&self, other: &Self) -> bool {
+        let is_same = |(&own, &theirs): (&u32, &u32)| match own.max(theirs) {
+            ..Cells::FIRST_OTHER => own == theirs,
+            _ => self.cells.unpack(own) == other.cells.unpack(theirs),
+        };
+        (&self.columns, &self.outcomes, &self.variants)
+            == (&other.columns, &other.outcomes, &other.variants)
+            && self.packed.iter().zip(&other.packed).all(is_same)
+    }
+}
+
 impl Measurements {
     pub fn new(columns: Vec<String>) -> Self {
         Self {

@@ -66,6 +66,18 @@ pub struct Kept {
 }
 
 impl Run {
+    /// What was measured, and for which problem. Runs of one card that agree on this say the same.
+    pub fn content(&self) -> (&str, &str, &str, &Sizes, &Keys, &Measurements) {
+        (
+            &self.kernel,
+            &self.precision,
+            &self.backend,
+            &self.sizes,
+            &self.keys,
+            &self.measurements,
+        )
+    }
+
     /// Puts the measurements in their stored order, and names the run by its content.
     pub fn seal(&mut self, device: &DeviceInfo) {
         self.measurements.canonicalise();

@@ -1,12 +1,13 @@
 //! Something that is wrong or suspicious.
 
+use std::collections::BTreeSet;
 use std::fmt;
 
 use serde::Serialize;
 
 use crate::answer::Location;
 use crate::error::Error;
-use crate::model::Run;
+use crate::model::{Kernel, Parameter, Run, Value};
 use crate::select::{Context, Evidence, Profile};
 
 /// Something that is wrong or suspicious in a database. It shows as an [`Error`] does.
@@ -23,6 +24,12 @@ pub struct Finding {
     pub file: Option<String>,
     /// The line at fault, counted from 1.
     pub line: Option<usize>,
+    /// The names of the tuner files whose runs are in doubt.
+    #[serde(skip_serializing_if = "BTreeSet::is_empty")]
+    pub sources: BTreeSet<String>,
+    /// The ids of the runs that those are held against, if they took their place.
+    #[serde(skip)]
+    pub(crate) replaced: Vec<String>,
     /// The ids of the runs in doubt.
     #[serde(skip)]
     pub(crate) runs: Vec<String>,
@@ -40,13 +47,22 @@ impl Finding {
             remedy: remedy.into(),
             file: None,
             line: None,
+            sources: BTreeSet::new(),
+            replaced: Vec::new(),
             runs: Vec::new(),
         }
     }
 
     pub(crate) fn doubting<'a>(self, runs: impl IntoIterator<Item = &'a Run>) -> Self {
-        let runs = runs.into_iter().map(|run| run.id.clone()).collect();
-        Self { runs, ..self }
+        let (runs, sources) = runs
+            .into_iter()
+            .map(|run| (run.id.clone(), run.source.clone()))
+            .unzip();
+        Self {
+            sources,
+            runs,
+            ..self
+        }
     }
 
     pub(crate) fn at(self, file: &str, line: usize) -> Self {
@@ -100,6 +116,15 @@ pub fn location(context: &Context<'_>, evidence: &Evidence, profile: &Profile) -
         context.directory.get(profile.place),
         &profile.size,
     )
+}
+
+/// The configuration of one of a run's measurements.
+pub fn config_of(kernel: &Kernel, run: &Run, row: usize) -> Vec<Value> {
+    let value = |parameter: &Parameter| match run.measurements.column(&parameter.name) {
+        Some(column) => run.measurements.value(row, column),
+        None => parameter.default.clone(),
+    };
+    kernel.parameters.iter().map(value).collect()
 }
 
 /// Names a run in a message.

@@ -7,7 +7,7 @@ type Span = core::ops::Range<usize>;
 /// A tuned size within this factor of the asked one, on every axis, keeps its level.
 pub const NEAR_ENOUGH: f64 = 4.0;
 /// A size this near a tuned one gets that one's winner.
-const ALL_BUT_TUNED: f64 = 1.1;
+pub const ALL_BUT_TUNED: f64 = 1.1;
 /// Only this many axes split a search tree. Later ones still count in the distance.
 pub const SPLIT_AXES: usize = 8;
 

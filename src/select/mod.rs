@@ -64,7 +64,7 @@ pub use pack::{Arrays, Pools};
 pub use passes::select;
 pub use policy::{Policy, Ranking, Tally};
 pub use portable::Portable;
-pub use profile::{LEAD, Profile, Series};
+pub use profile::{LEAD, Profile, Reading, Series};
 pub use proposals::{Proposer, Subject};
 pub use revision::{revision_rank, shape};
 pub use rules::{Rules, SizeRule, features};

@@ -12,6 +12,16 @@ use crate::project::{PENDING, Project};
 
 /// The files that `revision` has where the database folder `root` is now.
 pub fn read(root: &Path, revision: &str) -> Result<Memory> {
+    read_part(root, "", revision, &is_database_path)
+}
+
+/// Only the file or folder `name` in `root`. A link or a submodule is an error if it `matters`.
+pub fn read_part(
+    root: &Path,
+    name: &str,
+    revision: &str,
+    matters: &dyn Fn(&str) -> bool,
+) -> Result<Memory> {
     let unknown = |error: Error| {
         error
             .reworded(|cause| {
@@ -36,7 +46,7 @@ pub fn read(root: &Path, revision: &str) -> Result<Memory> {
     if !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(unknown(Error::not_found("it names no single commit")));
     }
-    let listing = git.list(&["ls-tree", "-r", &commit], "")?;
+    let listing = git.list(&["ls-tree", "-r", &commit], name)?;
     let mut entries = Vec::new();
     for (fields, path) in listing.iter().filter_map(|entry| entry.split_once('\t')) {
         let path = git.name(path);
@@ -47,7 +57,7 @@ pub fn read(root: &Path, revision: &str) -> Result<Memory> {
         // The modes of plain files start so. What a checkout finds behind a link or a submodule is not in the revision.
         match fields.split_once(" blob ") {
             Some((mode, id)) if mode.starts_with("100") => entries.push((id, path)),
-            _ if !is_database_path(path) => {}
+            _ if !matters(path) => {}
             _ => {
                 return Err(Error::new(
                     "this is a link or a submodule, so its changes cannot be seen",

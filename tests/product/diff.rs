@@ -304,9 +304,6 @@ fn another_answer_between_unchanged_rows_is_a_change() {
     assert_ne!(project.lookup("k --device X --size m=120"), before);
     assert_has(
         &project.ok("diff HEAD"),
-        &[
-            "No rows changed",
-            "Untuned sizes of k get another configuration",
-        ],
+        &["changed under some conditions", "at some sizes", "A 1 -> 2"],
     );
 }

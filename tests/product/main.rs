@@ -20,6 +20,7 @@ mod fail_closed;
 mod faults;
 mod fitting;
 mod fixtures;
+mod gate;
 mod generated;
 mod hardware;
 mod harness;

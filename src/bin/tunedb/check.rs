@@ -15,7 +15,7 @@ pub struct Args {
 }
 
 pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
-    let findings = tunedb::check(folder.source(&[])?)?;
+    let findings = tunedb::Mirror::new().check(folder.source(&[])?)?;
     let (errors, warnings) = (&findings.errors, &findings.warnings);
     print::either(args.reporting.format, &findings, || {
         let labelled = [

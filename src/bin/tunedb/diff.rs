@@ -4,7 +4,7 @@ use std::path::Path;
 
 use clap::ValueEnum;
 use serde::Serialize;
-use tunedb::{Database, Diff, Gate};
+use tunedb::{Database, Diff, Gate, Mirror};
 
 use crate::diff_markdown::markdown;
 use crate::diff_text::{Length, text};
@@ -31,7 +31,7 @@ pub struct Args {
     /// List new and removed rows one by one, however many there are
     #[arg(long)]
     all: bool,
-    /// Exit with 1 if a change is slower by more than this, on average over the devices that measured it
+    /// Exit with 1 if a change is slower by more than this, leaves a device no answer, or brings a finding
     #[arg(long, value_name = "PERCENT")]
     fail_on_regression: Option<f64>,
 }
@@ -45,10 +45,11 @@ struct Output<'a> {
 }
 
 /// `name` is a database folder, a project that holds one, or a git revision.
-fn side(folder: &Folder, name: Option<&str>) -> Result<Database> {
+fn side(folder: &Folder, name: Option<&str>, is_old: bool) -> Result<Database> {
     let mut paths = name
         .iter()
         .flat_map(|name| [name.into(), Path::new(name).join(folder::USUAL)]);
+    let mirror = Mirror::new().skip_bad(is_old);
     Ok(match (paths.find(|path| folder::is_database(path)), name) {
         // A pull request could commit such a folder, and be compared with its own copy.
         (Some(_), Some(name)) if is_revision(folder, name) => {
@@ -57,9 +58,14 @@ fn side(folder: &Folder, name: Option<&str>) -> Result<Database> {
                 &format!("write ./{name} for the folder, or delete it"),
             );
         }
-        (Some(path), _) => Database::open(folder::source(&path))?,
-        (None, Some(revision)) => Database::open_at(folder.source(&[])?, revision)?,
-        (None, None) => folder.open(&[])?,
+        // A copy of a database's folder would take today's sources for its own.
+        (Some(path), _) if is_old => Database::open(folder::source(&path))?,
+        (Some(path), _) => mirror.open(folder::source(&path), None)?,
+        (None, revision) => match (mirror.open(folder.source(&[])?, revision), revision) {
+            // The past cannot be corrected, and the commit that mends a source needs its diff too.
+            (Err(_), Some(revision)) if is_old => Database::open_at(folder.source(&[])?, revision)?,
+            (opened, _) => opened?,
+        },
     })
 }
 
@@ -80,10 +86,13 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
         );
     }
     let (old, new) = rayon::join(
-        || side(folder, Some(&args.old)),
-        || side(folder, args.new.as_deref()),
+        || side(folder, Some(&args.old), true),
+        || side(folder, args.new.as_deref(), false),
     );
-    let diff = old?.diff(&new?)?;
+    let (old, new) = (old?, new?);
+    let diff = old.diff(&new)?;
+    // Freeing two large databases takes a while, and the process is about to end.
+    std::mem::forget((old, new));
     let gate = args.fail_on_regression.map(|percent| diff.gate(percent));
     match args.format {
         Format::Json => print::json(&Output {
@@ -94,5 +103,5 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
         Format::Text if args.all => print::text(&text(&diff, gate.as_ref(), Length::All)),
         Format::Text => print::text(&text(&diff, gate.as_ref(), Length::Usual)),
     }?;
-    Ok(gate.is_none_or(|gate| gate.regressions.is_empty()))
+    Ok(gate.is_none_or(|gate| gate.passes()))
 }

@@ -18,6 +18,7 @@ pub enum Kind {
     Architecture,
     Removed,
     New,
+    Conditional,
 }
 
 impl Kind {
@@ -29,6 +30,7 @@ impl Kind {
             Self::Architecture => "Moved architecture rows",
             Self::Removed => "Removed rows",
             Self::New => "New rows",
+            Self::Conditional => "Other answers that change",
         }
     }
 }
@@ -85,7 +87,12 @@ fn moves(mut alike: Vec<&Change>) -> Vec<Vec<&Change>> {
 pub fn sections<'a>(diff: &'a Diff, gate: Option<&Gate<'a>>) -> Vec<Section<'a>> {
     let gated = gate.iter().flat_map(|gate| &gate.regressions);
     let gated = BTreeSet::from_iter(gated.map(|&change| std::ptr::from_ref(change)));
+    let conditional = diff.conditional.as_ptr_range();
     let kind = |change: &Change| {
+        let is_loss = matches!(
+            change.effect.verdict,
+            Verdict::Fails | Verdict::Slower | Verdict::Unanswered
+        );
         // An override's row is new, but what it does is to move an answer.
         let overrides = matches!(change.origin, Origin::Pinned | Origin::Substitute)
             && !matches!(
@@ -93,11 +100,10 @@ pub fn sections<'a>(diff: &'a Diff, gate: Option<&Gate<'a>>) -> Vec<Section<'a>>
                 Verdict::Same | Verdict::NoCounterpart
             );
         match change.location.level {
-            _ if matches!(change.effect.verdict, Verdict::Fails | Verdict::Slower)
-                || gated.contains(&std::ptr::from_ref(change)) =>
-            {
+            _ if is_loss && !change.effect.voted || gated.contains(&std::ptr::from_ref(change)) => {
                 Kind::Regression
             }
+            _ if conditional.contains(&std::ptr::from_ref(change)) => Kind::Conditional,
             _ if change.old.is_none() && !overrides => Kind::New,
             _ if change.new.is_none() && !overrides => Kind::Removed,
             Level::Device => Kind::Device,
@@ -105,7 +111,7 @@ pub fn sections<'a>(diff: &'a Diff, gate: Option<&Gate<'a>>) -> Vec<Section<'a>>
             _ => Kind::Wide,
         }
     };
-    let alike = group_by(&diff.changes, |change| {
+    let alike = group_by(diff.changes.iter().chain(&diff.conditional), |change| {
         let kind = match kind(change) {
             Kind::Device | Kind::Architecture => Kind::Wide,
             kind => kind,
@@ -183,7 +189,14 @@ pub fn summary<'a>(changes: impl IntoIterator<Item = &'a Change>) -> Vec<Group> 
         title: rows[0].location.title.clone(),
         shared: [Detail::plain(format!(
             "{} ({})",
-            count(rows.len(), "row"),
+            count(
+                rows.len(),
+                if rows.iter().all(|row| row.condition.is_empty()) {
+                    "row"
+                } else {
+                    "answer"
+                }
+            ),
             subjects(&rows)
         ))]
         .into_iter()

@@ -3,13 +3,15 @@
 use tunedb::{Diff, Gate, escape};
 
 use crate::diff_groups::{Group, Kind, NEW_LINES, Section, fold_tail, height, sections, summary};
-use crate::diff_words::{Detail, gate_verdict, headlines};
+use crate::diff_words::{Detail, caveat, gate_verdict, headlines};
+use crate::print::some_of;
 
 /// A GitHub comment holds 65,536 characters. The rest is room for the text around the tables.
 const BYTES: usize = 60_000;
 /// The lines of each of the two tables that are not folded. With the headlines, they make fewer than 80.
 const OPEN_LINES: usize = 22;
 const OTHER_CHANGES: usize = 10;
+const FINDINGS: usize = 8;
 /// Longer text is cut, so that no name can crowd the rest out.
 const CELL_BYTES: usize = 1_500;
 const HEADLINE_BYTES: usize = 8_000;
@@ -78,6 +80,7 @@ pub fn markdown(diff: &Diff, gate: Option<&Gate<'_>>, all: bool) -> String {
     let mut out = "### Tuning changes\n\n".to_owned();
     for line in headlines(diff, usize::MAX, OTHER_CHANGES)
         .iter()
+        .chain(&caveat(diff))
         .chain(&gate.map(gate_verdict))
     {
         let room = HEADLINE_BYTES
@@ -87,9 +90,26 @@ pub fn markdown(diff: &Diff, gate: Option<&Gate<'_>>, all: bool) -> String {
     }
     let room = |out: &String| BYTES.saturating_sub(out.len());
 
+    if !diff.findings.is_empty() {
+        out += "\n#### New findings\n\n| Files | Finding | |\n|---|---|---|\n";
+    }
+    for finding in diff.findings.iter().take(FINDINGS) {
+        let files = Vec::from_iter(finding.file.iter().chain(&finding.sources).cloned());
+        let cells = [&some_of(&files, 3), &finding.message, &finding.remedy];
+        out += &format!(
+            "| {} |\n",
+            cells.map(|text| fit(text, CELL_BYTES / 3)).join(" | ")
+        );
+    }
+    if let Some(rest @ 1..) = diff.findings.len().checked_sub(FINDINGS) {
+        out += &format!("\n{rest} more are not shown; `tunedb diff` lists them all.\n");
+    }
+
     let mut rest: Vec<Section<'_>> = Vec::new();
-    for section in sections(diff, gate) {
-        if section.kind <= Kind::Wide {
+    for (index, section) in sections(diff, gate).into_iter().enumerate() {
+        // Something must show, and a device's changed rows may be all there is.
+        let leads = index == 0 && ![Kind::Removed, Kind::New].contains(&section.kind);
+        if section.kind <= Kind::Wide || leads {
             let mut groups = section.within(OPEN_LINES);
             let is_whole = height(&groups) > groups.len();
             fold_tail(&mut groups, OPEN_LINES, usize::MAX);

@@ -3,7 +3,7 @@
 use tunedb::{Diff, Gate};
 
 use crate::diff_groups::{Group, Kind, NEW_LINES, fold_tail, sections, summary};
-use crate::diff_words::{Detail, gate_verdict, headlines};
+use crate::diff_words::{Detail, caveat, gate_verdict, headlines};
 use crate::print::{self, BOLD, RED, paint};
 
 /// How many lines a brief section takes at most.
@@ -55,10 +55,28 @@ pub fn text(diff: &Diff, gate: Option<&Gate<'_>>, length: Length) -> String {
         usize::MAX
     };
     let mut lines = headlines(diff, listed, listed);
+    lines.extend(caveat(diff).filter(|_| length != Length::Brief || diff.changes.is_empty()));
     lines[0] = paint(BOLD, &lines[0]);
     let mut out = lines.join("\n") + "\n";
+    if !diff.findings.is_empty() {
+        out += &format!("\n{}\n", paint(RED, "New findings"));
+    }
+    for finding in &diff.findings {
+        out += &format!("  {}\n", finding.to_string().replace('\n', "\n  "));
+        if !finding.sources.is_empty() {
+            out += &format!(
+                "    in: {}\n",
+                print::some_of(&Vec::from_iter(finding.sources.clone()), 8)
+            );
+        }
+    }
     let mut summed_up = false;
     for section in sections(diff, gate) {
+        // Nearly every moved row has runners-up that move with it.
+        if section.kind == Kind::Conditional && length == Length::Brief && !diff.changes.is_empty()
+        {
+            continue;
+        }
         let mut groups = section.within(match length {
             Length::Brief => BRIEF_LINES,
             Length::Usual if section.kind >= Kind::Removed => NEW_LINES,
@@ -78,11 +96,7 @@ pub fn text(diff: &Diff, gate: Option<&Gate<'_>>, length: Length) -> String {
         };
     }
     if let Some(gate) = gate {
-        let style = if gate.regressions.is_empty() {
-            BOLD
-        } else {
-            RED
-        };
+        let style = if gate.passes() { BOLD } else { RED };
         out += &format!("\n{}\n", paint(style, gate_verdict(gate)));
         out.extend(
             summary(gate.regressions.iter().chain(&gate.unjudged).copied())

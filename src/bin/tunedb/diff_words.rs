@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::builder::styling::Style;
-use tunedb::{Change, Diff, Gate, Location, Origin, Params, Verdict};
+use tunedb::{Change, Diff, Gate, Level, Location, Origin, Params, Verdict};
 
 use crate::print::{DIM, GREEN, RED, YELLOW, count, pairs, some_of};
 
@@ -26,9 +26,11 @@ impl Detail {
     }
 }
 
-const VERDICTS: [(Verdict, &str, Style); 6] = [
+const VERDICTS: [(Verdict, &str, Style); 8] = [
+    (Verdict::Unanswered, "without an answer", RED),
     (Verdict::Fails, "failing", RED),
     (Verdict::Slower, "slower", RED),
+    (Verdict::Outvoted, "better by the vote", DIM),
     (Verdict::Faster, "faster", GREEN),
     (Verdict::Fixes, "fixed", GREEN),
     (Verdict::WithinNoise, "within noise", DIM),
@@ -53,6 +55,7 @@ pub fn headlines(diff: &Diff, names: usize, others: usize) -> Vec<String> {
             ));
         }
     }
+    lines.extend(gains(diff, names));
     let tallies = Vec::from_iter(
         tally(&Vec::from_iter(&diff.changes))
             .into_iter()
@@ -60,6 +63,14 @@ pub fn headlines(diff: &Diff, names: usize, others: usize) -> Vec<String> {
     );
     if !tallies.is_empty() {
         lines.push(format!("Of the rows that existed: {}", tallies.join(", ")));
+    }
+    let is_unknown =
+        |change: &Change| change.old.is_some() && change.effect.verdict == Verdict::Unknown;
+    if let Some(last) = lines
+        .last_mut()
+        .filter(|_| diff.changes.iter().any(is_unknown))
+    {
+        *last += " (no device timed both)";
     }
     lines.extend(summary.other_changes.iter().take(others).cloned());
     if let Some(rest @ 1..) = summary.other_changes.len().checked_sub(others) {
@@ -80,16 +91,72 @@ pub fn headlines(diff: &Diff, names: usize, others: usize) -> Vec<String> {
     );
     let first = match () {
         () if !kinds.is_empty() => kinds.join(", "),
-        () if lines.is_empty() => "No changes".to_owned(),
+        () if !diff.conditional.is_empty() => format!(
+            "{} changed under some conditions",
+            count(diff.conditional.len(), "answer")
+        ),
+        () if lines.is_empty() && diff.findings.is_empty() => "No changes".to_owned(),
         () => "No rows changed".to_owned(),
     };
     lines.insert(0, first);
     lines
 }
 
+/// What each new device gains, as a geometric mean over its rows that can be compared.
+fn gains(diff: &Diff, names: usize) -> Option<String> {
+    let new = diff
+        .changes
+        .iter()
+        .filter(|change| change.old.is_none() && change.location.level == Level::Device);
+    let gain = |rows: Vec<&Change>| {
+        let percents = Vec::from_iter(rows.iter().filter_map(|row| row.effect.time_change_percent));
+        percents.first()?;
+        let same = rows
+            .iter()
+            .filter(|row| row.effect.verdict == Verdict::Same);
+        let judged = percents.len() + same.count();
+        let logs: f64 = percents
+            .iter()
+            .map(|percent| (percent / 100.0).max(-0.9999).ln_1p())
+            .sum();
+        let percent = (logs / judged as f64).exp_m1() * 100.0;
+        Some(format!(
+            "time {percent:+.1}% on {} ({})",
+            rows[0].location.title,
+            count(judged, "row")
+        ))
+    };
+    let gains = Vec::from_iter(
+        group_by(new, |change| &change.location.title)
+            .into_iter()
+            .filter_map(gain),
+    );
+    (!gains.is_empty()).then(|| {
+        format!(
+            "New rows against the fallbacks: {}",
+            some_of(&gains, names.min(8))
+        )
+    })
+}
+
+/// What a reader must know before trusting the list to be whole.
+pub fn caveat(diff: &Diff) -> Option<String> {
+    let kernels = &diff.summary.partly_searched;
+    (!kernels.is_empty()).then(|| {
+        format!(
+            "Too large to try every size under every limit, so more answers may differ: {}",
+            some_of(kernels, 8)
+        )
+    })
+}
+
 pub fn gate_verdict(gate: &Gate<'_>) -> String {
+    let findings = match gate.findings.len() {
+        0 => String::new(),
+        some => format!("{} against the data; ", count(some, "new finding")),
+    };
     format!(
-        "{} of more than {}%; could not judge {}",
+        "{findings}{} of more than {}%; could not judge {}",
         count(gate.regressions.len(), "regression"),
         gate.percent,
         count(gate.unjudged.len(), "change")
@@ -180,6 +247,13 @@ fn problem(rows: &[&Location]) -> String {
 
 /// Only the parameters that differ, unless a device or a problem is new or gone.
 pub fn values(change: &Change) -> String {
+    match &*change.condition {
+        "" => moved(change),
+        condition => format!("{condition}: {}", moved(change)),
+    }
+}
+
+fn moved(change: &Change) -> String {
     let show = |params: &Params, name: &str| {
         params
             .get(name)
@@ -229,10 +303,9 @@ fn effect(change: &Change) -> Option<Detail> {
     let text = match effect.verdict {
         Verdict::Fails => format!("fails on {}", worst?.device),
         Verdict::Fixes => "the old one failed on a device".to_owned(),
-        Verdict::Unknown => change
-            .old
-            .as_ref()
-            .map(|_| "unknown: no device timed both".to_owned())?,
+        Verdict::Unknown => change.old.as_ref().map(|_| "unknown".to_owned())?,
+        Verdict::Unanswered => "no answer is left".to_owned(),
+        Verdict::NoCounterpart if !change.condition.is_empty() => "had no answer".to_owned(),
         Verdict::Same => "same as the fallback".to_owned(),
         _ => format!(
             "{}: time {:+.1}%{devices}",
@@ -259,9 +332,14 @@ pub fn details(rows: &[&Change]) -> Vec<Detail> {
     let cause = first
         .cause
         .strip_suffix(&format!(": {}", first.location.title));
+    let files = match first.location.level {
+        Level::Device => String::new(),
+        _ if first.sources.is_empty() || first.old.is_none() => String::new(),
+        _ => format!(" ({})", some_of(&first.sources, 2)),
+    };
     let remarks = [
         (first.origin == Origin::Pinned && first.new.is_some()).then(|| "pinned".to_owned()),
-        (!first.cause.is_empty()).then(|| cause.unwrap_or(&first.cause).to_owned()),
+        (!first.cause.is_empty()).then(|| cause.unwrap_or(&first.cause).to_owned() + &files),
         (!others.is_empty()).then(|| format!("also for {}", others.join(", "))),
         (!riders.is_empty()).then(|| format!("including {}", some_of(&riders, 3))),
     ];

@@ -9,11 +9,20 @@ use crate::flags::{Reporting, Where, assignments};
 use crate::folder::Folder;
 use crate::{diff_text, print};
 
+#[derive(clap::Args)]
+struct Trying {
+    /// Show what would happen, and write nothing
+    #[arg(long)]
+    dry_run: bool,
+    #[command(flatten)]
+    reporting: Reporting,
+}
+
 /// Makes a change that concerns `kernels`, or all, and shows what it does to the table.
 fn change(
     folder: &Folder,
     kernels: &[String],
-    reporting: &Reporting,
+    Trying { dry_run, reporting }: &Trying,
     make: impl FnOnce(&mut Edit) -> Result<Vec<Finding>>,
 ) -> Result<()> {
     let mut edit = Edit::begin(folder.source(kernels)?)?;
@@ -23,15 +32,21 @@ fn change(
         edit.faults()?.to_vec(),
         edit.changed_settings(),
     );
-    edit.commit()?;
+    if *dry_run {
+        drop(edit);
+    } else {
+        edit.commit()?;
+    }
     let files = Vec::from_iter(
         files
             .iter()
-            .filter(|file| file.exists())
+            .filter(|file| *dry_run || file.exists())
             .map(|file| file.display().to_string()),
     );
     if files.is_empty() {
         print::message("The database says so already");
+    } else if *dry_run {
+        print::message(format!("Dry run: would save {}", files.join(", ")));
     } else {
         print::message(format!("Saved {}. Next: tunedb generate", files.join(", ")));
     }
@@ -52,13 +67,13 @@ pub struct BanArgs {
     #[arg(long, value_name = "TEXT")]
     reason: String,
     #[command(flatten)]
-    reporting: Reporting,
+    trying: Trying,
     #[command(flatten)]
     place: Where,
 }
 
 pub fn ban(folder: &Folder, args: &BanArgs) -> Result<()> {
-    change(folder, from_ref(&args.kernel), &args.reporting, |edit| {
+    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
         Ok(edit.ban(
             &args.kernel,
             &args.condition,
@@ -79,13 +94,13 @@ pub struct PinArgs {
     #[arg(long, value_name = "TEXT")]
     reason: String,
     #[command(flatten)]
-    reporting: Reporting,
+    trying: Trying,
     #[command(flatten)]
     place: Where,
 }
 
 pub fn pin(folder: &Folder, args: &PinArgs) -> Result<()> {
-    change(folder, from_ref(&args.kernel), &args.reporting, |edit| {
+    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
         Ok(edit.pin(
             &args.kernel,
             assignments("", &args.params)?,
@@ -119,7 +134,7 @@ pub struct AddParameter {
     #[arg(long)]
     part: Option<String>,
     #[command(flatten)]
-    reporting: Reporting,
+    trying: Trying,
 }
 
 pub fn add_parameter(folder: &Folder, args: &AddParameter) -> Result<()> {
@@ -130,7 +145,7 @@ pub fn add_parameter(folder: &Folder, args: &AddParameter) -> Result<()> {
     if let Some(part) = &args.part {
         parameter = parameter.part(part);
     }
-    change(folder, from_ref(&args.kernel), &args.reporting, |edit| {
+    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
         edit.add_parameter(&args.kernel, &parameter)?;
         Ok(Vec::new())
     })
@@ -143,11 +158,11 @@ pub struct SetRevision {
     /// As `import --revision` gives it
     revision: String,
     #[command(flatten)]
-    reporting: Reporting,
+    trying: Trying,
 }
 
 pub fn set_revision(folder: &Folder, args: &SetRevision) -> Result<()> {
-    change(folder, from_ref(&args.kernel), &args.reporting, |edit| {
+    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
         edit.set_revision(&args.kernel, &args.revision)?;
         Ok(Vec::new())
     })
@@ -160,11 +175,11 @@ pub struct Alias {
     /// The name to show
     name: String,
     #[command(flatten)]
-    reporting: Reporting,
+    trying: Trying,
 }
 
 pub fn alias(folder: &Folder, args: &Alias) -> Result<()> {
-    change(folder, &[], &args.reporting, |edit| {
+    change(folder, &[], &args.trying, |edit| {
         edit.alias(&args.alias, &args.name)?;
         Ok(Vec::new())
     })
@@ -180,12 +195,12 @@ pub struct RemoveParameter {
     #[arg(long, value_name = "VALUE", allow_negative_numbers = true)]
     value: Option<String>,
     #[command(flatten)]
-    reporting: Reporting,
+    trying: Trying,
 }
 
 pub fn remove_parameter(folder: &Folder, args: &RemoveParameter) -> Result<()> {
     let value = args.value.as_deref().unwrap_or_default();
-    change(folder, from_ref(&args.kernel), &args.reporting, |edit| {
+    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
         Ok(edit.remove_parameter(&args.kernel, &args.name, value)?)
     })
 }
@@ -207,7 +222,7 @@ pub struct Names {
     /// The name to give it
     new: String,
     #[command(flatten)]
-    reporting: Reporting,
+    trying: Trying,
 }
 
 #[derive(clap::Args)]
@@ -223,7 +238,7 @@ pub fn rename(folder: &Folder, args: &Rename) -> Result<()> {
         Rename::Kernel(names) => (&names.old, names),
         Rename::Parameter(member) | Rename::Axis(member) => (&member.kernel, &member.names),
     };
-    change(folder, from_ref(kernel), &names.reporting, |edit| {
+    change(folder, from_ref(kernel), &names.trying, |edit| {
         match args {
             Rename::Kernel(_) => edit.rename_kernel(kernel, &names.new),
             Rename::Parameter(_) => edit.rename_parameter(kernel, &names.old, &names.new),

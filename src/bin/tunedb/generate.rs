@@ -2,7 +2,7 @@
 
 use std::path::PathBuf;
 
-use tunedb::{Generated, Generator};
+use tunedb::{Generated, Generator, Mirror};
 
 use crate::failure::{Passed, Result, refuse};
 use crate::flags::{Needs, Reporting};
@@ -89,6 +89,19 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
     );
     if !others.is_empty() && generated.is_up_to_date() {
         print::note(format!("{versions}, and both give the same"));
+    }
+    let pending = args
+        .check
+        .then(|| folder.source(&[]).map(|all| Mirror::new().pending(all)));
+    let pending = pending.transpose()?.transpose()?.unwrap_or_default();
+    if !pending.is_empty() {
+        print::either(args.reporting.format, &generated, || {
+            String::from_iter(pending.iter().map(|file| format!("not mirrored: {file}\n")))
+        })?;
+        print::error(
+            "the database does not match its sources\n  help: run `tunedb update`, and commit the result",
+        );
+        return Ok(false);
     }
     if !args.check || generated.is_up_to_date() {
         return print::either(args.reporting.format, &generated, || summary(&generated))

@@ -67,10 +67,9 @@ impl Output {
             }
         }
         // A changed table has a line for every device, and news of few.
-        let has_news = |device: &&ImportedDevice| {
-            imported.sources.is_none() || device.added + device.skipped > 0
-        };
-        if imported.sources.is_none() || imported.devices.iter().any(|device| has_news(&device)) {
+        let has_news =
+            |device: &&ImportedDevice| self.diff.is_none() || device.added + device.skipped > 0;
+        if self.diff.is_none() || imported.devices.iter().any(|device| has_news(&device)) {
             out += &print::columns(
                 "  ",
                 &["device", "added", "known", "skipped", "measurements"],

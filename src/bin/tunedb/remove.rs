@@ -60,7 +60,7 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     } else {
         edit.commit()?;
     }
-    let json = json!({ "dry_run": args.dry_run, "removed": removed, "summary": diff.summary, "changes": diff.changes });
+    let json = json!({ "dry_run": args.dry_run, "removed": removed, "summary": diff.summary, "changes": diff.changes, "conditional": diff.conditional });
     print::either(args.reporting.format, &json, || {
         let rows = removed.iter().map(|run| {
             [

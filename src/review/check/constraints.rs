@@ -1,13 +1,13 @@
 //! Stored configurations that break their kernel's constraints.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use crate::answer::Location;
 use crate::devices::PlaceId;
 use crate::error::Result;
 use crate::model::{Rule, Value};
 use crate::review::finding::{Finding, Findings, location};
-use crate::select::{Context, Evidence, KernelTable, Origin, Table, Veto, Vetoes};
+use crate::select::{Context, Evidence, KernelTable, Origin, RunRef, Table, Veto, Vetoes};
 use crate::text;
 
 /// It is an error only where a lookup gives a configuration that breaks one, and that nobody timed.
@@ -37,7 +37,7 @@ pub fn scan(
                 .push(finding("ban it, remove its run, or correct the constraint"));
         }
     };
-    let mut timed: BTreeMap<usize, usize> = BTreeMap::new();
+    let mut timed: BTreeMap<usize, (usize, BTreeSet<RunRef>)> = BTreeMap::new();
     for evidence in source
         .evidence
         .iter()
@@ -62,7 +62,9 @@ pub fn scan(
                     let Some(broken) = broken else { continue };
                     let config = found.space.config(number);
                     if profile.reading(number).is_some() {
-                        *timed.entry(broken).or_default() += 1;
+                        let (count, runs) = timed.entry(broken).or_default();
+                        *count += 1;
+                        runs.extend(&profile.runs);
                     } else if !vetoes.is_banned(&config, &part.parameters, profile.place)? {
                         let what = if context.directory.is_group(profile.place) {
                             "inherited fallback"
@@ -89,7 +91,7 @@ pub fn scan(
             report(row.location(), "fallback", row.config(), rule);
         }
     }
-    for (rule, count) in timed
+    for (rule, (count, runs)) in timed
         .into_iter()
         .map(|(index, count)| (&kernel.constraints[index], count))
     {
@@ -105,6 +107,7 @@ pub fn scan(
                 message,
                 "the portable policy passes over them",
             )
+            .doubting(runs.into_iter().map(|at| at.get(context.contents)))
             .at(&rule.file, rule.line),
         );
     }
@@ -113,7 +116,7 @@ pub fn scan(
 
 /// Untimed winners that their own card cannot run, which are more often copied from another card's file than tuned.
 pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding> {
-    let mut found: BTreeMap<PlaceId, Vec<String>> = BTreeMap::new();
+    let mut found: BTreeMap<PlaceId, (Vec<String>, Vec<RunRef>)> = BTreeMap::new();
     for sheet in &source.sheets {
         for row in sheet.rows.iter().chain(&sheet.lost) {
             let unfit = row
@@ -133,7 +136,18 @@ pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding
             for (config, _) in
                 unfit.filter(|_| row.origin != Origin::Joined && sheet.precision == sheet.measured)
             {
-                found.entry(row.place).or_default().push(format!(
+                let (winners, runs) = found.entry(row.place).or_default();
+                let profiles = row
+                    .reasons
+                    .parts
+                    .iter()
+                    .flat_map(|basis| basis.profiles(&source.evidence));
+                runs.extend(
+                    profiles
+                        .filter(|profile| profile.place == row.place)
+                        .flat_map(|profile| &profile.runs),
+                );
+                winners.push(format!(
                     "{} has {}",
                     location().subject(),
                     context.kernel.describe(config)
@@ -141,7 +155,7 @@ pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding
             }
         }
     }
-    let finding = |(place, winners): (PlaceId, Vec<String>)| {
+    let finding = |(place, (winners, runs)): (PlaceId, (Vec<String>, Vec<RunRef>))| {
         let (title, count) = (
             context.directory.title(place),
             text::count(winners.len(), "untimed winner"),
@@ -155,6 +169,7 @@ pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding
             message,
             "lookups pass over them; tune on that card, or correct the kernel's formula or the [[hardware]] limits",
         )
+        .doubting(runs.into_iter().map(|at| at.get(context.contents)))
     };
     found.into_iter().map(finding).collect()
 }

@@ -25,9 +25,15 @@ use crate::{parallel, text};
 ///
 /// Only if there is no database, it cannot be read, or it is of a newer format.
 pub fn check(source: impl Into<Source>) -> Result<Findings> {
-    let source = source.into();
+    check_with(&source.into(), &|database, _| Ok(database.clone()))
+}
+
+/// Gives the database that is to be checked, for the one that was read from some files.
+type Mirroring<'a> = &'a dyn Fn(&Database, &dyn Files) -> Result<Database>;
+
+pub fn check_with(source: &Source, mirror: Mirroring<'_>) -> Result<Findings> {
     let folder = source.read()?;
-    let mut findings = check_files(&folder, &source)?;
+    let mut findings = check_files(&folder, source, mirror)?;
     findings.add_errors(
         "ignored",
         Vec::from_iter(folder.require_not_ignored().err()),
@@ -35,9 +41,9 @@ pub fn check(source: impl Into<Source>) -> Result<Findings> {
     Ok(findings)
 }
 
-pub fn check_files(files: &dyn Files, source: &Source) -> Result<Findings> {
+pub fn check_files(files: &dyn Files, source: &Source, mirror: Mirroring<'_>) -> Result<Findings> {
     let mut findings = Findings::default();
-    let (database, damage) = match Database::read_leniently(files, source) {
+    let (mut database, damage) = match Database::read_leniently(files, source) {
         Err(error) if error.line().is_some() => (Database::default(), vec![error]),
         read => read?,
     };
@@ -45,6 +51,11 @@ pub fn check_files(files: &dyn Files, source: &Source) -> Result<Findings> {
     findings.add_errors("damaged-file", damage);
     if database.contents.settings.exported {
         return Ok(findings);
+    }
+    match is_whole.then(|| mirror(&database, files)) {
+        Some(Ok(mirrored)) => database = mirrored,
+        Some(Err(error)) => findings.add_errors("broken-source", vec![error]),
+        None => {}
     }
     let (table, faults) = database.select_leniently()?;
     findings.add_errors("no-row", faults);

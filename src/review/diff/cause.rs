@@ -20,6 +20,16 @@ struct Extra<'a> {
     banned_below: BTreeMap<PlaceId, Vec<PlaceId>>,
 }
 
+#[derive(Default)]
+pub struct Cause {
+    /// For people. Empty if unknown.
+    pub text: String,
+    /// The files of the new runs among it.
+    pub sources: Vec<String>,
+    /// Whether nothing new forced the new answer, or ruled out the old.
+    pub is_free: bool,
+}
+
 pub struct Causes<'a> {
     sides: &'a [Side<'a>; 2],
     /// The old side's, then the new side's.
@@ -30,6 +40,8 @@ pub struct Causes<'a> {
     others: Vec<String>,
     /// The runs that differ, anywhere in the kernel.
     runs: Vec<String>,
+    /// Whether selection goes by the same measure on both sides, and no override is all that differs.
+    is_same_contest: bool,
 }
 
 const BANS: [&str; 2] = ["lifted ban", "ban"];
@@ -100,6 +112,7 @@ impl<'a> Causes<'a> {
                 .map(|(_, new)| format!("kernel file: revision `{}`", new.revision)),
             others: Vec::new(),
             runs: Vec::new(),
+            is_same_contest: false,
         };
         let runs = |side: usize| {
             let runs = causes.extras[side].context.iter().flat_map(Context::runs);
@@ -132,6 +145,12 @@ impl<'a> Causes<'a> {
                 all => named(!all.is_empty(), "overrides"),
             },
         ];
+        let is_formula =
+            |field: &String| ["work_group_size", "local_memory", "requires"].contains(&&**field);
+        causes.is_same_contest = causes.policy.is_none()
+            && old.hardware == new.hardware
+            && kernels.is_some_and(|(old, new)| !differing_fields(old, new).iter().any(is_formula))
+            && (!differing.is_empty() || overrides.is_empty());
         (causes.runs, causes.others) = (differing, others.into_iter().flatten().collect());
         causes
     }
@@ -177,15 +196,11 @@ impl<'a> Causes<'a> {
             .collect()
     }
 
-    /// `spots` are the row on each side that has it, and `answers` what a lookup there gives. Empty if unknown.
-    pub fn explain(
-        &self,
-        spots: [Option<Spot<'_>>; 2],
-        answers: [Option<RowRef<'_>>; 2],
-    ) -> String {
+    /// `spots` are the row on each side that has it, and `answers` what a lookup there gives.
+    pub fn explain(&self, spots: [Option<Spot<'_>>; 2], answers: [Option<RowRef<'_>>; 2]) -> Cause {
         let home = usize::from(spots[1].is_some());
         let Some(spot) = spots[home] else {
-            return String::new();
+            return Cause::default();
         };
         // What forces a side's answer, or rules out the other's.
         let forced = |side: usize| {
@@ -222,18 +237,37 @@ impl<'a> Causes<'a> {
             })
         };
         if let Some(cause) = forced(1) {
-            return cause;
+            return Cause {
+                text: cause,
+                ..Cause::default()
+            };
         }
         let voting = [0, 1].into_iter().flat_map(|side| {
             let runs = spots[side]
-                .map(|spot| runs_behind(&spot))
+                .map(|spot| runs_behind(&spot, answers[side]))
                 .unwrap_or_default();
             runs.into_iter().map(move |(home, run)| (side, home, run))
         });
-        let mut causes = Vec::from_iter(forced(0).into_iter().chain(self.of_runs(voting, true)));
+        let voting = Vec::from_iter(voting);
+        let arrived = |run: &&Run| self.sides[1].alone_counts(&self.sides[0], run);
+        let cause = |text, runs: &mut dyn Iterator<Item = &Run>| Cause {
+            text,
+            sources: Vec::from_iter(BTreeSet::from_iter(
+                runs.filter(arrived).map(|run| run.source.clone()),
+            )),
+            is_free: self.is_same_contest,
+        };
+        let mut causes = Vec::from_iter(
+            forced(0)
+                .into_iter()
+                .chain(self.of_runs(voting.iter().copied(), true)),
+        );
         if !causes.is_empty() {
             causes.splice(..0, self.policy.clone());
-            return causes.join("; ");
+            return cause(
+                causes.join("; "),
+                &mut voting.iter().filter(|run| run.0 == 1).map(|run| run.2),
+            );
         }
         // Small groups lean on wider ones, and parts and precisions borrow. A device's own row does neither.
         let is_own = |answer: &RowRef<'_>| {
@@ -241,9 +275,19 @@ impl<'a> Causes<'a> {
         };
         let far_runs = !self.runs.is_empty() && !answers.iter().flatten().all(is_own);
         match (&self.others[..], far_runs) {
-            ([], true) => self.runs.join("; "),
-            ([only], false) => only.clone(),
-            _ => String::new(),
+            ([], true) => {
+                let runs = self.extras[1]
+                    .context
+                    .iter()
+                    .flat_map(Context::runs)
+                    .map(|(_, run)| run);
+                cause(
+                    self.runs.join("; "),
+                    &mut runs.filter(|run| run.precision == spot.sheet.measured),
+                )
+            }
+            ([only], false) => cause(only.clone(), &mut std::iter::empty()),
+            _ => cause(String::new(), &mut std::iter::empty()),
         }
     }
 }
@@ -256,8 +300,8 @@ fn whose(directory: &Directory, home: PlaceId) -> String {
     }
 }
 
-/// The runs that have a say in a row, each with its device's place.
-fn runs_behind<'a>(spot: &Spot<'a>) -> Vec<(PlaceId, &'a Run)> {
+/// The runs that have a say in the row at `spot`, or else in the `answer` there, each with its device's place.
+fn runs_behind<'a>(spot: &Spot<'a>, answer: Option<RowRef<'a>>) -> Vec<(PlaceId, &'a Run)> {
     let (contents, directory, sheet) = (&spot.table.contents, &spot.table.directory, spot.sheet);
     let row = sheet
         .row_at(spot.place, spot.size)
@@ -265,6 +309,7 @@ fn runs_behind<'a>(spot: &Spot<'a>) -> Vec<(PlaceId, &'a Run)> {
         .map(|row| &sheet.rows[row]);
     let row = row.or_else(|| sheet.lost_at(spot.place, spot.size));
     let row = row.map(|row| Route::to(spot.table, spot.source, sheet).row(row));
+    let row = row.or(answer);
     let profiles = row
         .iter()
         .flat_map(RowRef::behind)

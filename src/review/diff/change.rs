@@ -5,6 +5,7 @@ use serde::Serialize;
 use super::effect::{Effect, Verdict};
 use crate::answer::{Location, Params};
 use crate::devices::Level;
+use crate::review::finding::Finding;
 use crate::select::Origin;
 
 /// What differs between two tables, from [`Table::diff`](crate::Table::diff).
@@ -15,6 +16,10 @@ pub struct Diff {
     pub summary: DiffSummary,
     /// One for each row that differs, the riskiest first.
     pub changes: Vec<Change>,
+    /// The other answers that differ: those for some limits, features, backends or sizes, or from borrowed rows.
+    pub conditional: Vec<Change>,
+    /// What [`check`](crate::check) finds only on the new side. [`Database::diff`](crate::Database::diff) alone looks.
+    pub findings: Vec<Finding>,
 }
 
 /// The changes of a [`Diff`], counted.
@@ -25,7 +30,7 @@ pub struct DiffSummary {
     pub devices_added: Vec<String>,
     /// The devices that only the old one has.
     pub devices_removed: Vec<String>,
-    /// The devices of both on which new runs count.
+    /// The devices of both whose results differ.
     pub devices_retuned: Vec<String>,
     /// For people: the new names under which some of those were reported.
     pub spellings_added: Vec<String>,
@@ -37,6 +42,8 @@ pub struct DiffSummary {
     pub rows_added: usize,
     /// Rows that only the old one has.
     pub rows_removed: usize,
+    /// The kernels that are too large to try every size under every limit, so that [`Diff::conditional`] may lack some.
+    pub partly_searched: Vec<String>,
     /// For people: what else differs, such as outputs, templates, kernels' files, bans and pins.
     pub other_changes: Vec<String>,
 }
@@ -48,6 +55,9 @@ pub struct Change {
     /// What the row is for.
     #[serde(flatten)]
     pub location: Location,
+    /// For people, in [`Diff::conditional`]: when it holds, such as `m < 16, with subgroups`. Empty for always.
+    #[serde(skip_serializing_if = "String::is_empty")]
+    pub condition: String,
     /// Its old configuration; none for a new row.
     pub old: Option<Params>,
     /// Its new configuration; none for a removed row.
@@ -62,6 +72,9 @@ pub struct Change {
     pub affected: Vec<String>,
     /// For people: why it changed. Empty if that is not known.
     pub cause: String,
+    /// The tuner files whose new runs have a say in it.
+    #[serde(skip_serializing_if = "Vec::is_empty")]
+    pub sources: Vec<String>,
     /// What that gains or loses.
     #[serde(flatten)]
     pub effect: Effect,
@@ -78,7 +91,7 @@ impl Change {
         let hundredths = |percent: f64| (percent.max(0.0) * 100.0) as i64;
         let effect = &self.effect;
         let loss = match effect.verdict {
-            Verdict::Fails => i64::MAX,
+            Verdict::Fails | Verdict::Unanswered => i64::MAX,
             Verdict::Slower => hundredths(effect.time_change_percent.unwrap_or(0.0)),
             _ => 0,
         };

@@ -2,17 +2,23 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::{FxHashMap, FxHashSet};
+
 use super::api::lost_constants;
 use super::cause::Causes;
 use super::change::{Change, Diff, DiffSummary};
-use super::effect::judge;
+use super::conditions::{Asker, askers, probes, search};
+use super::effect::{Verdict, judge};
 use super::settings::other_changes;
 use super::side::{Side, Spot, is_same};
-use crate::answer::{Route, RowRef};
+use crate::answer::{Location, Route, RowRef};
 use crate::devices::{Level, PlaceId};
 use crate::model::precision;
 use crate::parallel;
 use crate::select::{KernelTable, Origin, Sheet, Table};
+
+/// About how many pairs of lookups the search for one kernel's conditions may take: a second's worth.
+const EFFORT: usize = 2_000_000;
 
 /// The old side's, then the new side's.
 type Both<T> = [Option<T>; 2];
@@ -24,10 +30,14 @@ impl Table {
     /// let table = tunedb::Database::open("data")?.select()?;
     /// let diff = tunedb::Database::default().select()?.diff(&table);
     /// assert_eq!(diff.summary.rows_added, table.rows().count());
-    /// assert!(diff.gate(10.0).regressions.is_empty());
+    /// assert!(diff.gate(10.0).passes());
     /// # Ok::<(), tunedb::Error>(())
     /// ```
     pub fn diff(&self, new: &Table) -> Diff {
+        self.diff_within(new, EFFORT)
+    }
+
+    pub(crate) fn diff_within(&self, new: &Table, effort: usize) -> Diff {
         let sides = [Side::new(self, new), Side::new(new, self)];
         let mut kernels: BTreeMap<&str, Both<&KernelTable>> = BTreeMap::new();
         for (index, side) in sides.iter().enumerate() {
@@ -43,16 +53,21 @@ impl Table {
                 contents.is_loaded(name) || !contents.kernels.contains_key(*name)
             });
         }
-        let regrouped = regrouped(&sides);
-        let changes = parallel::map(&Vec::from_iter(kernels), |&(name, sources)| {
+        let (regrouped, askers) = (regrouped(&sides), askers(&sides));
+        let found = parallel::map(&Vec::from_iter(kernels), |&(name, sources)| {
             let pair = Pair {
                 sides: &sides,
                 sources,
                 causes: Causes::new(&sides, name),
             };
-            pair.changes(&regrouped)
+            let changes = pair.changes(&regrouped);
+            let (conditional, is_whole) = pair.conditional(&askers, &changes, effort);
+            (changes, conditional, (!is_whole).then(|| name.to_owned()))
         });
-        let mut changes: Vec<Change> = changes.into_iter().flatten().collect();
+        let (changes, conditional, cut): (Vec<_>, Vec<_>, Vec<_>) = found.into_iter().collect();
+        let [mut changes, mut conditional] =
+            [changes, conditional].map(|all| Vec::from_iter(all.into_iter().flatten()));
+        conditional.sort_by_cached_key(Change::risk);
         changes.sort_by_cached_key(Change::risk);
 
         let [old, new] = &sides;
@@ -72,9 +87,15 @@ impl Table {
             }),
             rows_added: count(|change| change.old.is_none()),
             rows_removed: count(|change| change.new.is_none()),
+            partly_searched: cut.into_iter().flatten().collect(),
             other_changes: [lost_constants(&sides), other_changes(&sides)].concat(),
         };
-        Diff { summary, changes }
+        Diff {
+            summary,
+            changes,
+            conditional,
+            findings: Vec::new(),
+        }
     }
 }
 
@@ -121,6 +142,92 @@ impl<'a> Pair<'a> {
         sheets
             .flat_map(|sheets| self.in_sheet(sheets, &odd))
             .collect()
+    }
+
+    /// The changed answers that `rows` do not tell, and whether all were looked for.
+    fn conditional(&self, askers: &[Asker], rows: &[Change], effort: usize) -> (Vec<Change>, bool) {
+        let [Some(old), Some(new)] = self.sources else {
+            return (Vec::new(), true);
+        };
+        if !self.is_comparable() || old.kernel.keys.len() != new.kernel.keys.len() {
+            return (Vec::new(), true);
+        }
+        let probes = probes(self.sides, [old, new]);
+        let (found, is_whole) = search(self.sides, &probes, askers, effort);
+        let name = |at: &Location| (at.title.clone(), at.subject());
+        let told = FxHashSet::from_iter(rows.iter().map(|row| {
+            (
+                name(&row.location),
+                [row.resolved_old.clone(), row.resolved_new.clone()],
+            )
+        }));
+        let (mut changes, mut lenders) = (Vec::new(), FxHashMap::default());
+        for (way, found) in &found {
+            let (probe, Asker { home, places, .. }) = (way.probe, way.asker);
+            for found in found {
+                let answers =
+                    [0, 1].map(|side| Some(probe.routes[side].candidate(found.split.hits[side]?)));
+                let params = answers.map(|answer| answer.as_ref().map(RowRef::params));
+                let spots = [0, 1].map(|side| {
+                    let Route {
+                        table,
+                        source,
+                        sheet,
+                        ..
+                    } = probe.routes[side];
+                    Some(Spot {
+                        table,
+                        source,
+                        sheet,
+                        place: places[side]?,
+                        size: &found.size,
+                    })
+                });
+                let Some(spot) = spots[*home] else { continue };
+                // A row's change stands for the sizes around it, and for whoever borrows it.
+                let is_told = answers.iter().flatten().any(|answer| {
+                    let own = Spot {
+                        size: &answer.row.size,
+                        ..spot
+                    };
+                    [answer.location(), own.location()]
+                        .iter()
+                        .any(|at| told.contains(&(name(at), params.clone())))
+                });
+                let sheets = probe.routes.map(|route| std::ptr::from_ref(route.sheet));
+                let first = *lenders
+                    .entry((sheets, *places, found.split.pair))
+                    .or_insert(probe);
+                if is_told || !std::ptr::eq(first, probe) {
+                    continue;
+                }
+                let (cause, place) = (
+                    self.causes.explain(spots, answers),
+                    spot.table.directory.get(spot.place),
+                );
+                let mut effect = judge(spots, answers, cause.is_free);
+                if answers[1].is_none() {
+                    effect.verdict = Verdict::Unanswered;
+                }
+                let [old_params, new_params] = params;
+                changes.push(Change {
+                    location: Location::new(&new.kernel, probe.precision, &probe.keys, place, &[]),
+                    condition: found.condition.join(", "),
+                    old: old_params.clone(),
+                    new: new_params.clone(),
+                    resolved_old: old_params,
+                    resolved_new: new_params,
+                    origin: answers[1]
+                        .filter(|answer| answer.rank == 0)
+                        .map_or(Origin::RunnerUp, |answer| answer.row.origin),
+                    affected: Vec::new(),
+                    cause: cause.text,
+                    sources: cause.sources,
+                    effect,
+                });
+            }
+        }
+        (changes, is_whole)
     }
 
     /// A number that a place has on both sides.
@@ -280,16 +387,27 @@ impl<'a> Pair<'a> {
         let spot = spots[home]?;
         let [resolved_old, resolved_new] =
             answers.map(|answer| answer.as_ref().map(RowRef::params));
+        let cause = self.causes.explain(spots, answers);
+        // Only a vote can prefer what some device is slower with.
+        let is_voted = |answer: RowRef<'_>| {
+            !answer.table.is_tuned(answer.row)
+                && ![Origin::Pinned, Origin::Inherited].contains(&answer.row.origin)
+        };
+        let voted = cause.is_free
+            && spot.table.directory.is_group(spot.place)
+            && answers[1].is_some_and(is_voted);
         Some(Change {
             location: spot.location(),
+            condition: String::new(),
             old: spots[0].and(resolved_old.clone()),
             new: spots[1].and(resolved_new.clone()),
             resolved_old,
             resolved_new,
             origin: answers[home]?.row.origin,
             affected: self.sides[home].riders(&spot, &routes[home]?),
-            cause: self.causes.explain(spots, answers),
-            effect: judge(spots, answers),
+            cause: cause.text,
+            sources: cause.sources,
+            effect: judge(spots, answers, voted),
         })
     }
 }

@@ -1,10 +1,14 @@
 //! What a change gains or loses on the devices that measured both configurations.
 
+use std::collections::{BTreeMap, BTreeSet};
+
 use serde::Serialize;
 
 use super::side::{Spot, is_same};
 use crate::answer::RowRef;
-use crate::select::{Duel, Timing, duel, mean_ratio, timings};
+use crate::model::{Outcome, Run, Value};
+use crate::review::finding::config_of;
+use crate::select::{Duel, Evidence, Table, Timing, duel, mean_ratio, timings};
 
 /// Timings of one configuration commonly differ by this much. Repeated runs may show more.
 const NOISE_PERCENT: f64 = 3.0;
@@ -30,6 +34,10 @@ pub enum Verdict {
     Same,
     /// There is nothing on the other side to compare with.
     NoCounterpart,
+    /// Something fitted, and now nothing does.
+    Unanswered,
+    /// It is slower on the devices that timed both, and better by the measure that selection goes by.
+    Outvoted,
 }
 
 /// What a change does on one device that measured both configurations.
@@ -58,6 +66,8 @@ pub struct Effect {
     pub time_change_percent: Option<f64>,
     /// On each device that measured both configurations.
     pub measured: Vec<DeviceEffect>,
+    /// Whether selection was free to keep the old answer, and chose this on the new results. That is no regression.
+    pub voted: bool,
 }
 
 fn percent(ratio: f64) -> f64 {
@@ -65,11 +75,16 @@ fn percent(ratio: f64) -> f64 {
 }
 
 /// `spots` are the changed row on each side that has it, and `answers` what a lookup there gives.
-pub(super) fn judge(spots: [Option<Spot<'_>>; 2], answers: [Option<RowRef<'_>>; 2]) -> Effect {
+pub(super) fn judge(
+    spots: [Option<Spot<'_>>; 2],
+    answers: [Option<RowRef<'_>>; 2],
+    voted: bool,
+) -> Effect {
     let unmeasured = |verdict| Effect {
         verdict,
         time_change_percent: None,
         measured: Vec::new(),
+        voted,
     };
     let [Some(old), Some(new)] = answers else {
         return unmeasured(Verdict::NoCounterpart);
@@ -82,13 +97,16 @@ pub(super) fn judge(spots: [Option<Spot<'_>>; 2], answers: [Option<RowRef<'_>>; 
         let (kernel, directory) = (&spot.source.kernel, &spot.table.directory);
         let [old, new] = [old, new].map(|side| side.config_in(kernel));
         let evidence = spot.source.evidence_for(spot.sheet)?;
-        let found = timings(
+        let mut found = timings(
             kernel,
             directory,
             evidence,
             (spot.place, spot.size),
             [&old, &new],
         );
+        found.retain(|timing| {
+            !timing.both_worked() || on_one_scale(spot, evidence, timing, [&old, &new])
+        });
         (!found.is_empty()).then_some((directory, found))
     });
     let Some((directory, timings)) = witness else {
@@ -102,6 +120,7 @@ pub(super) fn judge(spots: [Option<Spot<'_>>; 2], answers: [Option<RowRef<'_>>; 
     let verdict = match duel(&timings, NOISE_PERCENT) {
         _ if failed(1) => Verdict::Fails,
         _ if failed(0) => Verdict::Fixes,
+        Some(Duel::Lost) if voted => Verdict::Outvoted,
         Some(Duel::Lost) => Verdict::Slower,
         Some(Duel::Won) => Verdict::Faster,
         _ => Verdict::WithinNoise,
@@ -119,5 +138,51 @@ pub(super) fn judge(spots: [Option<Spot<'_>>; 2], answers: [Option<RowRef<'_>>; 
             .filter(|_| verdict != Verdict::Fixes)
             .map(percent),
         measured: timings.iter().map(on_device).collect(),
+        voted,
     }
+}
+
+/// Whether a device's two times come from one import, or from runs that are linked by configurations which they share.
+fn on_one_scale(
+    spot: &Spot<'_>,
+    evidence: &Evidence,
+    timing: &Timing,
+    configs: [&[Value]; 2],
+) -> bool {
+    let (
+        kernel,
+        Table {
+            contents,
+            directory,
+            ..
+        },
+    ) = (&spot.source.kernel, spot.table);
+    evidence.parts.iter().all(|part| {
+        let profiles = part.witnesses(directory, timing.place, spot.size);
+        let runs = profiles
+            .iter()
+            .flat_map(|profile| &profile.runs)
+            .map(|at| at.get(contents));
+        let mut imports: BTreeMap<_, Vec<&Run>> = BTreeMap::new();
+        runs.for_each(|run| imports.entry(&run.filing.batches).or_default().push(run));
+        let [old, new] = configs.map(|config| part.space.find(config));
+        if imports.len() < 2 || old == new {
+            return true;
+        }
+        let timed = |run: &&Run| {
+            let rows = run.measurements.outcomes().iter().enumerate();
+            let rows = rows.filter(|(_, outcome)| matches!(outcome, Outcome::Time(_)));
+            Vec::from_iter(rows.map(|(row, _)| part.space.find(&config_of(kernel, run, row))))
+        };
+        let mut open = Vec::from_iter(
+            imports
+                .values()
+                .map(|runs| BTreeSet::from_iter(runs.iter().flat_map(timed))),
+        );
+        let mut linked = BTreeSet::from([old]);
+        while let Some(next) = open.iter().position(|timed| !timed.is_disjoint(&linked)) {
+            linked.extend(open.swap_remove(next));
+        }
+        linked.contains(&new)
+    })
 }

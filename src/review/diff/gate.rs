@@ -4,6 +4,8 @@ use serde::Serialize;
 
 use super::change::{Change, Diff};
 use super::effect::Verdict;
+use super::findings::CHORES;
+use crate::review::finding::Finding;
 
 /// A [`Diff`], held against the slowdown that a project accepts.
 #[derive(Clone, Debug, Serialize)]
@@ -11,22 +13,43 @@ use super::effect::Verdict;
 pub struct Gate<'a> {
     /// The accepted slowdown.
     pub percent: f64,
-    /// The changes that fail on a device, or are slower than that on average. The diff passes if there are none.
+    /// The changes that fail on a device, leave one no answer, or are slower than that on average.
     pub regressions: Vec<&'a Change>,
+    /// The new findings that cast doubt on the data.
+    pub findings: Vec<&'a Finding>,
     /// The changes of which no device measured both configurations.
     pub unjudged: Vec<&'a Change>,
+}
+
+impl Gate<'_> {
+    /// Whether there are neither regressions nor findings.
+    pub fn passes(&self) -> bool {
+        self.regressions.is_empty() && self.findings.is_empty()
+    }
 }
 
 impl Diff {
     /// Finds the changes that are slower by more than `percent`.
     pub fn gate(&self, percent: f64) -> Gate<'_> {
         let regresses = |change: &&Change| {
-            change.effect.verdict == Verdict::Fails
-                || change.effect.time_change_percent > Some(percent)
+            let effect = &change.effect;
+            let is_worse = matches!(effect.verdict, Verdict::Fails | Verdict::Unanswered)
+                || effect.time_change_percent > Some(percent);
+            is_worse && !effect.voted
         };
         Gate {
             percent,
-            regressions: self.changes.iter().filter(regresses).collect(),
+            regressions: self
+                .changes
+                .iter()
+                .chain(&self.conditional)
+                .filter(regresses)
+                .collect(),
+            findings: Vec::from_iter(
+                self.findings
+                    .iter()
+                    .filter(|found| !CHORES.contains(&found.code)),
+            ),
             unjudged: self
                 .changes
                 .iter()

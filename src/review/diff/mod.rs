@@ -4,13 +4,20 @@ mod api;
 mod cause;
 mod change;
 mod compare;
+mod conditions;
+mod databases;
 mod effect;
+mod findings;
 mod gate;
+mod limits;
 mod settings;
 mod side;
-mod templates;
+mod sizes;
+mod touched;
 
 pub use change::{Change, Diff, DiffSummary};
 pub use effect::{DeviceEffect, Effect, Verdict};
 pub use gate::Gate;
 pub use side::whom;
+#[cfg(feature = "import")]
+pub use touched::touched;

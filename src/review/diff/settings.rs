@@ -2,10 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::side::{Side, is_same, whom};
-use crate::answer::{Route, RowRef};
+use super::side::{Side, whom};
 use crate::model::{Kernel, Settings};
-use crate::select::KernelTable;
 use crate::text;
 
 /// The fields of a kernel's file that say something else. Comments and layout say nothing.
@@ -74,7 +72,6 @@ pub fn other_changes(sides: &[Side<'_>; 2]) -> Vec<String> {
         }
     }
     lines.extend(borrowings(sides));
-    lines.extend(between_sizes(sides));
     lines
 }
 
@@ -176,39 +173,4 @@ fn borrowings([old, new]: &[Side<'_>; 2]) -> Vec<String> {
         format!("Lookups in {precisions} now borrow from {is}, not {was}: {kernels}")
     };
     moved.into_iter().map(line).collect()
-}
-
-/// A row may keep its configuration, and give another at the untuned sizes around it.
-fn between_sizes([old, new]: &[Side<'_>; 2]) -> Vec<String> {
-    let of_kernel = |source: &KernelTable| {
-        let before = old.table.kernel(&source.kernel.name)?;
-        let moved = new.table.rows_of(source).filter_map(|is| {
-            let route = Route::new(old.table, before, &is.sheet.precision, &is.sheet.keys)?;
-            let place = new.across[is.row.place.index()].0?;
-            let was = route.row(&route.sheet.rows[route.sheet.row_at(place, &is.row.size).ok()?]);
-            let around = [was, is].map(|found| {
-                Some(RowRef {
-                    rank: found.row.between,
-                    ..found
-                })
-            });
-            (is_same([Some(was), Some(is)]) && !is_same(around)).then(|| is.place().title())
-        });
-        let titles = Vec::from_iter(moved);
-        let rows = text::count(titles.len(), "unchanged row");
-        let titles = Vec::from_iter(BTreeSet::from_iter(titles));
-        (!titles.is_empty()).then(|| {
-            format!(
-                "Untuned sizes of {} get another configuration around {rows}: {}",
-                source.kernel.name,
-                text::some_of(&titles, 8)
-            )
-        })
-    };
-    let sized = new
-        .table
-        .kernels
-        .iter()
-        .filter(|source| !source.kernel.axes.is_empty());
-    sized.filter_map(of_kernel).collect()
 }

@@ -154,7 +154,7 @@ impl<'a> Side<'a> {
         cards.map(|card| self.table.directory.title(card)).collect()
     }
 
-    /// Of the cards that both sides have: those on which other runs count here, and the names that are new here.
+    /// Of the cards that both sides have: those with other results here, and the names that are new here.
     pub fn retuned(&self, other: &Self) -> (Vec<String>, Vec<String>) {
         let directory = &self.table.directory;
         let (mut cards, mut spellings) = (BTreeSet::new(), BTreeSet::new());
@@ -163,9 +163,28 @@ impl<'a> Side<'a> {
                 continue;
             };
             // An export has no runs to compare with.
-            if !other.runs.is_empty() && entry.runs.iter().any(|run| self.alone_counts(other, run))
-            {
-                cards.insert(card);
+            let mut arrived = entry
+                .runs
+                .iter()
+                .filter(|run| self.alone_counts(other, run))
+                .peekable();
+            if !other.runs.is_empty() && arrived.peek().is_some() {
+                let theirs = other
+                    .table
+                    .contents
+                    .devices
+                    .iter()
+                    .zip(&other.table.directory.homes);
+                let theirs = Vec::from_iter(theirs.filter(|(_, home)| **home == there));
+                let is_known = |run: &Run| {
+                    let mut known = theirs
+                        .iter()
+                        .flat_map(|(entry, _)| entry.runs_of(&run.kernel));
+                    known.any(|(_, known)| {
+                        known.content() == run.content() && other.runs[known.id.as_str()]
+                    })
+                };
+                cards.extend(arrived.any(|run| !is_known(run)).then_some(card));
                 let (name, known) = (&entry.device.name, other.table.directory.get(there));
                 if !known.spellings.contains(name) {
                     spellings.insert(format!("{name} (was {})", known.title()));

@@ -2,6 +2,7 @@
 
 use super::runs::{failed_runs, revisions};
 use super::times::odd_times;
+use super::triton::invalid_winners;
 use crate::model::Run;
 use crate::review::finding::Finding;
 use crate::select::{Context, Evidence};
@@ -14,6 +15,7 @@ pub fn scan(
 ) -> Vec<Finding> {
     let mut findings = revisions(context, evidence, concerns);
     findings.extend(failed_runs(context, concerns));
+    findings.extend(invalid_winners(context, concerns));
     findings.extend(
         evidence
             .iter()

@@ -2,13 +2,16 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use crate::model::{Outcome, Parameter, Run, Sizes, Value, pairs};
-use crate::review::finding::{Finding, location, run_name};
-use crate::select::{Context, Evidence, LEAD, PartEvidence, Profile, RunRef, Vetoes};
+use super::kin::odd_one_out;
+use crate::model::{Outcome, Run, Sizes, pairs};
+use crate::review::finding::{Finding, config_of, location, run_name};
+use crate::select::{Context, Evidence, LEAD, PartEvidence, Profile, Reading, RunRef, Vetoes};
 use crate::text;
 
 /// A data-centre GPU can be a hundred times faster than a phone's.
 const PEER_LEAD: f64 = 200.0;
+/// A matrix unit can be this far ahead of the same processor's vector code.
+const EARNED_LEAD: f64 = 30.0;
 
 struct Scan<'a> {
     context: &'a Context<'a>,
@@ -39,6 +42,7 @@ pub fn odd_times(
             if has_times {
                 findings.extend(scan.lone_winner(profile));
                 findings.extend(scan.unrepeated(profile));
+                findings.extend(odd_one_out(context, evidence, part, profile));
             }
         }
         if has_times {
@@ -106,13 +110,35 @@ impl Scan<'_> {
         })
     }
 
+    /// A kernel that does nothing takes the same time at every size, and is far ahead on every device. This one wins
+    /// on its device at very different times, or is about as fast on a device where it does not stand out.
+    fn does_work(&self, profile: &Profile, &Reading { config, time, .. }: &Reading) -> bool {
+        let time_on = |other: &Profile| Some(other.reading(config)?.time);
+        let own = self
+            .part
+            .profiles_below(self.context.directory, profile.place)
+            .iter();
+        let times = own
+            .filter(|other| other.favourite == Some(config))
+            .filter_map(time_on);
+        let confirms = |other: &Profile| {
+            other.size == profile.size
+                && time_on(other).is_some_and(|theirs| theirs < 2.0 * time)
+                && other.worked().count() > 1
+                && other.far_ahead().is_none()
+        };
+        times.clone().fold(0.0, f64::max) > LEAD * times.fold(f64::INFINITY, f64::min)
+            || self.part.profiles.iter().any(confirms)
+    }
+
     /// A winner far ahead of all the rest, alone or with a few others.
     fn lone_winner(&self, profile: &Profile) -> Option<Finding> {
         let (timed, lead) = profile.far_ahead()?;
         let ahead = timed.len();
         let suspects = timed
             .iter()
-            .filter(|reading| !self.is_vetoed(profile, reading.config));
+            .filter(|reading| !self.is_vetoed(profile, reading.config))
+            .filter(|reading| lead > EARNED_LEAD || !self.does_work(profile, reading));
         let suspects: Vec<String> = suspects
             .map(|reading| {
                 format!(
@@ -158,14 +184,7 @@ impl Scan<'_> {
                     },
                 );
             let (row, time) = times.min_by(|a, b| a.1.total_cmp(&b.1))?;
-            let value = |parameter: &Parameter| {
-                measurements
-                    .column(&parameter.name)
-                    .map_or(parameter.default.clone(), |column| {
-                        measurements.value(row, column)
-                    })
-            };
-            let config: Vec<Value> = kernel.parameters.iter().map(value).collect();
+            let config = config_of(kernel, self.run(at), row);
             let reading = profile.reading(self.part.space.find(&config)?)?;
             let lead = f64::from(reading.spread).max(reading.time / time);
             (lead > LEAD

@@ -118,29 +118,32 @@ pub struct Kernel {
     pub tunings: Vec<Tuning>,
 }
 
+fn usable(rules: &'static [Rule], matching: &[&str]) -> &'static [Rule] {
+    &rules[..rules.len() - usize::from(matching.is_empty())]
+}
+
+pub fn ban(matching: &[&str], has_key: bool, dice: &mut Dice) -> (Rule, Scope) {
+    let (device, vendor) = dice.pick(&[
+        ("", ""),
+        ("", "NVIDIA"),
+        ("", "AMD"),
+        (TUNED[0], ""),
+        (DEVICES[4], ""),
+    ]);
+    let scope = Scope {
+        device,
+        vendor,
+        backend: dice.seldom(&BACKENDS),
+        precision: dice.seldom(&PRECISIONS),
+        layout: if has_key { dice.seldom(&LAYOUTS) } else { "" },
+    };
+    (dice.pick(usable(&BANS, matching)), scope)
+}
+
 impl Kernel {
     pub fn random(number: usize, dice: &mut Dice) -> Self {
         let matching = dice.pick(&MATCHING);
-        let usable =
-            |rules: &'static [Rule]| &rules[..rules.len() - usize::from(matching.is_empty())];
         let (has_key, parts) = (dice.one_in(2), 1 + usize::from(dice.one_in(3)));
-        let ban = |dice: &mut Dice| {
-            let (device, vendor) = dice.pick(&[
-                ("", ""),
-                ("", "NVIDIA"),
-                ("", "AMD"),
-                (TUNED[0], ""),
-                (DEVICES[4], ""),
-            ]);
-            let scope = Scope {
-                device,
-                vendor,
-                backend: dice.seldom(&BACKENDS),
-                precision: dice.seldom(&PRECISIONS),
-                layout: if has_key { dice.seldom(&LAYOUTS) } else { "" },
-            };
-            (dice.pick(usable(&BANS)), scope)
-        };
         let mut kernel = Self {
             name: format!("k{number}"),
             matching,
@@ -149,12 +152,12 @@ impl Kernel {
             is_renamed: dice.one_in(2),
             had_u: parts == 1 && dice.one_in(3),
             constraints: Vec::from_iter(
-                usable(&CONSTRAINTS)
+                usable(&CONSTRAINTS, matching)
                     .iter()
                     .copied()
                     .filter(|_| dice.one_in(3)),
             ),
-            bans: Vec::from_iter((0..dice.below(4)).map(|_| ban(dice))),
+            bans: Vec::from_iter((0..dice.below(4)).map(|_| ban(matching, has_key, dice))),
             pins: Vec::from_iter(
                 dice.one_in(3)
                     .then(|| ([dice.pick(&[1, 2, 8]), 1], dice.pick(&DEVICES[..4]))),

@@ -1,8 +1,11 @@
-//! Compares two databases: their tables, and the template folders that their outputs name.
+//! Compares two databases: their tables, their findings, and the template folders that their outputs name.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::sync::Arc;
 
 use super::change::Diff;
+use super::findings::brought;
+use super::touched::touched;
 use crate::database::Database;
 use crate::error::Result;
 use crate::generate::Templates;
@@ -12,14 +15,26 @@ use crate::store::{self, Files};
 use crate::text;
 
 impl Database {
-    /// As [`Table::diff`](crate::Table::diff), and it also says which of the outputs' own templates differ.
+    /// As [`Table::diff`](crate::Table::diff), with the findings that `new` brings, and which of the outputs' own
+    /// templates differ. Only the kernels that may differ are selected.
     ///
     /// # Errors
     ///
     /// As for [`select`](Self::select).
     pub fn diff(&self, new: &Database) -> Result<Diff> {
-        let (before, after) = rayon::join(|| self.select(), || new.select());
-        let mut diff = before?.diff(&after?);
+        let are_whole = self.contents.only.is_none() && new.contents.only.is_none();
+        let only = if are_whole { touched(self, new)? } else { None };
+        let select = |side: &Self| {
+            let mut side = side.clone();
+            if only.is_some() {
+                Arc::make_mut(&mut side.contents).only.clone_from(&only);
+            }
+            side.select()
+        };
+        let (before, after) = rayon::join(|| select(self), || select(new));
+        let (before, after) = (before?, after?);
+        let (mut diff, findings) = rayon::join(|| before.diff(&after), || brought(&before, &after));
+        diff.findings = findings?;
         let [old_sets, new_sets] = [self, new].map(|side| {
             BTreeSet::from_iter(
                 side.contents

@@ -1,0 +1,160 @@
+//! A database as `update` would leave it, worked out in memory, so that raw files get their whole review.
+
+use std::collections::BTreeMap;
+use std::path::{Path, PathBuf};
+
+use super::mirror::{Mirror, Mirrored, mirror};
+use super::source_files::{Tree, WorkTree};
+use crate::database::Database;
+use crate::error::{Error, Result};
+use crate::import::{Opened, is_litter};
+use crate::model::Settings;
+use crate::project::{self, Project, Reach};
+use crate::review::check::check_with;
+use crate::review::finding::Findings;
+use crate::source::Source;
+use crate::store::layout::SETTINGS;
+use crate::store::mirrored_file::Lists;
+use crate::store::{self, Files};
+
+impl Mirror {
+    /// Opens a database, in the work tree or at a git revision, as though its sources had been mirrored. Writes nothing.
+    ///
+    /// # Errors
+    ///
+    /// As for [`Database::open_at`] and [`Edit::mirror`](crate::Edit::mirror), but there need not be any source.
+    pub fn open(&self, source: impl Into<Source>, revision: Option<&str>) -> Result<Database> {
+        let source = source.into();
+        let Some(revision) = revision else {
+            let files = source.read()?;
+            return Ok(self.apply(&Database::read(&files, &source)?, &files)?.0);
+        };
+        let files = store::git::read(&source.root, revision)?;
+        Ok(self
+            .apply(&Database::read_at(&files, source, revision)?, &files)?
+            .0)
+    }
+
+    /// As [`check`](crate::check), of the database that [`open`](Self::open) gives. A broken file is among the errors.
+    ///
+    /// # Errors
+    ///
+    /// As for `check`.
+    pub fn check(&self, source: impl Into<Source>) -> Result<Findings> {
+        check_with(&source.into(), &|database, files| {
+            Ok(self.apply(database, files)?.0)
+        })
+    }
+
+    /// The files of the sources that are new, changed or deleted since they were last mirrored.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open).
+    pub fn pending(&self, source: impl Into<Source>) -> Result<Vec<String>> {
+        let source = Source {
+            kernels: None,
+            ..source.into()
+        };
+        let files = source.read()?;
+        let outline = Database::read(&files, &source.clone().kernels([""; 0]))?;
+        if !has_sources(&outline.contents.settings, &Lists::load(&files)?) {
+            return Ok(Vec::new());
+        }
+        let (_, found) = self.apply(&Database::read(&files, &source)?, &files)?;
+        Ok([found.new, found.changed, found.deleted].concat())
+    }
+
+    /// `files` are those that `database` was read from.
+    fn apply(&self, database: &Database, files: &dyn Files) -> Result<(Database, Mirrored)> {
+        let (contents, lists) = (&database.contents, Lists::load(files)?);
+        let origin = database.origin.as_ref();
+        let Some((root, revision)) = origin.filter(|_| has_sources(&contents.settings, &lists))
+        else {
+            return Ok((database.clone(), Mirrored::default()));
+        };
+        if contents.only.is_some() {
+            return Err(
+                Error::new("sources cannot be mirrored while some kernels are left out")
+                    .with_remedy("open the database without `Source::kernels`"),
+            );
+        }
+        let tree: &dyn Tree = match revision {
+            Some(revision) => &Revision::read(root, &contents.settings, revision)?,
+            None => &WorkTree::around(root)?,
+        };
+        let (contents, imported, _) = mirror(database, root, &lists, tree, self)?;
+        let mut mirrored = Database::of(contents);
+        mirrored.origin.clone_from(&database.origin);
+        Ok((mirrored, imported.sources.unwrap_or_default()))
+    }
+}
+
+fn has_sources(settings: &Settings, lists: &Lists) -> bool {
+    !settings.exported && (!settings.sources.is_empty() || lists.lines().next().is_some())
+}
+
+/// The files of all sources at a git revision.
+struct Revision {
+    files: BTreeMap<PathBuf, Vec<u8>>,
+    work_tree: WorkTree,
+}
+
+impl Revision {
+    fn read(root: &Path, settings: &Settings, revision: &str) -> Result<Self> {
+        let (project, mut files) = (Project::around(root)?, BTreeMap::new());
+        let sources = settings
+            .sources
+            .iter()
+            .map(|entry| project::resolve(root, &entry.path));
+        // The mirror refuses the others, and says why.
+        for source in sources.filter(|source| project.reach(source) == Reach::Inside) {
+            let name = project::name_in(
+                Path::new(""),
+                &project.relative(&source).unwrap_or_default(),
+            );
+            let found = store::git::read_part(project.top(), &name, revision, &|_| true)?;
+            let databases = found
+                .paths()
+                .map(Path::new)
+                .filter(|path| path.ends_with(SETTINGS));
+            let databases = Vec::from_iter(databases.filter_map(Path::parent));
+            for path in found.paths() {
+                let below = Path::new(path)
+                    .strip_prefix(&name)
+                    .unwrap_or(Path::new(path));
+                let is_unwanted = below
+                    .iter()
+                    .any(|piece| is_litter(&piece.to_string_lossy()))
+                    || databases
+                        .iter()
+                        .any(|folder| Path::new(path).starts_with(folder));
+                if !is_unwanted {
+                    let whole = PathBuf::from_iter(source.iter().chain(below));
+                    files.insert(whole, found.read(path)?.unwrap_or_default());
+                }
+            }
+        }
+        Ok(Self {
+            files,
+            work_tree: WorkTree::around(root)?,
+        })
+    }
+}
+
+impl Tree for Revision {
+    fn files(&self, source: &Path) -> Result<Vec<PathBuf>> {
+        let own = self.files.keys().filter(|path| path.starts_with(source));
+        Ok(own.cloned().collect())
+    }
+
+    fn open(&self, path: &Path) -> Result<Opened<'_>> {
+        let missing = || Error::not_found("the revision has no such file").in_file(path.display());
+        let bytes = self.files.get(path).ok_or_else(missing)?;
+        Ok((Box::new(&bytes[..]), bytes.len() as u64))
+    }
+
+    fn ignored<'n>(&self, names: &[&'n str]) -> Vec<&'n str> {
+        self.work_tree.ignored(names)
+    }
+}

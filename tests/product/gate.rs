@@ -1,0 +1,164 @@
+//! What a review stops and what it passes: changes under a condition, new findings, and raw files.
+
+use crate::common::{Project, assert_has};
+
+const GATE: &str = "diff HEAD --fail-on-regression 10";
+
+/// A card's times for 32 configurations.
+fn times(device: &str, time: impl Fn(f64) -> f64) -> String {
+    let rows = (1..=32).map(|a| format!("k,{device},{a},{}\n", time(a.into())));
+    "kernel,device,A,time_ms\n".to_owned() + &String::from_iter(rows)
+}
+
+fn committed(kernel: &str, csv: &str) -> Project {
+    let project = Project::new();
+    project.write("data/kernels/k.toml", format!("name = 'k'\n{kernel}\n"));
+    project.import_csv(csv);
+    project.commit();
+    project
+}
+
+#[test]
+fn a_change_is_listed_with_its_condition() {
+    let project = committed(
+        "work_group_size = 'A'\naxes = ['m']\n[parameters]\nA = 'integer'\n[requires]\nwide = 'A == 512'",
+        "kernel,device,size.m,A,time_ms\nk,X,20,2048,1\nk,X,20,1024,2\nk,X,20,512,3\nk,X,20,64,9",
+    );
+    for (ban, words) in [
+        ("size.m < 16 && A == 2048", "m < 16: A 2048 -> 1024"),
+        (
+            "A == 1024",
+            "up to 1,024 threads (limits below 2,048): A 1024 -> 512",
+        ),
+        (
+            "A == 64",
+            "without wide, up to 64 threads (limits below 1,024): A=64",
+        ),
+    ] {
+        project.write(
+            "data/overrides.toml",
+            format!("[[ban]]\nkernel = 'k'\nwhere = '{ban}'\nreason = 'x'\n"),
+        );
+        assert_has(&project.fails(1, GATE), &[words]);
+        assert_eq!(project.json("diff HEAD")["changes"], serde_json::json!([]));
+    }
+}
+
+#[test]
+fn a_fallback_that_wins_the_vote_is_no_regression() {
+    let project = committed(
+        "[parameters]\nA = 'integer'",
+        "kernel,device,A,time_ms\nk,X,1,1\nk,X,2,3.9",
+    );
+    let settings = project.read("data/tunedb.toml");
+    project.write(
+        "data/tunedb.toml",
+        settings.replace("keep_within_percent = 3", ""),
+    );
+    let rows = ["Y", "Z"].map(|name| format!("k,{name},1,1.65\nk,{name},2,1\n"));
+    project.import_csv(&format!("kernel,device,A,time_ms\n{}", rows.concat()));
+    assert_has(
+        &project.ok(GATE),
+        &["better by the vote: time +12.7%", "input.csv"],
+    );
+}
+
+#[test]
+fn a_run_far_from_its_kin_stops_the_gate_once() {
+    for (device, time, code) in [
+        (
+            "GeForce RTX 3060",
+            (|a| a * 5.0) as fn(f64) -> f64,
+            "odd-scale",
+        ),
+        ("GeForce RTX 3060", |a| 33.0 - a, "odd-ranking"),
+        ("GeForce RTX 3080", |a| a * 40.0, "odd-scale"),
+        ("GeForce RTX 3080", |a| 33.0 - a, "odd-ranking"),
+        ("GeForce RTX 4090", |a| a * 1000.0, "odd-scale"),
+    ] {
+        let project = committed(
+            "[parameters]\nA = 'integer'",
+            &times("GeForce RTX 3060", |a| a),
+        );
+        project.write("bad.csv", times(device, time));
+        project.ok("import bad.csv");
+        assert_has(&project.fails(1, GATE), &["New findings", "in: bad.csv"]);
+        assert_has(&project.json("diff HEAD")["findings"].to_string(), &[code]);
+        project.commit();
+        project.import_csv(&times("Radeon RX 6600", |a| a * 1.2));
+        project.ok(GATE);
+    }
+}
+
+#[test]
+fn a_replacement_is_held_against_what_it_replaces() {
+    let project = committed("[parameters]\nA = 'integer'", &times("X", |a| a));
+    project.write("input.csv", times("X", |a| a / 1000.0));
+    project.ok("import input.csv --replace");
+    assert_has(
+        &project.fails(1, GATE),
+        &["1000 times shorter than those that it replaces"],
+    );
+}
+
+#[test]
+fn times_on_different_scales_give_no_speed_up() {
+    let project = committed(
+        "[parameters]\nA = 'integer'",
+        "kernel,device,A,time_ms\nk,X,1,2\nk,X,2,3",
+    );
+    project.import_csv("kernel,device,A,time_ms\nk,X,3,1\nk,X,4,1.5");
+    assert_eq!(
+        project.json("diff HEAD")["changes"][0]["verdict"],
+        "unknown"
+    );
+    assert_eq!(
+        project
+            .ok("diff HEAD")
+            .matches("no device timed both")
+            .count(),
+        1
+    );
+}
+
+#[test]
+fn a_winner_that_triton_cannot_compile_stops_the_gate() {
+    let project = Project::new();
+    project.commit();
+    project.import_csv("kernel,device,BLOCK_SIZE_M,num_warps,status\nk,X,64,6,winner");
+    assert_has(
+        &project.fails(1, GATE),
+        &["num_warps=6 is not a power of two"],
+    );
+}
+
+#[test]
+fn raw_files_are_reviewed_at_any_revision_and_nothing_is_written() {
+    let project = Project::new();
+    let settings = project.read("data/tunedb.toml");
+    project.write(
+        "data/tunedb.toml",
+        settings + "\n[[source]]\npath = '../results'\n",
+    );
+    project.write("results/a.csv", times("X", |a| a));
+    project.ok("update");
+    project.commit();
+    project.write("results/b.csv", times("Y", |a| a + 1.0));
+    assert_has(&project.ok("diff HEAD"), &["1 device added: Y"]);
+    project.commit();
+    assert_has(&project.ok("diff HEAD^ HEAD"), &["1 device added: Y"]);
+    assert_eq!(project.ok("diff HEAD"), "No changes\n");
+    assert_has(
+        &project.fails(1, "generate --check"),
+        &["results/b.csv", "tunedb update"],
+    );
+    project.ok("ban k --where 'A == 1' --reason x --dry-run");
+    assert_eq!(project.git("status --porcelain"), "");
+
+    project.write("results/a.csv", times("X", |a| a) + "k,X,\"33");
+    assert_has(&project.fails(1, "check"), &["a.csv"]);
+    assert_has(&project.fails(2, "diff HEAD"), &["a.csv"]);
+    project.commit();
+    project.write("results/a.csv", times("X", |a| a));
+    assert_eq!(project.ok("diff HEAD"), "No changes\n");
+}
