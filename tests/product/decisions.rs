@@ -260,3 +260,17 @@ fn names_tell_processors_and_lose_what_is_not_the_chip() {
     ));
     assert!(!is_same("Snapdragon 8+ Gen 1", "Snapdragon 8 Gen 1"));
 }
+
+#[test]
+fn results_without_a_name_answer_for_their_generation() {
+    let project = Project::with_csv(&format!("{PLAIN}k,RTX 3060,16,2\nk,RTX 3060,32,1"));
+    project.import_csv(
+        "kernel,device,vendor,architecture,T,time_ms\nk,,nvidia,lovelace,16,1\nk,,nvidia,lovelace,32,2",
+    );
+    for query in [
+        "--vendor nvidia --architecture lovelace",
+        "--device 'RTX 4070'",
+    ] {
+        assert_eq!(project.candidates(&format!("k {query}"))[0], "T=16");
+    }
+}

@@ -369,9 +369,23 @@ impl<'a> Reader<'a> {
             }
             _ => {}
         }
+        let stated = |label| {
+            let column = self
+                .columns
+                .iter()
+                .find(|(_, role)| **role == Role::Label(label));
+            column
+                .map(|(column, _)| column.cell(row))
+                .filter(|cell| !cell.is_empty())
+        };
+        // A browser tells the vendor and the generation, and keeps the name to itself.
+        if let (Some(vendor), Some(architecture)) = (stated("vendor"), stated("architecture")) {
+            device.name = format!("{vendor} {architecture}");
+        }
         for &(column, role) in &self.columns {
             let cell = column.cell(row);
             match role {
+                Role::Label("device") if cell.is_empty() && !device.name.is_empty() => {}
                 Role::Label(label @ ("kernel" | "device")) if cell.is_empty() => {
                     let given = if *label == "kernel" {
                         &options.kernel
