@@ -2,6 +2,7 @@
 
 use std::collections::BTreeSet;
 
+use super::aliases::Aliases;
 use super::arrange::arrange;
 use super::catalogue::Catalogue;
 use super::directory::Directory;
@@ -12,13 +13,11 @@ use crate::model::{Contents, DeviceRuns};
 
 /// Gives a place to every device with runs, and to whatever else a ban or a pin names.
 pub fn take_census(contents: &Contents, rule: &'static dyn NameRule) -> Result<Directory> {
-    let aliases = &contents.settings.aliases;
     let catalogue = &Catalogue::with(&contents.settings.hardware);
+    let aliases = &Aliases::new(rule, catalogue, &contents.settings.aliases);
     let member = |entry: &DeviceRuns| {
         let backends: BTreeSet<&String> = entry.runs.iter().map(|run| &run.backend).collect();
         Member::new(
-            rule,
-            catalogue,
             aliases,
             &entry.device,
             backends.into_iter().cloned().collect(),
@@ -49,13 +48,7 @@ pub fn take_census(contents: &Contents, rule: &'static dyn NameRule) -> Result<D
         };
         for scope in kinds.iter().map(|kind| scope.clone().device_type(kind)) {
             if directory.named(&scope).is_empty() {
-                members.push(Member::new(
-                    rule,
-                    catalogue,
-                    aliases,
-                    &scope.device,
-                    [scope.backend].into(),
-                ));
+                members.push(Member::new(aliases, &scope.device, [scope.backend].into()));
             }
         }
     }

@@ -2,6 +2,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use super::aliases::Aliases;
 use super::catalogue::Catalogue;
 use super::rule::NameRule;
 use crate::model::DeviceInfo;
@@ -24,57 +25,15 @@ pub struct Member {
     pub unstated: bool,
 }
 
-/// The architecture that the note on a generic name states, or the empty key.
-fn noted_architecture(rule: &dyn NameRule, catalogue: &Catalogue, name: &str) -> Key {
-    let mut keys = Folded::of(&Query::new(name));
-    if rule.infers_architectures() {
-        consult(&catalogue.placing, &mut keys, 0);
-    }
-    keys.architecture
-}
-
-/// Where a name's aliases end. In a ring, that is its smallest name.
-fn follow<'a>(
-    aliases: &'a BTreeMap<String, String>,
-    name: &'a str,
-    covers: &dyn Fn(&str, &str) -> bool,
-) -> &'a str {
-    let mut trail = vec![name];
-    loop {
-        let last = trail[trail.len() - 1];
-        let Some((_, next)) = aliases.iter().find(|(alias, _)| covers(alias, last)) else {
-            return last;
-        };
-        if let Some(start) = trail[1..].iter().position(|seen| seen == next) {
-            return trail[1 + start..].iter().min().unwrap_or(&name);
-        }
-        trail.push(next);
-    }
-}
-
 impl Member {
-    pub fn new(
-        rule: &dyn NameRule,
-        catalogue: &Catalogue,
-        aliases: &BTreeMap<String, String>,
-        stated: &DeviceInfo,
-        backends: BTreeSet<String>,
-    ) -> Self {
-        let noted = |name: &str| noted_architecture(rule, catalogue, name);
-        // With a note, a generic name means one of the products that share it.
-        let covers = |alias: &str, name: &str| {
-            rule.name_key(alias) == rule.name_key(name)
-                && [Key::EMPTY, noted(name)].contains(&noted(alias))
-        };
+    pub fn new(aliases: &Aliases<'_>, stated: &DeviceInfo, backends: BTreeSet<String>) -> Self {
+        let (rule, catalogue) = (aliases.rule, aliases.catalogue);
         let mut label = stated.clone();
         if !stated.is_group() {
-            label.name = follow(aliases, &stated.name, &covers).to_owned();
+            label.name = aliases.end(&stated.name).to_owned();
         }
-        let others = aliases
-            .keys()
-            .filter(|alias| covers(follow(aliases, alias, &covers), &label.name));
-        let spellings: BTreeSet<String> =
-            others.chain([&label.name, &stated.name]).cloned().collect();
+        let spellings = aliases.of(&label.name).chain([&*label.name, &stated.name]);
+        let spellings: BTreeSet<String> = spellings.map(str::to_owned).collect();
 
         let mut keys = Folded::of(&label.query());
         if keys.vendor.is_empty() {
@@ -85,7 +44,7 @@ impl Member {
         }
         // An alias's note counts as stated, or the name would lead the other products here too.
         if keys.architecture.is_empty() && spellings.len() > 1 {
-            let mut notes = BTreeSet::from_iter(spellings.iter().map(|name| noted(name)));
+            let mut notes = BTreeSet::from_iter(spellings.iter().map(|name| aliases.noted(name)));
             notes.remove(&Key::EMPTY);
             if let (Some(only), true) = (notes.pop_first(), notes.is_empty()) {
                 keys.architecture = only;

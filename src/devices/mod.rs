@@ -1,5 +1,6 @@
 //! Who a device is: the catalogue of hardware, and a database's tree of places. `runtime/` folds names and finds places.
 
+mod aliases;
 mod arrange;
 mod catalogue;
 mod census;
