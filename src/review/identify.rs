@@ -90,10 +90,10 @@ impl Table {
         let card = device.steps().find(|step| step.level == Level::Device);
         let is_from_runs =
             card.is_some_and(|step| !directory.get(directory.card_of(step.first)).unstated);
-        let sheets = self.kernels.iter().flat_map(|kernel| &kernel.sheets);
-        let tuned = sheets
-            .flat_map(|sheet| &sheet.rows)
-            .map(|row| directory.card_of(row.place))
+        let tuned = directory
+            .homes
+            .iter()
+            .map(|&home| directory.card_of(home))
             .collect();
         let limit = |limit: u32| (limit != u32::MAX).then_some(limit);
         Identity {

@@ -1,6 +1,6 @@
 //! `identify`.
 
-use tunedb::{Identity, IdentityStep};
+use tunedb::{Database, Identity, IdentityStep};
 
 use crate::failure::Result;
 use crate::flags::{Needs, Reporting};
@@ -24,7 +24,9 @@ pub struct Args {
 pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     let request = args.needs.request("")?;
     let request = (args.name.iter()).fold(request, |request, name| request.device(name));
-    let identity = folder.open(&[])?.select()?.identify(&request);
+    // Who a device is does not depend on any measurement.
+    let no_kernels = folder.source(&[])?.kernels([""; 0]);
+    let identity = Database::open(no_kernels)?.select()?.identify(&request);
     print::either(args.reporting.format, &identity, || for_people(&identity))
 }
 
