@@ -80,7 +80,8 @@ def costs(
     path = project / "data" / file
     entries = dict.fromkeys(entry.replace("NAME", device(at)) for at in range(count))
     old = path.read_text() if path.exists() else ""
-    path.write_text(old + "".join(entries) if "[[" in entry else "".join(entries) + old)
+    new = "".join(entries)
+    path.write_text(new + old if file.startswith("kernels") else old + new)
     found["retune"] = run(project, TUNEDB, "import", "again.csv").cpu_seconds
     commands = ["generate", "diff HEAD", "check", "evaluate", "report --out page.html"]
     commands += ["explain k --size m=9,n=9,k=9", "evaluate --trials 5"]
@@ -105,7 +106,7 @@ def main() -> None:
         ("candidates", candidates, 1000, "kernels/k.toml", "local_memory = 'A + B'\n"),
         ("pins", devices, 200, "overrides.toml", pin),
         ("bans", devices, 200, "overrides.toml", ban),
-        ("aliases", devices, 200, "tunedb.toml", "aliases.'NAME X' = 'NAME'\n"),
+        ("aliases", devices, 200, "tunedb.toml", "'NAME X' = 'NAME'\n"),
     ]:
         if name in sys.argv[1:] or not sys.argv[1:]:
             few, many = (costs(problems, count * n, file, entry) for n in (1, 10))

@@ -17,9 +17,15 @@ pub fn shortlist<T>(
     leaders: usize,
     covers: impl Fn(&T, &T) -> bool,
 ) -> Vec<T> {
-    let mut list = Vec::new();
+    // Whatever a listed one covers, one of the few `least` does too.
+    let (mut list, mut least) = (Vec::new(), Vec::<usize>::new());
     for item in ranking {
-        if list.len() < leaders || !list.iter().any(|listed| covers(listed, &item)) {
+        let is_new = !least.iter().any(|&at| covers(&list[at], &item));
+        if is_new {
+            least.retain(|&at| !covers(&item, &list[at]));
+            least.push(list.len());
+        }
+        if is_new || list.len() < leaders {
             list.push(item);
         }
     }
