@@ -255,17 +255,10 @@ pub fn put_on_one_scale(kernel: &Kernel, entries: &mut [Entry<'_>]) {
         let shares = |times: &[Time]| times.iter().any(|time| known.contains_key(&time.0));
         let (entry, times, _) =
             open.remove(open.iter().position(|run| shares(&run.1)).unwrap_or(0));
-        let mut ratios = Vec::from_iter(
-            times
-                .iter()
-                .filter_map(|(config, time)| Some(known.get(config)? / time)),
-        );
-        ratios.sort_by(f64::total_cmp);
-        let scale = match ratios.len() {
-            0 => 1.0,
-            // Of two in the middle, the smaller correction: one may be an outlier.
-            count => 1.0_f64.clamp(ratios[(count - 1) / 2], ratios[count / 2]),
-        };
+        let ratios = times
+            .iter()
+            .filter_map(|(config, time)| Some(known.get(config)? / time));
+        let scale = agreed_scale(ratios.collect());
         let weight = if 2 * times.len() < fullest {
             SHORT_WEIGHT
         } else {
@@ -275,5 +268,25 @@ pub fn put_on_one_scale(kernel: &Kernel, entries: &mut [Entry<'_>]) {
         for (config, time) in times.into_iter().filter(|_| !open.is_empty()) {
             known.entry(config).or_insert(time * scale);
         }
+    }
+}
+
+/// The median ratio, unless the ratios scatter too much to tell it from 1.
+fn agreed_scale(mut ratios: Vec<f64>) -> f64 {
+    let count = ratios.len();
+    if count == 0 {
+        return 1.0;
+    }
+    ratios.sort_by(f64::total_cmp);
+    // Of two in the middle, the smaller correction: one may be an outlier.
+    let scale = 1.0_f64.clamp(ratios[(count - 1) / 2], ratios[count / 2]);
+    let gap = |ratio: f64| (ratio / scale).max(scale / ratio) - 1.0;
+    let mut gaps = Vec::from_iter(ratios.into_iter().map(gap));
+    gaps.sort_by(f64::total_cmp);
+    let standard_error = gaps[count / 2] / (count as f64).sqrt();
+    if gap(1.0) > standard_error {
+        scale
+    } else {
+        1.0
     }
 }

@@ -75,9 +75,15 @@ impl<'a> Voters<'a> {
             for (rank, (apart, voter)) in nearest.drain(..).enumerate() {
                 let profile = self.profiles[voter];
                 let nearness = 1.0 / apart;
+                // A winner needs its neighbours to even out its luck. Times need them far less.
+                let again = if profile.voter.is_timed() {
+                    nearness
+                } else {
+                    1.0
+                };
                 near.push(Say {
                     voter,
-                    weight: profile.voter.weight * nearness,
+                    weight: profile.voter.weight * nearness * again,
                     nearness,
                     is_member: rank == 0,
                 });

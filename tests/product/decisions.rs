@@ -274,3 +274,12 @@ fn results_without_a_name_answer_for_their_generation() {
         assert_eq!(project.candidates(&format!("k {query}"))[0], "T=16");
     }
 }
+
+#[test]
+fn ratios_that_disagree_correct_nothing() {
+    let project = Project::with_csv(&format!(
+        "{PLAIN}k,L4,8,1.3\nk,L4,16,6\nk,L4,32,0.5\nk,L4,4,9"
+    ));
+    project.import_csv(&format!("{PLAIN}k,L4,8,1\nk,L4,16,2\nk,L4,64,0.4"));
+    assert_eq!(project.candidates("k --device L4")[0], "T=64");
+}
