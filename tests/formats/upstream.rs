@@ -6,7 +6,7 @@ use std::fs::File;
 use serde_json::{Map, Value};
 use tunedb::{Database, Request};
 
-use crate::common::shared;
+use crate::common::{assert_has, shared};
 use crate::loaders::{SGLANG_GEMM, SGLANG_MOE, VLLM_GEMM, VLLM_MOE};
 use crate::support::Db;
 
@@ -37,6 +37,13 @@ fn imported(archive: &str) -> Db {
     db.import_path(shared(archive), &[]);
     db
 }
+
+/// Files with winners that need more shared memory than their card has, and are passed over.
+const UNFIT: [&str; 3] = [
+    "E=128,N=8960,device_name=NVIDIA_H100_80GB_HBM3,dtype=bf16.json",
+    "triton_3_1_0/E=8,N=8192,device_name=AMD_Instinct_MI300X,dtype=fp8_w8a8.json",
+    "triton_3_1_0/E=8,N=8192,device_name=AMD_Instinct_MI325X,dtype=fp8_w8a8.json",
+];
 
 /// The device and the problem that a file's name states.
 fn request(name: &str) -> Request {
@@ -101,7 +108,8 @@ fn lookups_agree_with_each_projects_loader() {
             }
         }
         assert!(asked > 7000);
-        assert!(wrong.is_empty(), "{} of {asked}: {wrong:#?}", wrong.len());
+        let unfit = [3, 7, 56].map(|m| format!("{} at {m}", UNFIT[0]));
+        assert_eq!(wrong, if archive == VLLM { &unfit[..] } else { &[] });
     }
 }
 
@@ -134,6 +142,13 @@ fn the_files_come_back_byte_for_byte() {
             db.0.write(&format!("empty/{home}/README.txt"), "");
         }
         let before = db.0.snapshot("tree");
+        let is_unfit = |name: &str| UNFIT.iter().any(|unfit| name.ends_with(unfit));
+        let refusal =
+            db.0.fails(2, &format!("generate --template {set} --out tree"));
+        for name in before.keys().filter(|name| is_unfit(name)) {
+            assert_has(&refusal, &[name]);
+            std::fs::remove_file(db.0.path("tree").join(name)).unwrap();
+        }
         for out in ["tree", "empty"] {
             db.0.ok(&format!("generate --template {set} --out {out}"));
             let mut written = db.0.snapshot(out);
@@ -143,7 +158,8 @@ fn the_files_come_back_byte_for_byte() {
                 // Six files have CRLF, which stays only where they already lie.
                 let mut bytes = bytes.clone();
                 bytes.retain(|&byte| byte != b'\r' || out == "tree");
-                assert!(written.remove(name) == Some(bytes) || !is_read, "{name}");
+                let is_same = written.remove(name) == Some(bytes);
+                assert!(is_same != is_unfit(name) || !is_read, "{name}");
             }
             assert_eq!(written.len(), further, "{:#?}", written.keys());
         }

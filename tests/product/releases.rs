@@ -40,23 +40,21 @@ impl Release {
     }
 }
 
-fn releases() -> Vec<Release> {
+/// Each is unpacked when its turn comes: Cargo takes a binary for fresh if it is newer than the sources.
+fn releases() -> impl Iterator<Item = Release> {
     let unpack = |entry: std::io::Result<fs::DirEntry>| {
         let (project, path) = (Project::bare(), entry.unwrap().path());
         let archive = flate2::read::GzDecoder::new(File::open(path).unwrap());
         let mut archive = tar::Archive::new(archive);
-        // With the archive's times, Cargo would take another release's binary for fresh.
+
         archive.set_preserve_mtime(false);
         archive.unpack(project.path("")).unwrap();
         let answers = serde_json::from_str(&project.read("answers.json")).unwrap();
         Release { project, answers }
     };
-    let releases: Vec<Release> = fs::read_dir(shared("releases"))
-        .unwrap()
-        .map(unpack)
-        .collect();
+    let releases = Vec::from_iter(fs::read_dir(shared("releases")).unwrap());
     assert!(!releases.is_empty());
-    releases
+    releases.into_iter().map(unpack)
 }
 
 #[test]
@@ -118,9 +116,7 @@ fn a_releases_program_prints_what_it_printed() {
 #[test]
 #[ignore = "needs ../shared"]
 fn a_releases_use_of_the_library_prints_what_it_printed() {
-    let releases = releases()
-        .into_iter()
-        .filter(|release| release.project.path("library.rs").exists());
+    let releases = releases().filter(|release| release.project.path("library.rs").exists());
     let run = |release: Release| {
         let project = &release.project;
         project.write("src/main.rs", project.read("library.rs"));
