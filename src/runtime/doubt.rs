@@ -25,7 +25,7 @@ pub enum Doubt {
 /// Whose row holds a configuration: the device's slot that led there, the place, and its level.
 pub type Source = (usize, u16, Level);
 
-#[inline]
+#[inline(always)]
 pub fn doubt(table: &Table<'_>, asked: &Question<'_>, config: u32, source: Source) -> Doubt {
     let (device, (slot, _, level)) = (asked.device, source);
     let is_own = level == Level::Device;
@@ -50,7 +50,7 @@ pub fn doubt(table: &Table<'_>, asked: &Question<'_>, config: u32, source: Sourc
 }
 
 /// What limits and features say. The caller knows the device better than a catalogue does, so `known` only fills gaps.
-#[inline]
+#[inline(always)]
 pub fn doubt_of_needs(needs: &Needs, known: Limits, device: &Device) -> Doubt {
     let (stated, features) = (device.stated, device.features());
     let memory = needs.local_memory[usize::from(device.hardware.async_mma)];

@@ -2,7 +2,7 @@
 
 use super::doubt::{Doubt, doubt};
 use super::places::{Level, STEPS};
-use super::table::{Needs, Question, Table};
+use super::table::{Distance, Needs, Question, Table};
 
 /// Where a configuration is looked for. Each is asked only if those before it have none that is sure.
 #[derive(Clone, Copy, Debug, PartialEq, Eq, PartialOrd)]
@@ -52,7 +52,10 @@ impl Hit {
         } else {
             Tier::Other
         };
-        let (row, distance) = (table.near)(table, block, row, asked.size);
+        let (row, distance) = match asked.size {
+            [] => (block, Distance::NONE),
+            size => (table.near)(table, block, row, size),
+        };
         let is_far = distance.is_far[usize::from(level == Level::Device)];
         Self {
             doubt: Doubt::None,
@@ -72,7 +75,7 @@ impl Hit {
     }
 
     /// Turns to the candidate at `position`, if there is one.
-    #[inline]
+    #[inline(always)]
     pub fn turn_to(
         &mut self,
         position: usize,
@@ -100,7 +103,7 @@ impl Hit {
     }
 
     /// Takes `config` for one of the row's candidates.
-    #[inline]
+    #[inline(always)]
     pub fn judge(&mut self, config: u32, table: &Table<'_>, asked: &Question<'_>) {
         self.config = config;
         self.doubt = doubt(
