@@ -23,6 +23,10 @@ trap 'wineserver --wait; rm -rf "$work"' EXIT
 RUSTFLAGS="-D warnings" cargo check --locked --quiet "${checked[@]/#/--target=}"
 printf '#![no_std]\n#[path = "%s/generated/mod.rs"]\npub mod tuning;\n' "$repo" > "$work/generated.rs"
 rustc --edition 2021 --crate-type lib --target "$wasm" --emit metadata -D warnings --out-dir "$work" "$work/generated.rs"
+printf 'pub fn cpu() -> tuning::Device { tuning::Query::cpu(tuning::cpu!()).identify() }\n' >> "$work/generated.rs"
+for target in "${checked[@]}"; do
+    rustc --edition 2021 --crate-type lib --target "$target" --emit metadata -D warnings --out-dir "$work" "$work/generated.rs"
+done
 
 # conda-forge has no library for this target, and the other one needs Microsoft's linker.
 RUSTC_BOOTSTRAP=1 cargo build --locked --quiet -Zbuild-std --target "$windows"
