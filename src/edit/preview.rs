@@ -2,6 +2,7 @@
 
 use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
+use std::sync::Arc;
 
 use super::mirror::{Mirror, Mirrored, mirror};
 use super::source_files::{Tree, WorkTree};
@@ -33,6 +34,34 @@ impl Mirror {
         Ok(self
             .apply(&Database::read_at(&files, source, revision)?, &files)?
             .0)
+    }
+
+    /// The two sides of a review: a git revision, and the work tree. Devices that have not changed are read once.
+    ///
+    /// # Errors
+    ///
+    /// As for [`open`](Self::open), but a revision whose sources are broken is taken as it is stored.
+    pub fn open_both(&self, source: impl Into<Source>, revision: &str) -> Result<[Database; 2]> {
+        let source = source.into();
+        let files = source.read()?;
+        let new = Database::read(&files, &source)?;
+        let devices = new.contents.devices.iter();
+        let folders = devices.clone().map(|entry| &*entry.folder).collect();
+        let (old_files, same) = store::git::read_beside(&source.root, revision, folders)?;
+        let mut old = Database::read_at(&old_files, source, revision)?;
+        let all = &mut Arc::make_mut(&mut old.contents).devices;
+        all.extend(
+            devices
+                .filter(|entry| same.contains(&*entry.folder))
+                .cloned(),
+        );
+        all.sort_by(|a, b| a.device.cmp(&b.device));
+        // The past cannot be corrected, and the commit that mends a source needs its diff too.
+        let mirrored = self.clone().skip_bad(true).apply(&old, &old_files);
+        Ok([
+            mirrored.map_or(old, |old| old.0),
+            self.apply(&new, &files)?.0,
+        ])
     }
 
     /// As [`check`](crate::check), of the database that [`open`](Self::open) gives. A broken file is among the errors.

@@ -1,11 +1,12 @@
 //! A database as it was at a git revision, read without touching the work tree or the index.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 use std::ops::Range;
 use std::path::Path;
 
 use super::Memory;
 use super::files::{JOURNAL, committed_journal, is_database_path};
+use super::layout::SETTINGS;
 use crate::error::{Error, Result};
 use crate::git::Git;
 use crate::project::{PENDING, Project};
@@ -22,6 +23,63 @@ pub fn read_part(
     revision: &str,
     matters: &dyn Fn(&str) -> bool,
 ) -> Result<Memory> {
+    let project = Project::around(root)?;
+    let git = Git::new(&project, root);
+    read_files(
+        &git,
+        (revision, &commit(&git, revision)?),
+        name,
+        matters,
+        &|_| true,
+    )
+}
+
+/// As [`read`], without those of the devices' `folders` that the work tree has just the same. Also gives those.
+#[cfg(feature = "import")]
+pub fn read_beside<'f>(
+    root: &Path,
+    revision: &str,
+    mut folders: BTreeSet<&'f str>,
+) -> Result<(Memory, BTreeSet<&'f str>)> {
+    fn folder(path: &str) -> &str {
+        path.match_indices('/')
+            .nth(1)
+            .map_or(path, |(end, _)| &path[..end])
+    }
+    let project = Project::around(root)?;
+    let git = Git::new(&project, root);
+    let commit = commit(&git, revision)?;
+    let changed = git.list(&["diff-index", "--name-only", &commit], "")?;
+    // git does not look at a file that it was told to take for unchanged, and gives it another tag than `H`.
+    let listed = git.list(&["ls-files", "-v", "--cached", "--others"], "")?;
+    let unknown = listed.iter().filter(|entry| !entry.starts_with('H'));
+    for path in changed
+        .iter()
+        .map(String::as_str)
+        .chain(unknown.filter_map(|entry| entry.get(2..)))
+    {
+        let path = git.name(path);
+        // These decide how every device's files are read.
+        if path == SETTINGS || path.starts_with("kernels/") || path.starts_with(PENDING) {
+            folders.clear();
+        }
+        folders.remove(folder(path));
+    }
+    // A link, or another spelling, would have no files listed under this name.
+    let tracked = BTreeSet::from_iter(
+        listed
+            .iter()
+            .filter_map(|entry| Some(folder(git.name(entry.get(2..)?)))),
+    );
+    folders.retain(|name| tracked.contains(name));
+    let is_wanted = |path: &str| !folders.contains(folder(path));
+    Ok((
+        read_files(&git, (revision, &commit), "", &is_database_path, &is_wanted)?,
+        folders,
+    ))
+}
+
+fn commit(git: &Git<'_>, revision: &str) -> Result<String> {
     let unknown = |error: Error| {
         error
             .reworded(|cause| {
@@ -29,8 +87,6 @@ pub fn read_part(
             })
             .with_remedy("check the name; a shallow clone may have to fetch the revision first")
     };
-    let project = Project::around(root)?;
-    let git = Git::new(&project, root);
     let commit = git.run(
         &[
             "rev-parse",
@@ -46,7 +102,17 @@ pub fn read_part(
     if !commit.bytes().all(|byte| byte.is_ascii_hexdigit()) {
         return Err(unknown(Error::not_found("it names no single commit")));
     }
-    let listing = git.list(&["ls-tree", "-r", &commit], name)?;
+    Ok(commit)
+}
+
+fn read_files(
+    git: &Git<'_>,
+    (revision, commit): (&str, &str),
+    name: &str,
+    matters: &dyn Fn(&str) -> bool,
+    is_wanted: &dyn Fn(&str) -> bool,
+) -> Result<Memory> {
+    let listing = git.list(&["ls-tree", "-r", commit], name)?;
     let mut entries = Vec::new();
     for (fields, path) in listing.iter().filter_map(|entry| entry.split_once('\t')) {
         let path = git.name(path);
@@ -56,7 +122,9 @@ pub fn read_part(
         }
         // The modes of plain files start so. What a checkout finds behind a link or a submodule is not in the revision.
         match fields.split_once(" blob ") {
-            Some((mode, id)) if mode.starts_with("100") => entries.push((id, path)),
+            Some((mode, id)) if mode.starts_with("100") => {
+                entries.extend(is_wanted(path).then_some((id, path)))
+            }
             _ if !matters(path) => {}
             _ => {
                 return Err(Error::new(

@@ -162,3 +162,24 @@ fn raw_files_are_reviewed_at_any_revision_and_nothing_is_written() {
     project.write("results/a.csv", times("X", |a| a));
     assert_eq!(project.ok("diff HEAD"), "No changes\n");
 }
+
+#[test]
+fn a_time_edited_by_hand_is_seen_though_git_is_told_to_look_away() {
+    let project = committed(
+        "[parameters]\nA = 'integer'",
+        "kernel,device,A,time_ms\nk,X,1,2.5\nk,X,2,3\nk,Y,1,1",
+    );
+    let listed = project.git("ls-files data/devices");
+    let file = listed
+        .lines()
+        .find(|file| file.ends_with("k.csv") && project.read(file).contains("2.5"))
+        .unwrap();
+    for flag in ["--no-assume-unchanged", "--assume-unchanged"] {
+        project.git(&format!("update-index {flag} {file}"));
+        project.write(file, project.read(file).replace("2.5", "3.5"));
+        assert_has(
+            &project.ok("diff HEAD"),
+            &["1 device row changed", "A 1 -> 2"],
+        );
+    }
+}

@@ -1,6 +1,6 @@
 //! `diff`.
 
-use std::path::Path;
+use std::path::{Path, PathBuf};
 
 use clap::ValueEnum;
 use serde::Serialize;
@@ -44,13 +44,15 @@ struct Output<'a> {
     gate: &'a Option<Gate<'a>>,
 }
 
+fn database_folder(name: &str) -> Option<PathBuf> {
+    let mut paths = [name.into(), Path::new(name).join(folder::USUAL)].into_iter();
+    paths.find(|path| folder::is_database(path))
+}
+
 /// `name` is a database folder, a project that holds one, or a git revision.
 fn side(folder: &Folder, name: Option<&str>, is_old: bool) -> Result<Database> {
-    let mut paths = name
-        .iter()
-        .flat_map(|name| [name.into(), Path::new(name).join(folder::USUAL)]);
     let mirror = Mirror::new().skip_bad(is_old);
-    Ok(match (paths.find(|path| folder::is_database(path)), name) {
+    Ok(match (name.and_then(database_folder), name) {
         // A pull request could commit such a folder, and be compared with its own copy.
         (Some(_), Some(name)) if is_revision(folder, name) => {
             return refuse(
@@ -85,11 +87,15 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
             "give a number of 0 or more",
         );
     }
-    let (old, new) = rayon::join(
-        || side(folder, Some(&args.old), true),
-        || side(folder, args.new.as_deref(), false),
-    );
-    let (old, new) = (old?, new?);
+    let [old, new] = if args.new.is_none() && database_folder(&args.old).is_none() {
+        Mirror::new().open_both(folder.source(&[])?, &args.old)?
+    } else {
+        let (old, new) = rayon::join(
+            || side(folder, Some(&args.old), true),
+            || side(folder, args.new.as_deref(), false),
+        );
+        [old?, new?]
+    };
     let diff = old.diff(&new)?;
     // Freeing two large databases takes a while, and the process is about to end.
     std::mem::forget((old, new));
