@@ -2,8 +2,9 @@
 
 use std::sync::Mutex;
 
+use crate::hash::StableHash;
 use crate::import::{Input, Intake, Options, Shared};
-use crate::model::expr::Expr;
+use crate::model::expr::{Expr, Inputs};
 use crate::model::{Contents, DeviceInfo, Parameter, Run, Type, Value};
 use crate::store::{Memory, layout, save::save, toml_text};
 use crate::{Database, Generator, Request, Source, edit, review, text};
@@ -67,7 +68,11 @@ pub fn expression(bytes: &[u8]) {
     let axes = ["m", "n"].map(str::to_owned);
     if let Ok(expr) = Expr::parse_with_sizes(&text::decode(bytes), &parameters, &axes) {
         _ = expr.evaluate_at(&config, 4, &[0, u64::MAX]);
-        _ = expr.fixed_values(&config, 4);
+        let inputs = Inputs {
+            config: &config,
+            ..Inputs::default()
+        };
+        expr.hash_settled(&[0, 2], &inputs, &mut StableHash::new());
     }
 }
 
