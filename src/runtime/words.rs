@@ -27,22 +27,35 @@ pub struct Name {
     pub wrapped: bool,
 }
 
+/// PoCL puts the compiler's name for a processor before the maker's, as in `skylake-avx512-Intel(R) Xeon(R)`.
+/// Some tuners drop the driver's name before that, so only the maker's tells that it is there.
+fn without_target(text: &str) -> &str {
+    let is_target = |byte: &u8| matches!(byte, b'a'..=b'z' | b'0'..=b'9' | b'-' | b'_');
+    let end = text.bytes().take_while(is_target).count();
+    let rest = &text[text[..end].rfind('-').map_or(0, |dash| dash + 1)..];
+    let unnumbered = rest.trim_start_matches(|letter: char| letter.is_ascii_digit());
+    let starts = |maker: &&str| {
+        let start = unnumbered.get(..maker.len());
+        start.is_some_and(|start| start.eq_ignore_ascii_case(maker))
+    };
+    let makers = ["amd ", "apple ", "intel ", "intel(", "th gen "];
+    // A virtual machine's `AMD EPYC` names no model, and the compiler's name is then all that tells two apart.
+    let has_model = rest.bytes().any(|byte| byte.is_ascii_digit());
+    if has_model && makers.iter().any(starts) {
+        rest
+    } else {
+        text
+    }
+}
+
 pub fn read_name(rules: &[Rule], name: &str) -> Name {
     let name = name.trim_ascii();
     let mut text = unwrapped(name);
     let wrapped = text.len() < name.len();
     for driver in ["pthread-", "cpu-", "basic-"] {
-        // PoCL goes on with the compiler's name for the processor, as in `cpu-skylake-avx512-Intel(R) Xeon(R)`.
-        if let Some(rest) = text.strip_prefix(driver) {
-            let end = rest
-                .bytes()
-                .position(|byte| byte == b' ' || byte.is_ascii_uppercase());
-            let dash = rest.as_bytes()[..end.unwrap_or(0)]
-                .iter()
-                .rposition(|&byte| byte == b'-');
-            text = &rest[dash.map_or(0, |dash| dash + 1)..];
-        }
+        text = text.strip_prefix(driver).unwrap_or(text);
     }
+    text = without_target(text);
     text = split_at_word(text, &["/pci", "/agp", "/integrated", "/sse2"]).0;
     let (whole, mut note) = without_marks(text, if wrapped { b"([,)" } else { b"([" });
     let brand = whole

@@ -283,3 +283,20 @@ fn ratios_that_disagree_correct_nothing() {
     project.import_csv(&format!("{PLAIN}k,L4,8,1\nk,L4,16,2\nk,L4,64,0.4"));
     assert_eq!(project.candidates("k --device L4")[0], "T=64");
 }
+
+#[test]
+fn pocls_name_meets_the_one_that_clblast_stores() {
+    let project = Project::new();
+    let folded = |name: &str| project.json(&format!("identify '{name}'"))["folded_name"].clone();
+    for name in [
+        "skylake-avx512-AMD EPYC",
+        "alderlake-12th Gen Intel(R) Core(TM) i7-1260P",
+        "x86-64-Common KVM processor",
+        "cortex-a72",
+    ] {
+        assert_eq!(folded(name), folded(&format!("pthread-{name}")));
+    }
+    assert_eq!(folded("znver3-AMD EPYC 7763"), folded("AMD EPYC 7763"));
+    assert_ne!(folded("znver3-AMD EPYC"), folded("haswell-AMD EPYC"));
+    assert_eq!(folded("mali-G52"), folded("Mali-G52"));
+}
