@@ -19,6 +19,8 @@ use crate::select::{KernelTable, Marking, PackedRow, Ruling};
 
 /// A lookup that finds nothing near reads every row on its way, which for this many takes as long as the rest of it.
 const FEW_ROWS: usize = 48;
+/// Reading this many candidates counts as one more lookup.
+const FEW_CANDIDATES: usize = 32;
 /// Stands for any backend, and any value of a key, that the tables do not name.
 const ANOTHER: &str = "another";
 
@@ -316,9 +318,20 @@ impl<'a> Way<'a> {
         let spent = Cell::new(0);
         let mut spend = |split: &Split| {
             let is_near = |hit: &Option<Hit>| hit.is_some_and(|hit| hit.tier == Tier::Nearest);
-            spent.set(
-                spent.get() + 1 + usize::from(!split.hits.iter().all(is_near)) * rows / FEW_ROWS,
-            );
+            let others = usize::from(!split.hits.iter().all(is_near)) * rows / FEW_ROWS;
+            // Under a limit, a lookup reads all of a row's candidates.
+            let listed = |side: usize| {
+                Some(
+                    probe.routes[side]
+                        .sheet
+                        .row(split.hits[side]?.row)
+                        .candidates
+                        .len(),
+                )
+            };
+            let listed = (0..2).filter_map(listed).sum::<usize>() / FEW_CANDIDATES;
+            spent.set(spent.get() + 1 + others + listed);
+            spent.get() <= effort
         };
         let mut splits_at = |size: &[u64], under_limits: bool| {
             let mut all: Vec<(&str, Split)> = Vec::new();

@@ -166,12 +166,13 @@ impl<'a> Probe<'a> {
         }
     }
 
-    /// Every way in which the answers differ, each under the most ample means. `spend` sees each question.
+    /// Every way in which the answers differ, each under the most ample means. `spend` sees each question, and
+    /// says whether there may be more.
     pub fn splits(
         &self,
         devices: [Device; 2],
         size: &[u64],
-        spend: &mut dyn FnMut(&Split),
+        spend: &mut dyn FnMut(&Split) -> bool,
     ) -> Vec<Split> {
         let known = [0, 1].map(|side| {
             let allowed = devices[side].allowed_by(self.routes[side].sheet.backend());
@@ -195,10 +196,13 @@ impl<'a> Probe<'a> {
                 continue;
             }
             let split = self.ask(devices, size, stated);
-            spend(&split);
+            let may_go_on = spend(&split);
             if split.pair[0] != split.pair[1] && !found.iter().any(|known| known.covers(&split)) {
                 found.retain(|known| !split.covers(known));
                 found.push(split);
+            }
+            if !may_go_on {
+                break;
             }
             for which in (0..2).filter(|&which| split.needed.limits[which] > self.least[which]) {
                 let mut lower = stated;
