@@ -1,4 +1,4 @@
-//! From a table to a template context to files. `docs/templates.md` has the context.
+//! From a table to a template context to files. `docs/outputs.md` has the context.
 
 mod banner;
 mod context;

@@ -142,8 +142,8 @@ impl Templates {
             }
             _ => Error::new(error).in_file(folder.display()),
         };
-        located.of_kind(ErrorKind::Template).with_remedy(
-            "correct the template; it is Tera 2, with the context of docs/templates.md",
-        )
+        located
+            .of_kind(ErrorKind::Template)
+            .with_remedy("correct the template; it is Tera 2, with the context of docs/outputs.md")
     }
 }

@@ -1,4 +1,4 @@
-//! Times configurations in turns, and prints a file for `tunedb import`. `docs/build-script.md` has the method.
+//! Times configurations in turns, and prints a file for `tunedb import`. `docs/rust.md` has the method.
 
 use core::fmt::{Arguments, Debug};
 use core::hint::black_box;

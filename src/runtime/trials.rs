@@ -1,4 +1,4 @@
-//! Trials: the configurations that are most worth timing on a device. `docs/trials.md` has the method.
+//! Trials: the configurations that are most worth timing on a device. `docs/selection.md` has the method.
 
 use super::choice::{Choice, ChoiceOf, Kernel, Search};
 use super::clue::Rule;

@@ -98,7 +98,50 @@ fn the_readme_shows_what_really_happens() {
 
 #[test]
 fn the_manual_shows_what_really_happens() {
-    for page in ["docs/after-tuning.md", "docs/reviewing.md"] {
+    for page in ["docs/importing.md", "docs/reviewing.md", "docs/devices.md"] {
         run_transcripts(page);
     }
+}
+
+/// The anchor that GitHub gives a heading.
+fn anchor(heading: &str) -> String {
+    let text = heading.trim_start_matches('#').trim().to_lowercase();
+    text.replace(|c: char| !c.is_alphanumeric() && !" -_".contains(c), "")
+        .replace(' ', "-")
+}
+
+#[test]
+fn the_manuals_links_lead_somewhere() {
+    let manual = fs::read_dir(repo("docs")).unwrap();
+    let others = [
+        "README.md",
+        "CHANGELOG.md",
+        "examples/wgpu-matmul/README.md",
+    ];
+    let pages = manual
+        .map(|entry| entry.unwrap().path())
+        .chain(others.map(|page| repo(page).into()))
+        .filter(|path| path.extension().is_some_and(|end| end == "md"));
+    let mut broken = Vec::new();
+    for page in pages {
+        let text = fs::read_to_string(&page).unwrap();
+        let links = text.split("](").skip(1);
+        let links = links.filter_map(|rest| rest.split(')').next());
+        for link in links.filter(|link| !link.starts_with("https:")) {
+            let (file, wanted) = link.split_once('#').unwrap_or((link, ""));
+            let target = match file {
+                "" => page.clone(),
+                _ => page.with_file_name(file),
+            };
+            let has_anchor = || {
+                let text = fs::read_to_string(&target).unwrap();
+                let mut headings = text.lines().filter(|line| line.starts_with('#'));
+                headings.any(|heading| anchor(heading) == wanted)
+            };
+            if !target.exists() || !(wanted.is_empty() || has_anchor()) {
+                broken.push(format!("{}: {link}", page.display()));
+            }
+        }
+    }
+    assert_eq!(broken, [""; 0]);
 }

@@ -30,5 +30,5 @@ pub fn query(info: &wgpu::AdapterInfo) -> Query<'_> {
 fn the_manual_shows_this_code() {
     let source = include_str!("lib.rs");
     let function = &source[source.find("pub fn query").unwrap()..source.find("\n#[test]").unwrap()];
-    assert!(include_str!("../../../docs/device-queries.md").contains(function));
+    assert!(include_str!("../../../docs/devices.md").contains(function));
 }

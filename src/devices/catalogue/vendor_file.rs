@@ -1,4 +1,4 @@
-//! The built-in files, one for each vendor. Lists of text are patterns, as `docs/hardware.md` describes them.
+//! The built-in files, one for each vendor. Lists of text are patterns, as `docs/devices.md` describes them.
 
 use std::collections::BTreeMap;
 
