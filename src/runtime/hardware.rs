@@ -9,9 +9,9 @@ use super::places::{ARCHITECTURE, Device, Level, Places, VENDOR};
 use super::query::Query;
 
 /// Words before a chip's name or id in a note.
-const DRIVERS: &[u8] = b"radeonsi radv nvk aco 0x0000 0x";
+pub const DRIVERS: &[u8] = b"radeonsi radv nvk aco 0x0000 0x";
 /// Words before a product's model.
-const SERIES: &[u8] = b"geforce tesla grid radeon instinct";
+pub const SERIES: &[u8] = b"geforce tesla grid radeon instinct";
 
 /// Whether a rule is for devices of this vendor and type. Only a user's may also tell the vendor.
 fn applies(rule: &Rule, asked: &Folded) -> bool {

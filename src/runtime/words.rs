@@ -7,16 +7,26 @@ use super::key::Key;
 pub const CUT_NAME: usize = 50;
 
 /// Layers that put the name of the device that they run on in brackets.
-const WRAPPERS: &[u8] = b"angle$ zink vulkan# d3d12$ microsoftdirect3d12$ virgl$ virtiogpuvenus$";
+pub const WRAPPERS: &[u8] =
+    b"angle$ zink vulkan# d3d12$ microsoftdirect3d12$ virgl$ virtiogpuvenus$";
 /// Words before a product's name.
 pub const LEADING: &[u8] =
     b"nvidia amd ati intel qualcomm apple arm corporation advancedmicrodevicesinc mesadri \
     mesa turnip imaginationtechnologies anglemetalrenderer microsoftdirect3d12 d3d12";
 /// Any of these words makes a bracket a driver's note, and not a part of the name.
-const NOTES: &[u8] = b"radeonsi radv llvm drm aco nvk nvgpu panfrost 0x gt# dg1 dg2 bmg mtl lnl rpl arl adl. ptl. \
+pub const NOTES: &[u8] = b"radeonsi radv llvm drm aco nvk nvgpu panfrost 0x gt# dg1 dg2 bmg mtl lnl rpl arl adl. ptl. \
     wcl. nvl? ehl. jsl. glk. apl. bxt. aml. atsm. sg1. g1#g. g1#s. g1#c. g1#d. subzero mesa proprietary opensource driver";
 /// What follows a name or an architecture: AMD's feature flags, and ANGLE's API.
 pub const FLAGS: &[u8] = b"sramecc xnack direct3d#";
+
+/// PoCL's drivers, which put themselves before a processor's name.
+pub const POCL: [&str; 3] = ["pthread-", "cpu-", "basic-"];
+/// How a processor's own name starts, after any number.
+pub const MAKERS: [&str; 5] = ["amd ", "apple ", "intel ", "intel(", "th gen "];
+/// OpenGL's drivers end a name with one of these.
+pub const BUSES: [&str; 4] = ["/pci", "/agp", "/integrated", "/sse2"];
+/// Words that `(R)` follows.
+pub const REGISTERED: [&str; 5] = ["Intel", "Iris", "Xeon", "Pentium", "Celeron"];
 
 pub struct Name {
     pub product: Key,
@@ -38,10 +48,9 @@ fn without_target(text: &str) -> &str {
         let start = unnumbered.get(..maker.len());
         start.is_some_and(|start| start.eq_ignore_ascii_case(maker))
     };
-    let makers = ["amd ", "apple ", "intel ", "intel(", "th gen "];
     // A virtual machine's `AMD EPYC` names no model, and the compiler's name is then all that tells two apart.
     let has_model = rest.bytes().any(|byte| byte.is_ascii_digit());
-    if has_model && makers.iter().any(starts) {
+    if has_model && MAKERS.iter().any(starts) {
         rest
     } else {
         text
@@ -52,11 +61,11 @@ pub fn read_name(rules: &[Rule], name: &str) -> Name {
     let name = name.trim_ascii();
     let mut text = unwrapped(name);
     let wrapped = text.len() < name.len();
-    for driver in ["pthread-", "cpu-", "basic-"] {
+    for driver in POCL {
         text = text.strip_prefix(driver).unwrap_or(text);
     }
     text = without_target(text);
-    text = split_at_word(text, &["/pci", "/agp", "/integrated", "/sse2"]).0;
+    text = split_at_word(text, &BUSES).0;
     let (whole, mut note) = without_marks(text, if wrapped { b"([,)" } else { b"([" });
     let brand = whole
         .words()
@@ -126,11 +135,10 @@ fn add_unmarked(key: &mut Key, text: &str) {
         if at < start || !bytes[at - 1].is_ascii_lowercase() {
             continue;
         }
-        let brands = [&b"Intel"[..], b"Iris", b"Xeon", b"Pentium", b"Celeron"];
-        let branded = || brands.iter().any(|brand| bytes[..at].ends_with(brand));
+        let ends = |brand: &&str| bytes[..at].ends_with(brand.as_bytes());
         let length = match bytes[at..] {
             [b'T', b'M', ..] => 2,
-            [b'R', next, ..] if !next.is_ascii_lowercase() && branded() => 1,
+            [b'R', next, ..] if !next.is_ascii_lowercase() && REGISTERED.iter().any(ends) => 1,
             _ => continue,
         };
         key.add_letters(&text[start..at]);
