@@ -1,11 +1,12 @@
 //! The entry point for build scripts.
 
 use std::fs;
-use std::path::{Component, Path, PathBuf};
+use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
 use crate::database::Database;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
+use crate::escape;
 use crate::generate::render;
 use crate::generator::Generator;
 use crate::source::Source;
@@ -52,12 +53,7 @@ impl Builder {
 
     /// Keeps only these vendors' rows. Other devices get the global ones.
     pub fn vendors(mut self, vendors: impl IntoIterator<Item = impl AsRef<str>>) -> Self {
-        self.vendors = Some(
-            vendors
-                .into_iter()
-                .map(|name| name.as_ref().to_owned())
-                .collect(),
-        );
+        self.vendors = Some(vendors.into_iter().map(|own| own.as_ref().into()).collect());
         self
     }
 
@@ -96,11 +92,8 @@ impl Builder {
     /// global row, a template fails, or `OUT_DIR` is not set or cannot be written.
     pub fn generate(&self) -> Result<(), Error> {
         let templates = self.generator.templates()?;
-        for input in [&self.source.root]
-            .into_iter()
-            .chain(&templates.folder)
-            .filter(|_| self.rerun_if_changed)
-        {
+        let inputs = [&self.source.root].into_iter().chain(&templates.folder);
+        for input in inputs.filter(|_| self.rerun_if_changed) {
             println!("cargo:rerun-if-changed={}", input.display());
         }
         let mut table = Database::open(self.source.clone())?.select()?;
@@ -115,19 +108,16 @@ impl Builder {
             table.keep_vendors(vendors)?;
         }
         for gap in table.gaps() {
-            println!(
-                "cargo:warning={}, so it is left out",
-                crate::escape::comment(&gap)
-            );
+            println!("cargo:warning={}, so it is left out", escape::comment(&gap));
         }
-        let files = render(&table, &templates, true)?;
+        let mut how = self.generator.rendering();
+        how.inline = true;
+        let files = render(&table, &templates, how)?.files;
         if self.out_file.is_some() && files.len() != 1 {
-            let error = Error::new(format!(
-                "template `{}` makes {} files",
-                templates.name,
-                files.len()
-            ));
-            return Err(error.with_remedy("leave `out_file` out; the files keep their names"));
+            return refuse(
+                format!("template `{}` makes {} files", templates.name, files.len()),
+                "leave `out_file` out; the files keep their names",
+            );
         }
         for (name, text) in &files {
             let usual = Path::new(if name == "mod.rs" { "tunedb.rs" } else { name });
@@ -150,11 +140,10 @@ fn in_out_dir(file: &Path) -> Result<PathBuf> {
     };
     let out_dir = PathBuf::from(std::env::var_os("OUT_DIR").ok_or_else(unset)?);
     let path = out_dir.join(file);
-    if path.strip_prefix(&out_dir).is_ok_and(|inside| {
-        inside
-            .components()
-            .all(|piece| piece != Component::ParentDir)
-    }) {
+    if path
+        .strip_prefix(&out_dir)
+        .is_ok_and(|inside| inside.iter().all(|piece| piece != ".."))
+    {
         return Ok(path);
     }
     Err(Error::new("a build script may write only to OUT_DIR")

@@ -6,6 +6,11 @@ use std::{fmt, io};
 
 pub(crate) type Result<T, E = Error> = std::result::Result<T, E>;
 
+/// Fails with what went wrong, and what to do about it.
+pub(crate) fn refuse<T>(cause: impl fmt::Display, remedy: impl fmt::Display) -> Result<T> {
+    Err(Error::new(cause).with_remedy(remedy))
+}
+
 /// What went wrong, where, and what to do about it.
 ///
 /// `Debug` prints the same text as `Display`, so a build script that returns it reads well.

@@ -5,7 +5,7 @@ use std::path::{Path, PathBuf};
 
 use crate::answer::Request;
 use crate::error::Result;
-use crate::generate::{Templates, render_for, version};
+use crate::generate::{Rendering, Templates, render, version};
 use crate::registry::TEMPLATES;
 use crate::select::Table;
 
@@ -61,7 +61,14 @@ impl Generator {
     ///
     /// If a template is missing or fails, or a kernel has no answer in some precision.
     pub fn render(&self, table: &Table) -> Result<BTreeMap<String, String>> {
-        Ok(render_for(table, &self.templates()?, false, self.asked.as_ref(), None)?.files)
+        Ok(render(table, &self.templates()?, self.rendering())?.files)
+    }
+
+    pub(crate) fn rendering(&self) -> Rendering<'_> {
+        Rendering {
+            asked: self.asked.as_ref(),
+            ..Rendering::default()
+        }
     }
 
     pub(crate) fn templates(&self) -> Result<Templates> {

@@ -1,21 +1,22 @@
 //! Decides which outputs a database has and where they go, and writes them.
 
+use std::borrow::Cow;
 use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
-use crate::atomic;
 use crate::database::Database;
 use crate::error::{Error, Result};
-use crate::generate::{Destination, Plan, Rendered, Templates, render_for};
+use crate::generate::{Destination, Plan, Rendering, Templates, render};
 use crate::generator::Generator;
-use crate::model::Settings;
+use crate::model::{Output, Settings};
 use crate::naming::kernel_stem;
-use crate::project::{Project, Reach, resolve};
-use crate::registry::TEMPLATES;
+use crate::project::{self, Project, Reach, resolve};
+use crate::registry::{TEMPLATES, policy_names};
 use crate::select::Table;
 use crate::source::Source;
+use crate::{atomic, store};
 
 /// Where an output goes if nothing says.
 const USUAL_OUT: &str = "../generated";
@@ -43,21 +44,18 @@ pub struct Generated {
 impl Generated {
     pub(crate) fn of(table: &Table, plans: &[Plan]) -> Self {
         let shown = |path: &PathBuf| path.display().to_string();
-        Self {
-            written: plans.iter().flat_map(Plan::written).map(shown).collect(),
-            removed: plans
-                .iter()
-                .flat_map(|plan| &plan.remove)
-                .map(shown)
-                .collect(),
-            unchanged: plans.iter().map(|plan| plan.fresh).sum(),
-            written_by: plans
-                .iter()
-                .flat_map(|plan| plan.written_by.clone())
-                .collect(),
+        let mut all = Self {
             gaps: table.gaps(),
-            notes: plans.iter().flat_map(|plan| plan.notes.clone()).collect(),
+            ..Self::default()
+        };
+        for plan in plans {
+            all.written.extend(plan.written().map(shown));
+            all.removed.extend(plan.remove.iter().map(shown));
+            all.unchanged += plan.fresh;
+            all.written_by.extend(plan.written_by.clone());
+            all.notes.extend(plan.notes.clone());
         }
+        all
     }
 
     /// Whether nothing had to change.
@@ -119,18 +117,13 @@ impl Generator {
     /// If one of the files exists already, or cannot be written.
     pub fn copy_templates(&self, folder: impl AsRef<Path>) -> Result<usize> {
         let files = self.templates()?.files.into_iter();
-        let files: Vec<(PathBuf, String)> = files
-            .map(|(name, text)| (folder.as_ref().join(name), text))
-            .collect();
+        let files = Vec::from_iter(files.map(|(name, text)| (folder.as_ref().join(name), text)));
         if let Some((taken, _)) = files.iter().find(|(path, _)| path.exists()) {
             return Err(Error::new("the file exists already")
                 .in_file(taken.display())
                 .with_remedy("name another folder"));
         }
-        files
-            .iter()
-            .try_for_each(|(path, text)| atomic::write(path, text.as_bytes()))?;
-        Ok(files.len())
+        atomic::write_each(&files).map(|()| files.len())
     }
 
     fn run(
@@ -140,23 +133,40 @@ impl Generator {
     ) -> Result<Generated> {
         // The lock is held to the end, so that these files cannot overwrite those of a later edit.
         let folder = source.read()?;
-        let table = Database::read(&folder, source)?.select()?;
-        let plan = |(templates, out): &(Templates, Destination)| {
-            // The files that all kernels share must go on serving those that are there already.
-            let (contents, present) = (&table.contents, stems_in(&out.folder));
-            let is_there =
-                |name: &&String| contents.is_loaded(name) || present.contains(&kernel_stem(name));
-            let kernels: Vec<&String> = contents.kernels.keys().filter(is_there).collect();
-            let only = contents.only.as_ref();
-            if only.is_none_or(|only| only.len() == kernels.len()) {
-                return self.plan_one(&table, templates, out, None);
+        let (outline, faults) =
+            store::outline(&folder, source.kernels.as_deref(), &policy_names())?;
+        Error::check_all(faults)?;
+        let outputs = self.outputs(&source.root, &outline.settings)?;
+        let mut needs = Vec::new();
+        for (templates, out) in &outputs {
+            // A file that all kernels share must go on serving those that are there already.
+            let is_shared = outline.only.is_some() && templates.joins_kernels()?;
+            let names = project::entries(&out.folder).filter(|_| is_shared);
+            let stems = BTreeSet::from_iter(
+                names.filter_map(|name| Some(name.split('.').next()?.to_owned())),
+            );
+            let is_needed =
+                |name: &&String| outline.is_loaded(name) || stems.contains(&kernel_stem(name));
+            needs.push(BTreeSet::from_iter(
+                outline.kernels.keys().filter(is_needed),
+            ));
+        }
+        let mut wider = source.clone();
+        if let Some(kernels) = &mut wider.kernels {
+            kernels.extend(needs.iter().flatten().map(|&name| name.clone()));
+        }
+        let table = Database::read(&folder, &wider)?.select()?;
+        let mut plans = Vec::new();
+        for (output, needs) in outputs.iter().zip(needs) {
+            let mut own = Cow::Borrowed(&table);
+            if needs.len() < table.kernels.len() {
+                own.to_mut()
+                    .kernels
+                    .retain(|own| needs.contains(&own.kernel.name));
             }
-            let wider = Database::read(&folder, &source.clone().kernels(kernels))?.select()?;
-            self.plan_one(&wider, templates, out, only)
-        };
-        let outputs = self.outputs(&source.root, &table.contents.settings)?;
-        let mut plans = outputs.iter().map(plan).collect::<Result<Vec<_>>>()?;
-        apply(&mut plans, &table.contents.settings)?;
+            plans.push(self.plan_one(&own, output, outline.only.as_ref())?);
+        }
+        apply(&mut plans, &outline.settings)?;
         Ok(Generated::of(&table, &plans))
     }
 
@@ -165,7 +175,7 @@ impl Generator {
         let outputs = self.outputs(root, &table.contents.settings)?;
         let plans = outputs
             .iter()
-            .map(|(templates, out)| self.plan_one(table, templates, out, None));
+            .map(|output| self.plan_one(table, output, None));
         let plans = plans.collect::<Result<Vec<_>>>()?;
         self.heed_objections(&plans).map(|()| plans)
     }
@@ -179,19 +189,24 @@ impl Generator {
     fn plan_one(
         &self,
         table: &Table,
-        templates: &Templates,
-        out: &Destination,
+        (templates, out): &(Templates, Destination),
         only: Option<&BTreeSet<String>>,
     ) -> Result<Plan> {
-        let Rendered { files, notes } =
-            render_for(table, templates, false, self.asked.as_ref(), only)?;
-        let (files, advice) = out.place(templates, files);
+        let rendered = render(
+            table,
+            templates,
+            Rendering {
+                only,
+                ..self.rendering()
+            },
+        )?;
+        let (files, advice) = out.place(templates, rendered.files);
         let prune = table.contents.only.is_none() && self.asked.is_none();
         let mut plan = Plan::new(out, templates, files, prune)?;
         if plan.written().next().is_some() {
             plan.notes.extend(advice);
         }
-        plan.notes.extend(notes);
+        plan.notes.extend(rendered.notes);
         Ok(plan)
     }
 
@@ -199,42 +214,23 @@ impl Generator {
         let listed =
             |out: &str| Destination::listed(resolve(root, out), root)?.beside(root, settings);
         let named = |out: &PathBuf| Destination::named(out.clone(), root)?.beside(root, settings);
-        Ok(match (&self.template, &self.out) {
-            (None, None) if !settings.exported => {
-                let outputs = settings.outputs.iter();
-                outputs
-                    .map(|output| {
-                        Ok((
-                            listed_templates(root, &output.template)?,
-                            listed(&output.out)?,
-                        ))
-                    })
-                    .collect::<Result<_>>()?
+        let set = |output: &Output| listed_templates(root, &output.template);
+        match (&self.template, &self.out, settings.outputs.first()) {
+            (None, None, _) if !settings.exported => {
+                let output = |output: &Output| Ok((set(output)?, listed(&output.out)?));
+                settings.outputs.iter().map(output).collect()
             }
-            (None, Some(out)) if !settings.outputs.is_empty() => {
-                vec![(
-                    listed_templates(root, &settings.outputs[0].template)?,
-                    named(out)?,
-                )]
-            }
-            (_, out) => {
+            (None, Some(out), Some(first)) => Ok(vec![(set(first)?, named(out)?)]),
+            (_, out, _) => {
                 let templates = self.templates()?;
-                let own = settings.outputs.iter().find(|output| {
-                    Path::new(&output.template).file_name() == Some(templates.name.as_ref())
-                });
+                let is_own =
+                    |own: &&Output| Templates::name_of(own.template.as_ref()) == templates.name;
+                let own = settings.outputs.iter().find(is_own);
                 let usual = || listed(own.map_or(USUAL_OUT, |output| &output.out));
-                vec![(templates, out.as_ref().map_or_else(usual, named)?)]
+                Ok(vec![(templates, out.as_ref().map_or_else(usual, named)?)])
             }
-        })
+        }
     }
-}
-
-/// The names of a folder's entries, each up to its first dot.
-fn stems_in(folder: &Path) -> BTreeSet<String> {
-    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
-    let stem =
-        |entry: std::fs::DirEntry| Some(entry.file_name().to_str()?.split('.').next()?.to_owned());
-    entries.filter_map(stem).collect()
 }
 
 /// The set that `tunedb.toml` names: a built-in one, or a folder of the project.
@@ -242,16 +238,13 @@ fn listed_templates(root: &Path, name: &str) -> Result<Templates> {
     if TEMPLATES.iter().any(|set| set.name == name) {
         return Templates::load(Path::new(name), TEMPLATES);
     }
-    let (project, folder) = (
-        Project::around(root)?,
-        Path::new(".").join(resolve(root, name)),
-    );
+    let project = Project::around(root)?;
+    let folder = Path::new(".").join(resolve(root, name));
     if project.reach(&folder) != Reach::Inside {
-        return Err(Error::new(
-            "the template folder leads out of the project, into .git, or nowhere",
-        )
-        .in_file(folder.display())
-        .with_remedy("move it into the project, or name it with --template"));
+        let error =
+            Error::new("the template folder leads out of the project, into .git, or nowhere");
+        let remedy = "move it into the project, or name it with --template";
+        return Err(error.in_file(folder.display()).with_remedy(remedy));
     }
     Templates::from_folder(&folder, &project, TEMPLATES)
 }

@@ -1,6 +1,7 @@
 //! The folder that a database may reach. A checkout may be a stranger's, with paths and links that lead anywhere.
 
 use std::io;
+use std::io::ErrorKind::{NotADirectory, NotFound};
 use std::path::{Component, Path, PathBuf, Prefix};
 
 use crate::error::{Error, Result};
@@ -66,11 +67,10 @@ impl Project {
     /// Lets `folder/name` be read, unless a link below `folder` takes it out of the project.
     pub fn check_links(&self, folder: &Path, name: &str) -> Result<()> {
         match first_link(folder, name) {
-            Some(link) if self.reach(&folder.join(name)) != Reach::Inside => Err(Error::new(
+            Some(link) if self.reach(&folder.join(name)) != Reach::Inside => refuse_link(
+                &link,
                 "the link leads out of the project, into .git, or nowhere",
-            )
-            .in_file(link.display())
-            .with_remedy("delete the link, or replace it with a copy of what it stands for")),
+            ),
             _ => Ok(()),
         }
     }
@@ -78,13 +78,13 @@ impl Project {
 
 /// Lets `folder/name` be written, unless there is a link below `folder` on the way.
 pub fn refuse_links(folder: &Path, name: &str) -> Result<()> {
-    first_link(folder, name).map_or(Ok(()), |link| {
-        Err(
-            Error::new("tunedb writes here, and will not do so through a link")
-                .in_file(link.display())
-                .with_remedy("delete the link, or replace it with a copy of what it stands for"),
-        )
-    })
+    let cause = "tunedb writes here, and will not do so through a link";
+    first_link(folder, name).map_or(Ok(()), |link| refuse_link(&link, cause))
+}
+
+fn refuse_link(link: &Path, cause: &str) -> Result<()> {
+    let error = Error::new(cause).in_file(link.display());
+    Err(error.with_remedy("delete the link, or replace it with a copy of what it stands for"))
 }
 
 /// Whether a path passes through git's folder or a transaction's, in any spelling that Windows or macOS takes for it.
@@ -96,6 +96,21 @@ pub fn is_reserved(path: &Path) -> bool {
     })
 }
 
+/// The names in a folder; none if it cannot be listed.
+pub fn entries(folder: &Path) -> impl Iterator<Item = String> + use<> {
+    let entries = std::fs::read_dir(folder).into_iter().flatten().flatten();
+    entries.map(|entry| entry.file_name().display().to_string())
+}
+
+/// None if there is no such file or folder. `action` is for the message of any other error.
+pub fn unless_missing<T>(result: io::Result<T>, action: &str, path: &Path) -> Result<Option<T>> {
+    match result {
+        Ok(found) => Ok(Some(found)),
+        Err(error) if matches!(error.kind(), NotFound | NotADirectory) => Ok(None),
+        Err(error) => Err(Error::io(action, path, error)),
+    }
+}
+
 /// The part of `path` below `folder`, with `/` between its pieces.
 pub fn name_in(folder: &Path, path: &Path) -> String {
     let below = path.strip_prefix(folder).unwrap_or(path);
@@ -104,28 +119,17 @@ pub fn name_in(folder: &Path, path: &Path) -> String {
 
 /// The way from `folder` to `path`, if that is `folder` or below it once links are followed.
 pub fn below(folder: &Path, path: &Path) -> Option<PathBuf> {
-    Some(
-        real(path)
-            .ok()?
-            .strip_prefix(real(folder).ok()?)
-            .ok()?
-            .to_owned(),
-    )
+    let (folder, path) = (real(folder).ok()?, real(path).ok()?);
+    Some(path.strip_prefix(folder).ok()?.to_owned())
 }
 
 /// A path from `tunedb.toml`, without a needless `data/..`.
 pub fn resolve(root: &Path, path: &str) -> PathBuf {
-    match (
-        Path::new(path).strip_prefix(".."),
-        root.components().next_back(),
-    ) {
-        (Ok(rest), Some(Component::Normal(_))) if !root.is_symlink() => {
-            let joined = root.parent().unwrap_or(Path::new("")).join(rest);
-            if joined.as_os_str().is_empty() {
-                ".".into()
-            } else {
-                joined
-            }
+    match (Path::new(path).strip_prefix(".."), root.parent()) {
+        (Ok(rest), Some(above)) if root.file_name().is_some() && !root.is_symlink() => {
+            Some(above.join(rest))
+                .filter(|path| path != "")
+                .unwrap_or(".".into())
         }
         _ => root.join(path),
     }
@@ -159,11 +163,11 @@ fn real(path: &Path) -> io::Result<PathBuf> {
     let path = std::path::absolute(Path::new(".").join(path))?;
     let mut above = path.ancestors();
     let existing = above.find(|above| above.symlink_metadata().is_ok());
-    let existing = existing.ok_or(io::ErrorKind::NotFound)?;
+    let existing = existing.ok_or(NotFound)?;
     let rest = path.components().skip(existing.components().count());
     // Making the folders of `missing/../other` would make `missing` too, wherever that is.
     if rest.clone().any(|piece| piece == Component::ParentDir) {
-        return Err(io::ErrorKind::NotFound.into());
+        return Err(NotFound.into());
     }
     let mut real = existing.canonicalize()?;
     real.extend(rest);

@@ -156,7 +156,7 @@ fn run(job: &ClblastScript) -> Result<ClblastLog> {
     let plan = Plan::new(
         &Destination::named(folder.clone(), &job.root.join("scripts"))?,
         &templates,
-        render(&table, &templates, false)?,
+        render(&table, &templates, Default::default())?.files,
         false,
     )?;
     Error::check_all(plan.objections.clone())?;

@@ -4,6 +4,7 @@ use std::sync::OnceLock;
 
 use super::rust::RUNTIME;
 use super::sets::BuiltIn;
+use super::templates::Templates;
 use crate::escape;
 use crate::hash::StableHash;
 
@@ -24,8 +25,15 @@ pub fn mark(templates: &str, path: &str) -> String {
     )
 }
 
-pub fn line(mark: &str, sets: &[BuiltIn]) -> String {
-    [mark, VERSION, version(sets), ADVICE].concat()
+pub fn line(templates: &Templates, path: &str) -> String {
+    let mark = mark(&templates.name, path);
+    [&mark, VERSION, version(templates.built_in), ADVICE].concat()
+}
+
+/// The set that wrote the file at `path`, by its banner.
+pub fn set<'a>(head: &'a str, path: &str) -> Option<&'a str> {
+    let (_, rest) = head.split_once(&format!("{MARK} ("))?;
+    Some(rest.split_once(&format!(": {})", escape::comment(path)))?.0)
 }
 
 /// The release, and a hash of the text that it copies: builds from git share a release's number.

@@ -3,6 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet, HashSet};
 
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::banner;
 use super::entries::Entry;
@@ -10,9 +11,9 @@ use super::job::{Job, Share};
 use super::rust;
 use super::templates::Templates;
 use crate::answer::{Params, RowRef};
-use crate::devices::{Level, PlaceId};
+use crate::devices::{Level, Place, PlaceId};
 use crate::error::{Error, Result};
-use crate::model::Value;
+use crate::model::{Parameter, Value};
 use crate::naming;
 use crate::select::{KernelTable, Origin, Table};
 
@@ -35,26 +36,9 @@ struct Named<T> {
 }
 
 #[derive(Serialize)]
-struct ParameterView<'a> {
-    name: &'a str,
-    r#type: &'a str,
-    optional: bool,
-}
-
-#[derive(Serialize)]
-struct KernelView<'a> {
-    name: &'a str,
-    module: String,
-    parameters: Vec<ParameterView<'a>>,
-    axes: &'a [String],
-    keys: Vec<&'a String>,
-    precisions: Vec<&'a str>,
-}
-
-#[derive(Serialize)]
 struct RowView<'a> {
     kernel: &'a str,
-    precision: &'a str,
+    precision: String,
     level: Level,
     r#type: &'a str,
     vendor: &'a str,
@@ -67,17 +51,6 @@ struct RowView<'a> {
     params: Vec<Named<Value>>,
     values: Params,
     runners_up: Vec<Vec<Named<Value>>>,
-}
-
-#[derive(Serialize)]
-struct DeviceView<'a> {
-    name: &'a str,
-    vendor: &'a str,
-    r#type: &'a str,
-    architecture: &'a str,
-    backend: &'a str,
-    kernels: Vec<&'a str>,
-    precisions: Vec<&'a str>,
 }
 
 fn value(view: &impl Serialize) -> Result<tera::Value> {
@@ -110,9 +83,7 @@ impl<'a> Variables<'a> {
             rust: rust::Names::new(table),
 
             inline,
-            listed: value(&Vec::from_iter(
-                kernels.iter().map(|kernel| kernel_view(kernel)),
-            )),
+            listed: value(&Vec::from_iter(kernels.iter().copied().map(kernel_view))),
         }
     }
 
@@ -125,12 +96,7 @@ impl<'a> Variables<'a> {
         read: &HashSet<&str>,
         modules: &BTreeMap<String, String>,
     ) -> Result<tera::Context> {
-        let Self {
-            table,
-            kernels,
-            templates,
-            ..
-        } = *self;
+        let (table, kernels, templates) = (self.table, self.kernels, self.templates);
         let mut context = tera::Context::new();
         for name in BTreeSet::from_iter(ALWAYS.into_iter().chain(read.iter().copied())) {
             if let Some(value) = job.share.as_ref().and_then(|share| of_share(name, share)) {
@@ -141,10 +107,7 @@ impl<'a> Variables<'a> {
                 ("version", ..) => value(&VERSION),
                 ("policy", ..) => value(&table.policy.name()),
                 ("notice", ..) => value(&table.contents.settings.notice),
-                ("banner", ..) => value(&banner::line(
-                    &banner::mark(&templates.name, &job.path),
-                    templates.built_in,
-                )),
+                ("banner", ..) => value(&banner::line(templates, &job.path)),
                 ("path", ..) => value(&job.path),
                 ("text", ..) if job.text.is_some() => value(&job.text),
                 ("kernels", ..) => self.listed.clone(),
@@ -157,9 +120,11 @@ impl<'a> Variables<'a> {
                     let rows = rows.filter(|row| {
                         precision.is_none_or(|precision| precision == row.sheet.precision)
                     });
-                    value(&Vec::from_iter(rows.map(row_view)))
+                    value(&Vec::from_iter(rows.map(|row| row_view(row.into()))))
                 }
-                ("rust", Some(kernel), _) => rust::module(table, &self.rust, kernel, self.inline),
+                ("rust", Some(kernel), _) => {
+                    value(&rust::module(table, &self.rust, kernel, self.inline)?)
+                }
                 ("rust", None, _) => value(&rust::root(table, &self.rust, kernels, modules)),
                 (name, kernel, precision) => {
                     let set = templates
@@ -186,74 +151,39 @@ fn of_share(name: &str, share: &Share<'_>) -> Option<Result<tera::Value>> {
         "size" => value(&share.subject.size),
         "key" => value(&share.subject.key),
         "precisions" => value(&share.precisions),
-        "rows" => value(&Vec::from_iter(share.entries.iter().map(entry_view))),
+        "rows" => value(&Vec::from_iter(share.entries.iter().cloned().map(row_view))),
         _ => return None,
     })
 }
 
-fn entry_view<'a>(entry: &'a Entry<'_>) -> RowView<'a> {
-    let kernel = entry.row.kernel();
-    RowView {
-        precision: &entry.precision,
-        size: named(kernel.axes.iter().zip(entry.size.iter().copied())),
-        keys: named(kernel.keys.keys().zip(entry.keys.iter().cloned())),
-        params: named(
-            entry
-                .params
-                .iter()
-                .map(|(name, value)| (name, value.clone())),
-        ),
-        values: entry.params.clone(),
-        ..row_view(entry.row)
-    }
-}
-
-fn kernel_view(table: &KernelTable) -> KernelView<'_> {
+fn kernel_view(table: &KernelTable) -> Json {
     let kernel = &table.kernel;
-    KernelView {
-        name: &kernel.name,
-        module: naming::kernel_stem(&kernel.name),
-        parameters: kernel
-            .parameters
-            .iter()
-            .map(|p| ParameterView {
-                name: &p.name,
-                r#type: p.kind.name(),
-                optional: p.optional,
-            })
-            .collect(),
-        axes: &kernel.axes,
-        keys: kernel.keys.keys().collect(),
-        precisions: table
-            .by_precision()
-            .map(|sheets| sheets[0].precision.as_str())
-            .collect(),
-    }
+    let parameter =
+        |p: &Parameter| json!({ "name": p.name, "type": p.kind.name(), "optional": p.optional });
+    json!({
+        "name": kernel.name,
+        "module": naming::kernel_stem(&kernel.name),
+        "parameters": Vec::from_iter(kernel.parameters.iter().map(parameter)),
+        "axes": kernel.axes,
+        "keys": Vec::from_iter(kernel.keys.keys()),
+        "precisions": Vec::from_iter(table.by_precision().map(|sheets| &sheets[0].precision)),
+    })
 }
 
-fn named<N: Into<String>, T>(entries: impl IntoIterator<Item = (N, T)>) -> Vec<Named<T>> {
-    entries
-        .into_iter()
-        .map(|(name, value)| Named {
-            name: name.into(),
-            value,
-        })
-        .collect()
+fn named<N: Into<String>, T>(entries: impl Iterator<Item = (N, T)>) -> Vec<Named<T>> {
+    Vec::from_iter(entries.map(|(name, value)| Named {
+        name: name.into(),
+        value,
+    }))
 }
 
-fn row_view(row: RowRef<'_>) -> RowView<'_> {
-    let (place, location) = (row.place(), row.location());
-    let params = |rank: usize| {
-        named(
-            RowRef { rank, ..row }
-                .params()
-                .iter()
-                .map(|(name, value)| (name, value.clone())),
-        )
-    };
+fn row_view(entry: Entry<'_>) -> RowView<'_> {
+    let (row, kernel, place) = (entry.row, entry.row.kernel(), entry.row.place());
+    let listed = |params: &Params| named(params.iter().map(|(name, value)| (name, value.clone())));
+    let runners_up = (row.rank + 1..row.row.candidates.len()).map(|rank| RowRef { rank, ..row });
     RowView {
-        kernel: &row.kernel().name,
-        precision: &row.sheet.precision,
+        kernel: &kernel.name,
+        precision: entry.precision,
         level: place.level,
         r#type: &place.label.kind,
         vendor: &place.label.vendor,
@@ -261,43 +191,37 @@ fn row_view(row: RowRef<'_>) -> RowView<'_> {
         device: &place.label.name,
         backend: &place.backend,
         origin: row.row.origin,
-        size: named(location.size),
-        keys: named(location.keys),
-        params: params(row.rank),
-        values: row.params(),
-        runners_up: (row.rank + 1..row.row.candidates.len())
-            .map(params)
-            .collect(),
+        size: named(kernel.axes.iter().zip(entry.size)),
+        keys: named(kernel.keys.keys().zip(entry.keys)),
+        params: listed(&entry.params),
+        values: entry.params,
+        runners_up: runners_up.map(|row| listed(&row.params())).collect(),
     }
 }
 
-fn devices<'a>(table: &'a Table, kernels: &[&'a KernelTable]) -> Vec<DeviceView<'a>> {
-    let mut tuned: BTreeMap<PlaceId, (BTreeSet<&str>, BTreeSet<&str>)> = BTreeMap::new();
-    for kernel in kernels {
-        for sheet in &kernel.sheets {
-            for row in sheet.rows.iter().filter(|row| table.is_tuned(row)) {
-                let (kernels, precisions) = tuned.entry(row.place).or_default();
-                kernels.insert(&kernel.kernel.name);
-                precisions.insert(&sheet.measured);
-            }
-        }
+fn devices(table: &Table, kernels: &[&KernelTable]) -> Vec<Json> {
+    let mut tuned: BTreeMap<PlaceId, [BTreeSet<&String>; 2]> = BTreeMap::new();
+    let rows = kernels.iter().flat_map(|kernel| table.rows_of(kernel));
+    for row in rows.filter(|row| table.is_tuned(row.row)) {
+        let [kernels, precisions] = tuned.entry(row.row.place).or_default();
+        kernels.insert(&row.kernel().name);
+        precisions.insert(&row.sheet.measured);
     }
-    let view = |(place, (kernels, precisions)): (PlaceId, (BTreeSet<&'a str>, BTreeSet<&str>))| {
-        let place = table.directory.get(place);
-        DeviceView {
-            name: &place.label.name,
-            vendor: &place.label.vendor,
-            r#type: &place.label.kind,
-            architecture: &place.label.architecture,
-            backend: &place.backend,
-            kernels: kernels.into_iter().collect(),
-            precisions: table
-                .precisions
-                .iter()
-                .map(String::as_str)
-                .filter(|name| precisions.contains(name))
-                .collect(),
-        }
+    let view = |(place, [kernels, precisions]): (PlaceId, [BTreeSet<&String>; 2])| {
+        let Place { label, backend, .. } = table.directory.get(place);
+        let precisions = table
+            .precisions
+            .iter()
+            .filter(|name| precisions.contains(name));
+        json!({
+            "name": label.name,
+            "vendor": label.vendor,
+            "type": label.kind,
+            "architecture": label.architecture,
+            "backend": backend,
+            "kernels": kernels,
+            "precisions": Vec::from_iter(precisions),
+        })
     };
     tuned.into_iter().map(view).collect()
 }

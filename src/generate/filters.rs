@@ -25,35 +25,21 @@ fn literal(
         _ if value.is_number() => value.to_string(),
         _ if value.is_none() => none.to_owned(),
         _ => {
-            return Err(tera::Error::message(format!(
-                "a literal needs a single value, not {}",
-                value.name()
-            )));
+            let cause = format!("a literal needs a single value, not {}", value.name());
+            return Err(tera::Error::message(cause));
         }
     })
 }
 
 fn json(value: &Value) -> TeraResult<String> {
     if let Some(items) = value.as_array() {
-        return Ok(format!(
-            "[{}]",
-            items
-                .iter()
-                .map(json)
-                .collect::<TeraResult<Vec<_>>>()?
-                .join(", ")
-        ));
+        let items = items.iter().map(json).collect::<TeraResult<Vec<_>>>()?;
+        return Ok(format!("[{}]", items.join(", ")));
     }
     let Some(map) = value.as_map() else {
         return literal(value, escape::json_string, "null", ["false", "true"]);
     };
-    let member = |(key, value)| {
-        Ok(format!(
-            "{}: {}",
-            escape::json_string(&format!("{key}")),
-            json(value)?
-        ))
-    };
+    let member = |(key, value)| Ok(escape::json_string(&format!("{key}")) + ": " + &json(value)?);
     let mut members = map.iter().map(member).collect::<TeraResult<Vec<_>>>()?;
     // Tera's maps have no order.
     members.sort();

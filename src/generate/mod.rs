@@ -18,7 +18,7 @@ mod split;
 mod templates;
 
 pub(crate) use banner::version;
-pub use render::{Rendered, render, render_for};
+pub use render::{Rendering, render};
 #[cfg(feature = "review")]
 pub use rust::constants;
 pub(crate) use sets::{BuiltIn, File, Home, Loader, MARKDOWN, RUST, RUST_MATCH, embedded};

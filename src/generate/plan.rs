@@ -2,17 +2,21 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-use std::io::Read;
+
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;
 
-use super::banner::{self, HEAD_BYTES, head, mark};
+use super::banner::{self, head, mark};
 use super::destination::Destination;
-use super::ledger::{self, Entries, Ledger};
+use super::ledger::{self, Author, Entries, Ledger};
+use super::sets::BuiltIn;
 use super::templates::Templates;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::{atomic, escape, project};
+
+/// How far below a folder the files of an output's former set are looked for.
+const FORMER_DEPTH: usize = 4;
 
 /// The differences between a folder and what it should hold.
 #[derive(Default)]
@@ -31,15 +35,8 @@ pub struct Plan {
     unfinished: Vec<PathBuf>,
     /// The list of unmarked files: its path, its text while both the old and the new files may exist, and its last text.
     ledger: Option<(PathBuf, String, String)>,
-}
-
-/// Who last wrote a file.
-#[derive(Clone, Copy, PartialEq)]
-enum Author {
-    Tunedb,
-    /// Somebody who edited what tunedb wrote.
-    Editor,
-    Stranger,
+    /// The file that shields a set in the folder of another's output.
+    shield: Option<(PathBuf, &'static str)>,
 }
 
 impl Plan {
@@ -50,32 +47,36 @@ impl Plan {
         files: BTreeMap<String, String>,
         prune: bool,
     ) -> Result<Self> {
-        let ledger = Ledger::read(destination, &templates.name)?;
-        let folder = &destination.folder;
-        let author_of = |name: &str| match own_text(folder, name, templates, &ledger) {
-            Some(text) => author(name, &text, &ledger),
-            None => Author::Stranger,
-        };
+        let (folder, list) = (&destination.folder, ledger::list_name(&templates.name));
+        let mut ledger = Ledger::read(destination, &templates.name)?;
         // Before the walk, which could otherwise be sent through the whole disk.
-        let beside = fs::read_dir(folder).into_iter().flatten().flatten();
-        let beside = beside.filter_map(|entry| entry.file_name().into_string().ok());
-        let names = || files.keys().chain(ledger.entries.keys());
-        let likely = names().cloned().chain(beside);
-        destination.check_consent(likely.filter(|name| author_of(name) == Author::Tunedb))?;
+        let names = Vec::from_iter(files.keys().chain(ledger.entries.keys()).cloned());
+        let likely = names.iter().cloned().chain(project::entries(folder));
+        let mut own = likely
+            .filter(|name| ledger.author(name) == Author::Tunedb)
+            .peekable();
+        // An output whose folder has none of its set's files may have had another set until now.
+        let is_switched = own.peek().is_none() && prune && destination.lists(&list);
+        destination.check_consent(own)?;
 
-        let mut plan = Self::default();
-        let patterns = templates.outputs().map(|(_, pattern)| pattern);
+        let mut plan = Self {
+            shield: destination.shield(&list),
+            ..Self::default()
+        };
+        let patterns = templates.outputs().map(|(_, pattern)| pattern.0);
         let depths = patterns
-            .chain(names().map(String::as_str))
+            .chain(names.iter().map(String::as_str))
             .map(|name| name.split('/').count());
-        let present = plan.survey(folder, depths.max().unwrap_or(1));
+        let depth = depths.chain(is_switched.then_some(FORMER_DEPTH)).max();
+        let present = plan.survey(folder, depth.unwrap_or(1));
+        let lists = ledger.inherit(if is_switched { &present } else { &[] })?;
         let mut entries = ledger.entries.clone();
         entries.retain(|name, _| !prune && !files.contains_key(name));
         for name in present
             .iter()
             .filter(|name| prune && !files.contains_key(*name))
         {
-            match author_of(name) {
+            match ledger.author(name) {
                 Author::Tunedb => plan.remove.push(folder.join(name)),
                 Author::Editor => plan.notes.push(format!(
                     "{} is no longer generated, and stays because it was edited",
@@ -84,6 +85,8 @@ impl Plan {
                 Author::Stranger => {}
             }
         }
+        plan.remove
+            .extend(lists.iter().map(|name| folder.join(name)));
 
         let (version, mut restamp) = (banner::version(templates.built_in), Vec::new());
         for (name, text) in files {
@@ -92,12 +95,10 @@ impl Plan {
             if !head(&text).contains(&mark) {
                 entries.insert(name.clone(), [ledger::hash(&text)].into());
             }
-            let old = match fs::read(&path) {
-                Err(error) if error.kind() == std::io::ErrorKind::NotFound => {
-                    plan.write.push((path, text));
-                    continue;
-                }
-                old => old.map_err(|error| Error::io("read the file", &path, error))?,
+            let Some(old) = project::unless_missing(fs::read(&path), "read the file", &path)?
+            else {
+                plan.write.push((path, text));
+                continue;
             };
             let old = String::from_utf8_lossy(&old);
             // git may have checked the file out with CRLF.
@@ -117,29 +118,21 @@ impl Plan {
                     continue;
                 }
             }
-            let mut sets = templates.built_in.iter();
-            let objection = match author(&name, &old, &ledger) {
-                Author::Tunedb => None,
-                Author::Editor => Some((
+
+            let may_replace = |set: &BuiltIn| (set.may_replace)(head(&old), &templates.name);
+            let objection = match ledger.author_of(&name, &old) {
+                Author::Editor => refuse(
                     "the file was edited after tunedb wrote it",
                     "to keep the change, import the file, pin the row or change the template; `tunedb generate --force` overwrites it",
-                )),
-                Author::Stranger
-                    if sets.any(|set| (set.may_replace)(head(&old), &templates.name)) =>
-                {
-                    None
-                }
-                Author::Stranger => Some((
+                ),
+                Author::Stranger if !templates.built_in.iter().any(may_replace) => refuse(
                     "tunedb did not write this file, and will not replace it",
                     "delete it, or choose another output folder; `tunedb generate --force` overwrites it",
-                )),
+                ),
+                _ => Ok(()),
             };
-            let located = |(cause, remedy)| {
-                Error::new(cause)
-                    .in_file(path.display())
-                    .with_remedy(remedy)
-            };
-            plan.objections.extend(objection.map(located));
+            plan.objections
+                .extend(objection.err().map(|error| error.in_file(path.display())));
             plan.write.push((path, text));
         }
         // Two people with different versions must not rewrite each other's files for the banner alone.
@@ -148,47 +141,41 @@ impl Plan {
         } else {
             plan.write.extend(restamp);
         }
-        plan.update(&ledger, &entries);
+        plan.update(folder.join(list), &ledger, &entries);
         Ok(plan)
     }
 
     /// The names of the folder's files. Notes the unfinished ones on the way.
     fn survey(&mut self, folder: &Path, depth: usize) -> Vec<String> {
         // The walk follows no link below the folder.
-        let entries = WalkDir::new(folder)
-            .max_depth(depth)
-            .sort_by_file_name()
-            .into_iter();
-        let paths = entries
+        let walk = WalkDir::new(folder).max_depth(depth).sort_by_file_name();
+        let paths = walk
+            .into_iter()
             .filter_entry(|entry| !project::is_reserved(entry.file_name().as_ref()))
             .flatten()
             .filter(|entry| entry.file_type().is_file())
             .map(walkdir::DirEntry::into_path);
         let whole: Vec<PathBuf>;
         (self.unfinished, whole) = paths.partition(|path| atomic::is_unfinished(path));
-        whole
-            .iter()
-            .map(|path| project::name_in(folder, path))
-            .collect()
+        Vec::from_iter(whole.iter().map(|path| project::name_in(folder, path)))
     }
 
-    /// Makes the list say `entries`.
-    fn update(&mut self, ledger: &Ledger<'_>, entries: &Entries) {
+    /// Makes the list at `path` say `entries`.
+    fn update(&mut self, path: PathBuf, ledger: &Ledger<'_>, entries: &Entries) {
         // A list with hashes of the older kind is not out of date for that alone.
         let is_settled = self.write.is_empty()
             && entries.keys().eq(ledger.entries.keys())
-            && entries.keys().all(|name| {
-                let text = fs::read_to_string(ledger.path.with_file_name(name));
-                text.is_ok_and(|text| ledger.vouches_for(name, &text))
-            });
+            && entries
+                .keys()
+                .all(|name| ledger.author(name) == Author::Tunedb);
         if ledger.is_tidy && (*entries == ledger.entries || is_settled) {
             return;
         }
         if entries.is_empty() {
-            return self.remove.push(ledger.path.clone());
+            return self.remove.extend(path.exists().then_some(path));
         }
         let interim = ledger::text(&[entries, &ledger.entries]);
-        self.ledger = Some((ledger.path.clone(), interim, ledger::text(&[entries])));
+        self.ledger = Some((path, interim, ledger::text(&[entries])));
     }
 
     /// The files that are missing or out of date.
@@ -198,9 +185,12 @@ impl Plan {
     }
 
     pub fn apply(&self) -> Result<()> {
-        self.unfinished
-            .iter()
-            .for_each(|path| _ = fs::remove_file(path));
+        for path in &self.unfinished {
+            _ = fs::remove_file(path);
+        }
+        if let Some((path, text)) = &self.shield {
+            atomic::write(path, text.as_bytes())?;
+        }
         if let Some((path, interim, _)) = &self.ledger {
             atomic::write(path, interim.as_bytes())?;
         }
@@ -213,51 +203,9 @@ impl Plan {
             atomic::write(path, text.as_bytes())?;
         }
         // This fails, as it should, for a folder that still holds something.
-        self.remove
-            .iter()
-            .filter_map(|path| path.parent())
-            .for_each(|folder| _ = fs::remove_dir(folder));
+        for folder in self.remove.iter().filter_map(|path| path.parent()) {
+            _ = fs::remove_dir(folder);
+        }
         Ok(())
     }
-}
-
-fn author(name: &str, text: &str, ledger: &Ledger<'_>) -> Author {
-    let is_marked = banner::is_marked(text);
-    if ledger.vouches_for(name, text)
-        || is_marked && (!banner::is_edited(text) || banner::has_conflict(text))
-    {
-        Author::Tunedb
-    } else if is_marked || ledger.entries.contains_key(name) {
-        Author::Editor
-    } else {
-        Author::Stranger
-    }
-}
-
-/// A file's text, if its banner or the list says that this set wrote it.
-fn own_text(
-    folder: &Path,
-    name: &str,
-    templates: &Templates,
-    ledger: &Ledger<'_>,
-) -> Option<String> {
-    let path = folder.join(name);
-    // Reading a pipe, or past the stated length of one of the system's files, may never end.
-    let length = path
-        .symlink_metadata()
-        .ok()
-        .filter(|file| file.is_file())?
-        .len();
-    let read = |length: u64| {
-        let mut bytes = Vec::new();
-        fs::File::open(&path)
-            .ok()?
-            .take(length)
-            .read_to_end(&mut bytes)
-            .ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
-    };
-    let is_own = ledger.entries.contains_key(name)
-        || read(length.min(HEAD_BYTES as u64))?.contains(&mark(&templates.name, name));
-    is_own.then(|| read(length))?
 }

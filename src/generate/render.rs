@@ -6,15 +6,23 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::banner::{mark, seal};
 use super::context::Variables;
 use super::job::{Job, check_paths, jobs};
-use super::split::Pattern;
-use super::templates::Templates;
-use crate::answer::Request;
-use crate::error::{Error, Result};
-use crate::parallel;
-use crate::select::{KernelTable, Table};
 
-/// If a set has this template, it gives each file's path. Where it gives nothing, the file is not made.
-const PATH: &str = "_{path}.tera";
+use super::templates::{PATH, Templates};
+use crate::answer::Request;
+use crate::error::{Error, Result, refuse};
+use crate::parallel;
+use crate::select::Table;
+
+/// Which files are made, and in which form. By default, all as they are committed.
+#[derive(Clone, Copy, Default)]
+pub struct Rendering<'a> {
+    /// Puts the Rust modules inside `mod.rs`.
+    pub inline: bool,
+    /// The files that go by device are made for this device alone, tuned or not.
+    pub asked: Option<&'a Request>,
+    /// The files that go by kernel are made for these kernels alone.
+    pub only: Option<&'a BTreeSet<String>>,
+}
 
 pub struct Rendered {
     /// Each file's text, by its path in the output folder.
@@ -23,52 +31,30 @@ pub struct Rendered {
     pub notes: Vec<String>,
 }
 
-/// Each file's text, by its path in the output folder. Kernels with a [gap](KernelTable::gap) are left out.
-///
-/// `inline` puts the Rust modules inside `mod.rs`.
-pub fn render(
-    table: &Table,
-    templates: &Templates,
-    inline: bool,
-) -> Result<BTreeMap<String, String>> {
-    Ok(render_for(table, templates, inline, None, None)?.files)
-}
-
-/// Like [`render`]. With `asked`, the files that go by device are made for that device alone, tuned or not.
-/// With `only`, so are the files that go by kernel for those kernels alone.
-pub fn render_for(
-    table: &Table,
-    templates: &Templates,
-    inline: bool,
-    asked: Option<&Request>,
-    only: Option<&BTreeSet<String>>,
-) -> Result<Rendered> {
+/// Kernels with a [gap](crate::select::KernelTable::gap) are left out.
+pub fn render(table: &Table, templates: &Templates, how: Rendering<'_>) -> Result<Rendered> {
+    let (
+        Rendering {
+            inline,
+            asked,
+            only,
+        },
+        set,
+    ) = (how, &templates.name);
     if asked.is_some_and(|asked| asked.scope.device.name.is_empty()) {
-        return Err(
-            Error::new("the device has no name for its files").with_remedy("pass --device NAME")
-        );
+        return refuse("the device has no name for its files", "pass --device NAME");
     }
-    if asked.is_some()
-        && !templates.outputs().any(|(_, pattern)| {
-            Pattern(pattern).is_by_device() || templates.loader_in(pattern).is_some()
-        })
-    {
-        return Err(Error::new(format!(
-            "the templates `{}` serve every device at once",
-            templates.name
-        ))
-        .with_remedy(
+    let is_by_device = |(_, name)| templates.loader_in(name).is_some() || name.is_by_device();
+    if asked.is_some() && !templates.outputs().any(is_by_device) {
+        return refuse(
+            format!("the templates `{set}` serve every device at once"),
             "leave out --device, or pass a --template whose files go by device, such as vllm",
-        ));
+        );
     }
     table.require_answers()?;
     let table = &*table.with_trials()?;
     let tera = templates.compile()?;
-    let kernels: Vec<&KernelTable> = table
-        .kernels
-        .iter()
-        .filter(|kernel| kernel.gap().is_none())
-        .collect();
+    let kernels = Vec::from_iter(table.kernels.iter().filter(|own| own.gap().is_none()));
     let variables = Variables::new(table, &kernels, templates, inline);
     let text = |template: &str, job: &Job<'_>, modules: &BTreeMap<String, String>| {
         let read = templates.variables(&tera, template)?;
@@ -80,7 +66,7 @@ pub fn render_for(
         let mut text = text(job.template, job, modules)?;
         // Nobody edits what a build script writes.
         if !inline {
-            text = seal(text, &mark(&templates.name, &job.path));
+            text = seal(text, &mark(set, &job.path));
         }
         Ok::<_, Error>((job.path.clone(), text))
     };
@@ -99,8 +85,10 @@ pub fn render_for(
     }
     check_paths(&jobs)?;
     if asked.is_some() && jobs.is_empty() {
-        return Err(Error::new(format!("the templates `{}` make no file for this device", templates.name))
-            .with_remedy("check that a kernel has the axes that they and the flags name, that some device was tuned for those keys in that precision, and that something fits the limits"));
+        return refuse(
+            format!("the templates `{set}` make no file for this device"),
+            "check that a kernel has the axes that they and the flags name, that some device was tuned for those keys in that precision, and that something fits the limits",
+        );
     }
     let mut counts: BTreeMap<&String, usize> = BTreeMap::new();
     for note in jobs.iter().flat_map(|job| &job.notes) {
@@ -111,18 +99,13 @@ pub fn render_for(
     let (roots, jobs): (Vec<_>, Vec<_>) = jobs
         .into_iter()
         .partition(|job| inline && job.path == "mod.rs");
-    let (mut files, mut errors) = (BTreeMap::new(), Vec::<Error>::new());
+    let (mut files, mut errors) = (BTreeMap::new(), Vec::new());
     for result in parallel::map(&jobs, |job| render(job, &BTreeMap::new())) {
-        match result {
-            Ok((path, text)) => _ = files.insert(path, text),
-            // One fault shows in each file that is made from its kernel or its template.
-            Err(error)
-                if errors
-                    .iter()
-                    .any(|known| (known.file(), known.line()) == (error.file(), error.line())) => {}
-            Err(error) => errors.push(error),
-        }
+        files.extend(result.map_err(|error| errors.push(error)));
     }
+    // One fault shows in each file that is made from its kernel or its template.
+    let mut seen = BTreeSet::new();
+    errors.retain(|error| seen.insert((error.file().map(ToOwned::to_owned), error.line())));
     Error::check_all(errors)?;
     for root in roots {
         let modules = files

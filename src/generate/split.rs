@@ -7,8 +7,8 @@ use serde::Serialize;
 use super::entries::{Entry, answers};
 use crate::answer::{Request, RowRef};
 use crate::error::Result;
-use crate::model::{DeviceInfo, Keys, Sizes};
-use crate::naming;
+use crate::model::{DeviceInfo, Keys, Scope, Sizes};
+
 use crate::select::{KernelTable, Table};
 
 /// The device that a file is for.
@@ -18,7 +18,7 @@ pub struct FileDevice {
     vendor: String,
     r#type: String,
     architecture: String,
-    backend: String,
+    pub backend: String,
     /// Whether `generate` was asked for this device.
     asked: bool,
 }
@@ -34,10 +34,17 @@ impl FileDevice {
             asked,
         }
     }
+
+    /// Some cards are told apart only by their architecture, or have rows for each backend.
+    pub fn title(&self) -> String {
+        let is_plain = self.name.contains(char::is_numeric);
+        let architecture = if is_plain { "" } else { &self.architecture };
+        format!("{} {architecture} {}", self.name, self.backend)
+    }
 }
 
 /// What the placeholders of one file stand for, apart from the precision.
-#[derive(Clone, Default, PartialEq, Eq, PartialOrd, Ord)]
+#[derive(Clone, PartialEq, Eq, PartialOrd, Ord)]
 pub struct Subject<'a> {
     pub kernel: Option<&'a str>,
     pub device: Option<FileDevice>,
@@ -53,7 +60,7 @@ pub type Files<'a> = BTreeMap<Subject<'a>, BTreeMap<Option<String>, Vec<Entry<'a
 pub struct Pattern<'a>(pub &'a str);
 
 impl<'a> Pattern<'a> {
-    fn has(self, placeholder: &str) -> bool {
+    pub fn has(self, placeholder: &str) -> bool {
         self.names(placeholder).any(str::is_empty)
     }
 
@@ -63,18 +70,24 @@ impl<'a> Pattern<'a> {
         opened.filter_map(move |rest| rest.split_once('}')?.0.strip_prefix(start))
     }
 
+    /// The path, with a word in place of each placeholder that has one.
+    pub fn fill(self, word: impl Fn(&str) -> Option<String>) -> String {
+        let mut pieces = self.0.split('{');
+        let start = pieces.next().unwrap_or_default().to_owned();
+        pieces.fold(start, |path, piece| {
+            let placeholder = piece.split_once('}');
+            let filled = placeholder.and_then(|(name, rest)| Some(word(name)? + rest));
+            path + &filled.unwrap_or_else(|| format!("{{{piece}"))
+        })
+    }
+
     pub fn is_by_device(self) -> bool {
         self.has("device") || self.has("spelling")
     }
 
     pub fn splits_rows(self) -> bool {
-        self.is_by_device()
-            || self.has("keys")
-            || self
-                .names("size.")
-                .chain(self.names("key."))
-                .next()
-                .is_some()
+        let mut named = self.names("size.").chain(self.names("key."));
+        self.is_by_device() || self.has("keys") || named.next().is_some()
     }
 
     /// With `asked`, a file by device is made for that device alone.
@@ -88,11 +101,9 @@ impl<'a> Pattern<'a> {
         let mut files = Files::new();
         for source in kernels {
             let kernel = &source.kernel;
-            if !self
-                .names("size.")
-                .all(|axis| kernel.axes.iter().any(|own| own == axis))
-                || !self.names("key.").all(|key| kernel.keys.contains_key(key))
-            {
+            let has_axis = |axis| kernel.axes.iter().any(|own| own == axis);
+            let has_key = |key| kernel.keys.contains_key(key);
+            if !self.names("size.").all(has_axis) || !self.names("key.").all(has_key) {
                 continue;
             }
             let entries = match asked {
@@ -100,30 +111,23 @@ impl<'a> Pattern<'a> {
                 None => table.rows_of(source).map(Entry::from).collect(),
             };
             for entry in entries {
-                let size = kernel.axes.iter().cloned().zip(entry.size.iter().copied());
-                let key = kernel.keys.keys().cloned().zip(entry.keys.iter().cloned());
-                let subject = Subject {
+                let mut subject = Subject {
                     kernel: self.has("kernel").then_some(&kernel.name),
                     device: None,
-                    size: size
-                        .filter(|(axis, _)| self.has(&format!("size.{axis}")))
-                        .collect(),
-                    key: key
-                        .filter(|(key, _)| self.has("keys") || self.has(&format!("key.{key}")))
-                        .collect(),
+                    size: Sizes::from_iter(kernel.axes.iter().cloned().zip(entry.size.clone())),
+                    key: Keys::from_iter(kernel.keys.keys().cloned().zip(entry.keys.clone())),
                 };
+                let names = |start, name: &String| self.names(start).any(|own| own == name);
+                subject.size.retain(|axis, _| names("size.", axis));
+                subject
+                    .key
+                    .retain(|key, _| self.has("keys") || names("key.", key));
                 let precision = self.has("precision").then(|| entry.precision.clone());
                 for device in self.devices(entry.row, asked) {
-                    let precisions = files
-                        .entry(Subject {
-                            device,
-                            ..subject.clone()
-                        })
-                        .or_default();
-                    precisions
-                        .entry(precision.clone())
-                        .or_default()
-                        .push(entry.clone());
+                    subject.device = device;
+                    let precisions = files.entry(subject.clone()).or_default();
+                    let rows = precisions.entry(precision.clone()).or_default();
+                    rows.push(entry.clone());
                 }
             }
         }
@@ -137,12 +141,9 @@ impl<'a> Pattern<'a> {
             |name: &String| Some(FileDevice::new(name, &place.label, &place.backend, false));
         match asked.map(|asked| &asked.scope) {
             _ if !self.is_by_device() => vec![None],
-            Some(scope) => vec![Some(FileDevice::new(
-                &scope.device.name,
-                &scope.device,
-                &scope.backend,
-                true,
-            ))],
+            Some(Scope {
+                device, backend, ..
+            }) => vec![Some(FileDevice::new(&device.name, device, backend, true))],
             None if !row.table.is_tuned(row.row) => Vec::new(),
             None if self.has("spelling") => {
                 let card = row.table.directory.card_of(row.row.place);
@@ -151,66 +152,5 @@ impl<'a> Pattern<'a> {
             }
             None => vec![named(&place.label.name)],
         }
-    }
-
-    /// The file's path. What users named becomes an identifier, which is safe on every system.
-    pub fn path(self, subject: &Subject<'_>, precision: Option<&str>) -> String {
-        let word = |text: &str| {
-            if text.is_empty() {
-                "none".to_owned()
-            } else {
-                naming::identifier(text, "x")
-            }
-        };
-        let mut path = self.0.to_owned();
-        let mut fill = |placeholder: &str, text: &str| {
-            path = path.replace(&format!("{{{placeholder}}}"), text)
-        };
-        fill(
-            "kernel",
-            &naming::kernel_stem(subject.kernel.unwrap_or_default()),
-        );
-        fill(
-            "precision",
-            &naming::identifier(precision.unwrap_or_default(), "precision"),
-        );
-        if let Some(FileDevice {
-            name,
-            architecture,
-            backend,
-            ..
-        }) = &subject.device
-        {
-            // Some cards are told apart only by their architecture, or have rows for each backend.
-            let architecture = if name.contains(char::is_numeric) {
-                ""
-            } else {
-                architecture
-            };
-            fill(
-                "device",
-                &word(
-                    format!("{name} {architecture} {backend}")
-                        .trim()
-                        .to_lowercase()
-                        .as_str(),
-                ),
-            );
-            fill(
-                "spelling",
-                &naming::file_name(format!("{name} {backend}").trim()),
-            );
-        }
-        for (axis, size) in &subject.size {
-            fill(&format!("size.{axis}"), &size.to_string());
-        }
-        for (key, value) in &subject.key {
-            fill(&format!("key.{key}"), &word(value));
-        }
-        fill(
-            "keys",
-            &Vec::from_iter(subject.key.values().map(|value| word(value))).join("-"),
-        );
-        path
     }
 }

@@ -7,9 +7,13 @@ use tera::Tera;
 use walkdir::WalkDir;
 
 use super::sets::{BuiltIn, Loader};
+use super::split::Pattern;
 use crate::error::{Error, ErrorKind, Result};
 use crate::project::{self, Project};
 use crate::text;
+
+/// If a set has this template, it gives each file's path. Where it gives nothing, the file is not made.
+pub const PATH: &str = "_{path}.tera";
 
 pub struct Templates {
     /// The built-in set's name, or the folder's.
@@ -38,17 +42,17 @@ impl Templates {
         })
     }
 
+    pub fn name_of(which: &Path) -> String {
+        which.file_name().unwrap_or_default().display().to_string()
+    }
+
     /// The folder's links may lead no further than `project`.
     pub fn from_folder(
         folder: &Path,
         project: &Project,
         built_in: &'static [BuiltIn],
     ) -> Result<Self> {
-        let name = folder
-            .file_name()
-            .unwrap_or_default()
-            .to_string_lossy()
-            .into_owned();
+        let name = Self::name_of(folder);
         if !folder.is_dir() {
             let error = Error::not_found("neither a folder nor a built-in template")
                 .in_file(folder.display());
@@ -61,11 +65,7 @@ impl Templates {
             let entry =
                 entry.map_err(|error| Error::io("list the folder", folder, error.into()))?;
             let path = entry.path();
-            if path
-                .extension()
-                .is_some_and(|extension| extension == "tera")
-                && path.is_file()
-            {
+            if path.extension() == Some("tera".as_ref()) && path.is_file() {
                 let name = project::name_in(folder, path);
                 project.check_links(folder, &name)?;
                 let bytes = std::fs::read(path)
@@ -88,22 +88,34 @@ impl Templates {
     }
 
     /// Each template that makes files, with the pattern of their paths. One that starts with `_` is only included.
-    pub(super) fn outputs(&self) -> impl Iterator<Item = (&str, &str)> {
+    pub(super) fn outputs(&self) -> impl Iterator<Item = (&str, Pattern<'_>)> {
         let names = self.files.iter().map(|(name, _)| name.as_str());
         let whole = names.filter(|name| {
             let name = name.rsplit('/').next().unwrap_or(name);
             // Other names with a leading dot are editors' scratch files.
             name == ".gitattributes.tera" || !name.starts_with(['_', '.'])
         });
-        whole.filter_map(|name| Some((name, name.strip_suffix(".tera")?)))
+        whole.filter_map(|name| Some((name, Pattern(name.strip_suffix(".tera")?))))
     }
 
     /// The placeholder in a template's name that stands for each file of some program's loader, and that loader.
-    pub(super) fn loader_in(&self, pattern: &str) -> Option<(String, &'static Loader)> {
+    pub(super) fn loader_in(&self, pattern: Pattern<'_>) -> Option<(String, &'static Loader)> {
         let sets = self.built_in.iter();
         let mut loaders =
-            sets.filter_map(|set| Some((format!("{{{}_file}}", set.name), set.loader.as_ref()?)));
-        loaders.find(|(placeholder, _)| pattern.contains(placeholder))
+            sets.filter_map(|set| Some((format!("{}_file", set.name), set.loader.as_ref()?)));
+        loaders.find(|(placeholder, _)| pattern.has(placeholder))
+    }
+
+    /// Whether some file is made from more than one kernel's rows.
+    pub fn joins_kernels(&self) -> Result<bool> {
+        let tera = self.compile()?;
+        let is_own = |(template, pattern): (&str, Pattern<'_>)| {
+            let is_by_kernel = pattern.has("kernel") || self.loader_in(pattern).is_some();
+            let of_all = HashSet::from(["kernels", "devices"]);
+            let read = self.variables(&tera, template);
+            is_by_kernel && read.is_ok_and(|read| read.is_disjoint(&of_all))
+        };
+        Ok(tera.contains_template(PATH) || !self.outputs().all(is_own))
     }
 
     pub(super) fn compile(&self) -> Result<Tera> {

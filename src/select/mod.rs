@@ -60,7 +60,7 @@ pub use incumbent::{Claim, is_kept};
 pub use kernel_table::{KernelTable, StandIn};
 pub use marks::{Marking, Ruling};
 pub use notes::notes;
-pub use pack::{Arrays, Pools};
+pub use pack::Pools;
 pub use passes::select;
 pub use policy::{Policy, Ranking, Tally};
 pub use portable::Portable;

@@ -24,20 +24,8 @@ fn require(files: &dyn Files, path: &str) -> Result<Vec<u8>> {
     files.read(path)?.ok_or_else(|| missing(files, path))
 }
 
-/// What can be read, and the faults of the rest.
+/// What can be read. The faults of the rest join `errors`.
 pub fn load_device(
-    files: &dyn Files,
-    folder: &str,
-    contents: &Contents,
-    kernels: &Kernels<'_>,
-) -> (Option<DeviceRuns>, Vec<Error>) {
-    let mut errors = Vec::new();
-    let device = load(files, folder, contents, kernels, &mut errors);
-    let device = device.map_err(|error| errors.push(error)).ok().flatten();
-    (device, errors)
-}
-
-fn load(
     files: &dyn Files,
     folder: &str,
     contents: &Contents,

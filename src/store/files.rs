@@ -2,14 +2,14 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
-use std::io;
+
 use std::path::{Path, PathBuf};
 
 use super::layout::{GIT_IGNORE, MIRRORED, OVERRIDES, SETTINGS, SHELVES};
 use super::toml_file;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Git;
-use crate::project::{self, PENDING, Project};
+use crate::project::{self, PENDING, Project, unless_missing};
 use crate::{naming, text};
 
 /// An empty file that readers and writers lock. The system frees a dead process's lock.
@@ -37,6 +37,15 @@ pub trait Files: Sync {
     fn list(&self, folder: &str) -> Result<BTreeSet<String>>;
     /// The path as messages should show it.
     fn show(&self, path: &str) -> String;
+
+    /// The path of each entry of a folder whose name has this `end`.
+    fn entries(&self, folder: &str, end: &str) -> Result<Vec<String>> {
+        let names = self
+            .list(folder)?
+            .into_iter()
+            .filter(|name| name.ends_with(end));
+        Ok(names.map(|name| format!("{folder}/{name}")).collect())
+    }
 
     fn text(&self, path: &str) -> Result<Option<String>> {
         let Some(bytes) = self.read(path)? else {
@@ -181,25 +190,6 @@ pub(super) fn require_database(root: &Path) -> Result<()> {
             .in_file(root.display())
             .with_remedy("check the path, or make a database with `tunedb init`"),
     )
-}
-
-pub(super) fn unless_missing<T>(
-    result: io::Result<T>,
-    action: &str,
-    path: &Path,
-) -> Result<Option<T>> {
-    match result {
-        Ok(found) => Ok(Some(found)),
-        Err(error)
-            if matches!(
-                error.kind(),
-                io::ErrorKind::NotFound | io::ErrorKind::NotADirectory
-            ) =>
-        {
-            Ok(None)
-        }
-        Err(error) => Err(Error::io(action, path, error)),
-    }
 }
 
 impl Files for Folder {

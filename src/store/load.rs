@@ -11,95 +11,82 @@ use crate::error::{Error, Result};
 use crate::model::{Contents, Kernel};
 use crate::parallel;
 
-/// Reads what can be read, and lists the faults of the rest.
+/// Reads what can be read of the files that people edit, and lists the faults of the rest.
 ///
-/// `only` names the kernels whose measurements are wanted. Every kernel's file and every run's header is read anyway.
-pub fn load(
+/// `only` names the kernels whose measurements are wanted.
+pub fn outline(
     files: &dyn Files,
     only: Option<&[String]>,
     policies: &[&str],
 ) -> Result<(Contents, Vec<Error>)> {
-    let mut errors = Vec::new();
-    let mut contents = Contents::default();
+    let (mut contents, mut errors) = (Contents::default(), Vec::new());
     let settings = files.text(SETTINGS)?.unwrap_or_default();
     contents.settings = settings_file::parse(&settings, &files.show(SETTINGS), policies)?;
-
-    let mut unreadable = BTreeSet::new();
-    for name in files
-        .list("kernels")?
-        .iter()
-        .filter(|name| name.ends_with(".toml"))
-    {
-        let path = format!("kernels/{name}");
+    for path in files.entries("kernels", ".toml")? {
         match load_kernel(files, &path) {
             Ok(kernel) => _ = contents.kernels.insert(kernel.name.clone(), kernel),
-            Err(error) => {
-                errors.push(error);
-                unreadable.insert(path);
-            }
+            Err(error) => errors.push(error),
         }
     }
     match overrides_file::load(files, &contents) {
         Ok(overrides) => contents.overrides = overrides,
         Err(error) => errors.push(error),
     }
-
     if let Some(names) = only {
-        let found: Result<_> = names
+        let found = names
             .iter()
-            .map(|name| Ok(contents.kernel(name)?.name.clone()))
-            .collect();
+            .map(|name| Ok(contents.kernel(name)?.name.clone()));
         // A kernel that seems unknown may just have a broken file.
-        contents.only = Some(found.map_err(|unknown| errors.first().cloned().unwrap_or(unknown))?);
+        let blame = |unknown| errors.first().cloned().unwrap_or(unknown);
+        contents.only = Some(found.collect::<Result<_>>().map_err(blame)?);
     }
-    let kernels = contents.kernels_by_any_name();
-    let mut folders = Vec::new();
-    for shelf in SHELVES {
-        folders.extend(
-            files
-                .list(shelf)?
-                .iter()
-                .map(|name| format!("{shelf}/{name}")),
-        );
-    }
-    let mut devices = Vec::new();
-    for (device, faults) in parallel::map(&folders, |folder| {
-        load_device(files, folder, &contents, &kernels)
-    }) {
-        devices.extend(device);
-        errors.extend(faults);
-    }
-    devices.sort_by(|a, b| a.device.cmp(&b.device));
-    for pair in devices
-        .windows(2)
-        .filter(|pair| pair[0].device == pair[1].device)
-    {
-        let error = Error::new(format!(
-            "this folder holds the same device as {}",
-            pair[0].folder
-        ));
-        errors.push(
-            error
-                .in_file(files.show(&pair[1].folder))
-                .with_remedy("delete the copy; an alias joins two names"),
-        );
-    }
-    contents.devices = devices;
+    Ok((contents, errors))
+}
 
-    let used: BTreeSet<&str> = contents
-        .runs()
-        .map(|(_, run)| run.kernel.as_str())
-        .collect();
-    for path in used
-        .iter()
-        .filter(|name| !contents.kernels.contains_key(**name))
-        .map(|name| kernel_path(name))
-    {
-        if !unreadable.contains(&path) {
-            errors.push(
-                damaged("the file is missing, and devices have runs of its kernel")
-                    .in_file(files.show(&path)),
-            );
+/// The [`outline`], with the runs. Every run's header is read, whichever its kernel.
+pub fn load(
+    files: &dyn Files,
+    only: Option<&[String]>,
+    policies: &[&str],
+) -> Result<(Contents, Vec<Error>)> {
+    let (mut contents, mut errors) = outline(files, only, policies)?;
+    let kernels = contents.kernels_by_any_name();
+    let folders = [
+        files.entries(SHELVES[0], "")?,
+        files.entries(SHELVES[1], "")?,
+    ]
+    .concat();
+    let load = |folder: &String| {
+        let mut faults = Vec::new();
+        let device = load_device(files, folder, &contents, &kernels, &mut faults);
+        (
+            device.map_err(|error| faults.push(error)).ok().flatten(),
+            faults,
+        )
+    };
+    let (devices, faults): (Vec<_>, Vec<_>) = parallel::map(&folders, load).into_iter().unzip();
+    errors.extend(faults.concat());
+    contents.devices.extend(devices.into_iter().flatten());
+    contents.devices.sort_by(|a, b| a.device.cmp(&b.device));
+    for (first, copy) in contents.devices.iter().zip(contents.devices.iter().skip(1)) {
+        if first.device == copy.device {
+            let error = Error::new(format!(
+                "this folder holds the same device as {}",
+                first.folder
+            ));
+            let error = error.in_file(files.show(&copy.folder));
+            errors.push(error.with_remedy("delete the copy; an alias joins two names"));
+        }
+    }
+    let used = contents.runs().map(|(_, run)| &run.kernel);
+    let unknown = BTreeSet::from_iter(used.filter(|name| !contents.kernels.contains_key(*name)));
+    for file in unknown.iter().map(|name| files.show(&kernel_path(name))) {
+        if errors
+            .iter()
+            .all(|known| known.file() != Some(file.as_ref()))
+        {
+            let error = damaged("the file is missing, and devices have runs of its kernel");
+            errors.push(error.in_file(file));
         }
     }
     Ok((contents, errors))
@@ -111,9 +98,6 @@ fn load_kernel(files: &dyn Files, path: &str) -> Result<Kernel> {
     if home == path {
         return Ok(kernel);
     }
-    Err(
-        Error::new(format!("kernel `{}` belongs in {home}", kernel.name))
-            .in_file(&kernel.file)
-            .with_remedy("rename the file"),
-    )
+    let error = Error::new(format!("kernel `{}` belongs in {home}", kernel.name));
+    Err(error.in_file(&kernel.file).with_remedy("rename the file"))
 }

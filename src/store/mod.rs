@@ -32,7 +32,7 @@ pub use files::{Files, Folder, is_database_path};
 #[cfg(feature = "import")]
 pub use init::init;
 pub use kernel_file::parse as parse_kernel;
-pub use load::load;
+pub use load::{load, outline};
 #[cfg(feature = "review")]
 pub use memory::Memory;
 pub use overrides_file::{check_override, parse as parse_overrides};

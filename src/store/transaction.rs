@@ -11,11 +11,11 @@ use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
 use std::sync::{Mutex, PoisonError};
 
-use super::files::{Folder, JOURNAL, Journal, LOCK, require_database, unless_missing};
+use super::files::{Folder, JOURNAL, Journal, LOCK, require_database};
 use super::layout::{GIT_IGNORE, NOT_IGNORED};
 use crate::atomic;
 use crate::error::{Error, Result};
-use crate::project::{PENDING, refuse_links};
+use crate::project::{self, PENDING, refuse_links, unless_missing};
 
 pub struct Transaction {
     folder: Folder,
@@ -50,14 +50,10 @@ impl Transaction {
         let journal = std::mem::take(&mut folder.journal);
         apply(root, &journal)?;
         // `init` and `export` write a folder's first files before there is a lock, and may have been killed.
-        let paths = fs::read_dir(root)
-            .into_iter()
-            .flatten()
-            .flatten()
-            .map(|entry| entry.path());
-        paths
-            .filter(|path| atomic::is_unfinished(path))
-            .for_each(|path| _ = fs::remove_file(path));
+        let paths = project::entries(root).map(|name| root.join(name));
+        for path in paths.filter(|path| atomic::is_unfinished(path)) {
+            _ = fs::remove_file(path);
+        }
         Ok(Self {
             folder,
             changes: Mutex::default(),

@@ -143,3 +143,59 @@ fn file_names_go_by_device_key_and_axis() {
         &["../col", "file_name"],
     );
 }
+
+#[test]
+fn an_output_that_gets_another_template_loses_the_old_ones_files() {
+    let project = Project::with_csv(THREE);
+    project.write("json/deep/{kernel}.json.tera", "{{ rows | json_literal }}");
+    project.write("generated/mine.rs", "mine");
+    for name in ["rust", "rust-match", "../json", "clblast", "rust"] {
+        let output = format!("[[output]]\ntemplate = '{name}'\nout = '../generated'");
+        project.write("data/tunedb.toml", format!("format = 3\n{output}"));
+        project.fails(1, "generate --check");
+        project.ok("generate");
+        project.ok("generate --check");
+        project.write("fresh/mine.rs", "mine");
+        project.ok("generate --out fresh");
+        assert_eq!(project.snapshot("generated"), project.snapshot("fresh"));
+        std::fs::remove_dir_all(project.path("fresh")).unwrap();
+    }
+}
+
+#[test]
+fn a_new_output_spares_what_was_edited_listed_or_generated_by_hand() {
+    let project = Project::with_csv(THREE);
+    let list = |names: [&str; 2]| {
+        let output = |name| format!("[[output]]\ntemplate = '{name}'\nout = '../generated'\n");
+        let outputs = names.map(output).concat();
+        project.write("data/tunedb.toml", format!("format = 3\n{outputs}"));
+        project.fails(0, "generate")
+    };
+    project.write("json/{kernel}.json.tera", "{{ rows | json_literal }}");
+    project.ok("generate --template json");
+    list(["rust", "markdown"]);
+    let edited = project.read("generated/k.rs") + "// mine";
+    project.write("generated/k.rs", edited);
+    assert_has(&list(["clblast", "markdown"]), &["k.rs", "was edited"]);
+    for name in ["k.json", "devices.md", "k.rs", "k/k.hpp", "places.rs"] {
+        let path = project.path(&format!("generated/{name}"));
+        assert_eq!(path.exists(), name != "places.rs", "{name}");
+    }
+}
+
+#[test]
+fn one_kernels_own_files_need_no_other_kernel() {
+    let project = Project::with_csv("kernel,device,A,time_ms\na,X,1,1\nb,Y,2,1");
+    project.write("own/{kernel}.txt.tera", "{{ rows | length }}");
+    project.write("all/{kernel}.txt.tera", "{{ devices | length }}");
+    for set in ["own", "all"] {
+        let generate = format!("generate --template {set} --out out/{set}");
+        project.ok(&generate);
+        project.ok(&format!("{generate} --kernel a --check"));
+    }
+    let mut names = project.snapshot("data").into_keys();
+    let measurements = names.find(|name| name.ends_with("/b.csv")).unwrap();
+    project.write(&format!("data/{measurements}"), "not read");
+    project.ok("generate --template own --out out/own --kernel a --check");
+    project.fails(2, "generate --template all --out out/all --kernel a");
+}

@@ -2,37 +2,24 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde_json::json;
 
 use super::field::{Field, fields};
-use super::module::{ProblemField, problem};
+use super::module::{ProblemField, problem, with_types};
 use super::names::Names;
 use crate::answer::{Route, Search};
 use crate::devices::{Level, Place, PlaceId};
 use crate::error::{Error, Result};
-use crate::model::{Type, precision};
+use crate::model::{Kernel, Type, precision};
 use crate::runtime::doubt::Doubt;
 use crate::runtime::lookup::Hit;
-use crate::select::{KernelTable, Ruling, Table};
+use crate::select::{KernelTable, Ruling, Sheet, Table};
 
 /// Each combination of the keys' values is asked for on every device.
 const MOST_KEY_COMBINATIONS: usize = 1024;
 
-#[derive(Serialize)]
-struct Module<'a> {
-    columns: Vec<&'a Field>,
-    has_float: bool,
-    problem: &'a [ProblemField],
-    borrows: bool,
-    /// The body of `lookup`.
-    body: String,
-}
-
 /// What one `match` tests: an expression, and each of its values with a pattern. The last stands for all others.
-struct Test {
-    subject: String,
-    cases: Vec<(String, String)>,
-}
+type Test = (String, Vec<(String, String)>);
 
 struct Arms<'a> {
     table: &'a Table,
@@ -63,41 +50,29 @@ pub fn matched(table: &Table, source: &KernelTable, _: Option<&str>) -> Result<t
         let kind = if rule.is_ban { "ban" } else { "constraint" };
         return Err(arms.refusal(&format!("the {kind} `{}` names a size", rule.expr)));
     }
-    let module = Module {
-        columns: arms.columns.iter().map(|column| &column.1).collect(),
-        has_float: fields.iter().any(|field| field.kind == Type::Float),
-        problem: &arms.problem,
-        borrows: kernel.keys.values().any(|kind| *kind == Type::String),
-        body: indented(&arms.by_tests(&arms.tests()?, &[])?),
-    };
+    let body = indented(&arms.by_tests(&arms.tests()?, &[])?);
+    let module = with_types(json!({ "body": body }), kernel, &fields, &arms.problem);
     tera::Value::try_from_serializable(&module).map_err(Error::new)
 }
 
 impl Arms<'_> {
     fn refusal(&self, cause: &str) -> Error {
-        let kernel = &self.source.kernel;
+        let Kernel { name, file, .. } = &self.source.kernel;
         Error::new(format!(
-            "rust-match cannot express kernel `{}`, since {cause}",
-            kernel.name
+            "rust-match cannot express kernel `{name}`, since {cause}"
         ))
-        .in_file(&kernel.file)
+        .in_file(file)
         .with_remedy("use the template `rust`, or choose the other kernels with --kernel")
     }
 
     /// The precision, then each key.
     fn tests(&self) -> Result<Vec<Test>> {
         let (kernel, sheets) = (&self.source.kernel, &self.source.sheets);
-        let patterns = self
-            .names
-            .precisions
-            .iter()
-            .map(|name| format!("Precision::{name}"));
+        let constants = self.names.precisions.iter();
+        let patterns = constants.map(|name| format!("Precision::{name}"));
         let mut cases = Vec::from_iter(self.table.precisions.iter().cloned().zip(patterns));
         cases.sort_by_key(|case| case.0 == precision::ANY);
-        let mut tests = vec![Test {
-            subject: "precision".to_owned(),
-            cases,
-        }];
+        let mut tests = vec![("precision".to_owned(), cases)];
         let fields = &self.problem[kernel.axes.len()..];
         for (key, (kind, field)) in kernel.keys.values().zip(fields).enumerate() {
             let mut subject = format!("problem.{}", field.field);
@@ -106,10 +81,8 @@ impl Arms<'_> {
                 .to_vec();
             if *kind != Type::Bool {
                 // A ban or a failure may name a value that has no rows.
-                let conditions = sheets
-                    .iter()
-                    .flat_map(|sheet| &sheet.marks)
-                    .flat_map(|mark| &mark.conditions);
+                let marks = sheets.iter().flat_map(|sheet| &sheet.marks);
+                let conditions = marks.flat_map(|mark| &mark.conditions);
                 let named = conditions
                     .filter(|named| named.0 as usize == key + 1)
                     .map(|named| &named.1);
@@ -117,18 +90,14 @@ impl Arms<'_> {
                     BTreeSet::from_iter(sheets.iter().map(|sheet| &sheet.keys[key]).chain(named));
                 let other = String::from_iter(values.iter().map(|value| format!("{value}?")));
                 // A `const fn` can match bytes, but no `str`.
-                let case = |value: &String| {
-                    (
-                        value.clone(),
-                        format!("b\"{}\"", value.as_bytes().escape_ascii()),
-                    )
-                };
+                let bytes = |text: &String| format!("b\"{}\"", text.as_bytes().escape_ascii());
+                let case = |value: &String| (value.clone(), bytes(value));
                 cases = values.into_iter().chain([&other]).map(case).collect();
                 subject += ".as_bytes()";
             }
-            tests.push(Test { subject, cases });
+            tests.push((subject, cases));
         }
-        let counts = tests[1..].iter().map(|test| test.cases.len());
+        let counts = tests[1..].iter().map(|test| test.1.len());
         if counts.fold(1, usize::saturating_mul) > MOST_KEY_COMBINATIONS {
             return Err(self.refusal(&format!(
                 "its keys have over {MOST_KEY_COMBINATIONS} combinations"
@@ -139,17 +108,15 @@ impl Arms<'_> {
 
     /// `settled` holds a value for each of the tests around this expression.
     fn by_tests(&self, tests: &[Test], settled: &[String]) -> Result<String> {
-        let Some((test, inner)) = tests.split_first() else {
+        let Some(((subject, cases), inner)) = tests.split_first() else {
             return self.by_device(&settled[0], &settled[1..]);
         };
         let arm = |(value, pattern): &(String, String)| {
             let settled = [settled, std::slice::from_ref(value)].concat();
             Ok((pattern.clone(), self.by_tests(inner, &settled)?))
         };
-        Ok(merged(
-            &test.subject,
-            test.cases.iter().map(arm).collect::<Result<_>>()?,
-        ))
+        let arms = cases.iter().map(arm).collect::<Result<_>>()?;
+        Ok(merged(subject, arms))
     }
 
     fn by_device(&self, precision: &str, keys: &[String]) -> Result<String> {
@@ -168,15 +135,11 @@ impl Arms<'_> {
             };
             let answer = |&(from, hit): &(u64, Hit)| Ok((from, self.answer(route, place, hit)?));
             let arms = arms.iter().map(answer).collect::<Result<_>>()?;
-            Ok((
-                format!("Device::{}", self.names.places[place.index()]),
-                self.by_size(arms),
-            ))
+            let pattern = format!("Device::{}", self.names.places[place.index()]);
+            Ok((pattern, self.by_size(arms)))
         };
-        Ok(merged(
-            "device",
-            askable(self.table).map(arm).collect::<Result<_>>()?,
-        ))
+        let arms = askable(self.table).map(arm).collect::<Result<_>>()?;
+        Ok(merged("device", arms))
     }
 
     /// Each answer holds from its size on.
@@ -211,11 +174,8 @@ impl Arms<'_> {
             format!("{}: {}", field.field, field.literal(&config[*at]))
         };
         let values = Vec::from_iter(self.columns.iter().map(value)).join(", ");
-        let verdict = if hit.doubt < Doubt::Hardware {
-            "fit"
-        } else {
-            "unfit"
-        };
+        let fits = hit.doubt < Doubt::Hardware;
+        let verdict = if fits { "fit" } else { "unfit" };
         Ok(format!("{verdict}(Params {{ {values} }})"))
     }
 }
@@ -233,21 +193,12 @@ pub fn askable(table: &Table) -> impl Iterator<Item = PlaceId> {
 /// Between two sizes that the sheet names, each row only gets nearer or only farther. So a hit that has been overtaken
 /// does not come back there, and halving finds every change.
 fn stretches(route: Route<'_>, mut ask: impl FnMut(u64) -> Hit) -> Vec<(u64, Hit)> {
-    let failed = route
-        .sheet
-        .marks
-        .iter()
-        .filter_map(|mark| match &mark.ruling {
-            Ruling::Failed(size, _) => Some(size),
-            _ => None,
-        });
-    let named = route
-        .sheet
-        .rows
-        .iter()
-        .map(|row| &row.size)
-        .chain(failed)
-        .flatten();
+    let Sheet { marks, rows, .. } = route.sheet;
+    let failed = marks.iter().filter_map(|mark| match &mark.ruling {
+        Ruling::Failed(size, _) => Some(size),
+        _ => None,
+    });
+    let named = rows.iter().map(|row| &row.size).chain(failed).flatten();
     let around = named.flat_map(|&size| [size.saturating_sub(1), size, size.saturating_add(1)]);
     let kind = |hit: Hit| (hit.row, hit.config, hit.doubt, hit.tier, hit.is_far);
     let (mut last, mut known) = (ask(0), 0);

@@ -9,7 +9,12 @@ use crate::naming;
 const TAKEN: &str = "At Cells Choice Clone Copy Debug Defines Device Eq Found Hash Iterator Level None Option \
     Parameters Params PartialEq Precision Problem Route Row Self Some Typed Value";
 
-fn upper(names: Vec<String>) -> Vec<String> {
+/// A constant for each name, made from its `identifier`.
+pub fn upper<'a>(
+    names: impl Iterator<Item = &'a String>,
+    identifier: impl Fn(&str) -> String,
+) -> Vec<String> {
+    let names = naming::distinct(names.map(String::as_str), identifier);
     names.iter().map(|name| name.to_ascii_uppercase()).collect()
 }
 
@@ -18,18 +23,11 @@ pub fn precision_constants(precisions: &[String]) -> Vec<String> {
         taken if taken == "all" || taken == "facts" => taken + "_",
         free => free,
     };
-    upper(naming::distinct(
-        precisions.iter().map(String::as_str),
-        constant,
-    ))
+    upper(precisions.iter(), constant)
 }
 
 pub fn value_constants(values: &BTreeSet<String>) -> Vec<String> {
-    let constant = |value: &str| naming::identifier(value, "value");
-    upper(naming::distinct(
-        values.iter().map(String::as_str),
-        constant,
-    ))
+    upper(values.iter(), |value| naming::identifier(value, "value"))
 }
 
 /// Each parameter's field, and the name of its type, were it a string.

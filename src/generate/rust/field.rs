@@ -33,9 +33,9 @@ pub struct Field {
 
 #[derive(Clone, Serialize)]
 pub struct Constant {
-    pub value: String,
+    value: String,
     doc: String,
-    pub constant: String,
+    constant: String,
 }
 
 /// Sorted by name. `columns` are the parameters in the order of a row's values.
@@ -162,21 +162,13 @@ impl Field {
 /// The element type, if rows can be arrays: they are smaller, and compile faster.
 pub fn cell_type(source: &KernelTable) -> Option<&'static str> {
     let is_plain = |parameter: &Parameter| parameter.kind == Type::INTEGER && !parameter.optional;
-    let values = source
-        .sheets
-        .iter()
-        .flat_map(|sheet| &sheet.configs)
-        .flatten();
-    source
-        .kernel
-        .parameters
-        .iter()
-        .all(is_plain)
-        .then(|| match values.max() {
-            Some(Value::Int(..=0xff)) => "u8",
-            Some(Value::Int(..=0xffff)) => "u16",
-            _ => "u32",
-        })
+    let configs = source.sheets.iter().flat_map(|sheet| &sheet.configs);
+    let is_array = source.kernel.parameters.iter().all(is_plain);
+    is_array.then(|| match configs.flatten().max() {
+        Some(Value::Int(..=0xff)) => "u8",
+        Some(Value::Int(..=0xffff)) => "u16",
+        _ => "u32",
+    })
 }
 
 /// What the runtime's `dispatcher!` must know of a list of configurations: its indices, and each one's strings.

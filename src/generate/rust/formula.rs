@@ -2,28 +2,18 @@
 
 use std::collections::BTreeSet;
 
-use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::field::Field;
 use crate::escape;
 use crate::model::expr::{Node, Operator};
 use crate::model::{Type, Value};
 
-/// The body of a function.
-#[derive(Serialize)]
-pub struct Formula {
-    /// The statements that make an `i64` of each parameter and size that it reads.
-    pub lets: Vec<String>,
-    /// One for each expression.
-    pub values: Vec<String>,
-}
-
 /// How tightly a piece of code binds.
 const OR: u8 = 1;
 const AND: u8 = 2;
 const COMPARISON: u8 = 3;
 const SUM: u8 = 4;
-
 const PREFIX: u8 = 6;
 const ATOM: u8 = 7;
 
@@ -69,20 +59,24 @@ impl<'a> Writer<'a> {
         Self {
             fields,
             axes,
-
             integers: BTreeSet::new(),
             sizes: BTreeSet::new(),
         }
     }
 
-    /// The values are bools, and their arithmetic ends in `?`.
-    pub fn write<'n>(mut self, roots: impl Iterator<Item = &'n Node>) -> Formula {
-        let values = roots
-            .map(|root| self.node(root).as_operand(true, OR))
-            .collect();
-        Formula {
-            lets: self.lets(),
-            values,
+    /// The body of a function: statements that make an `i64` of each parameter and size that it reads, and a bool for
+    /// each expression, whose arithmetic ends in `?`.
+    pub fn write<'n>(mut self, roots: impl Iterator<Item = &'n Node>) -> Json {
+        let values = Vec::from_iter(roots.map(|root| self.node(root).as_operand(true, OR)));
+        json!({ "lets": self.lets(), "values": values })
+    }
+
+    /// A parameter's value, with `absent` in place of none.
+    fn read(&self, parameter: usize, absent: &str) -> String {
+        let field = &self.fields[parameter];
+        match field.optional {
+            true => format!("self.{}.unwrap_or({absent})", field.field),
+            false => format!("self.{}", field.field),
         }
     }
 
@@ -97,7 +91,7 @@ impl<'a> Writer<'a> {
     }
 
     fn lets(&self) -> Vec<String> {
-        let read = |index: usize| format!("self.{}", self.fields[index].field);
+        let read = |index: usize| self.read(index, "0");
         let is_usual = |&&index: &&usize| self.fields[index].r#type == "u32";
         let (usual, mut others): (Vec<usize>, Vec<usize>) =
             self.integers.iter().partition(is_usual);
@@ -110,17 +104,10 @@ impl<'a> Writer<'a> {
             others.extend(usual);
         }
         for index in others {
-            let (field, read) = (&self.fields[index], read(index));
-            let read = if field.optional {
-                format!("{read}.unwrap_or(0)")
-            } else {
-                read
-            };
-            lets.push(match field.kind {
-                Type::Integer("u64" | "usize") => {
-                    format!("let {} = {read} as i64;", self.local(index))
-                }
-                _ => format!("let {} = i64::from({read});", self.local(index)),
+            let (local, read) = (self.local(index), read(index));
+            lets.push(match self.fields[index].kind {
+                Type::Integer("u64" | "usize") => format!("let {local} = {read} as i64;"),
+                _ => format!("let {local} = i64::from({read});"),
             });
         }
         let size = |&axis: &usize| {
@@ -153,11 +140,7 @@ impl<'a> Writer<'a> {
                 code(format!("size_{}", self.axes[*axis]), ATOM, false)
             }
             Node::Parameter(index) if self.fields[*index].kind == Type::Bool => {
-                let Field {
-                    field, optional, ..
-                } = &self.fields[*index];
-                let absent = if *optional { ".unwrap_or(false)" } else { "" };
-                code(format!("self.{field}{absent}"), ATOM, true)
+                code(self.read(*index, "false"), ATOM, true)
             }
             Node::Parameter(index) => {
                 self.integers.insert(*index);
@@ -172,26 +155,12 @@ impl<'a> Writer<'a> {
     fn float(&mut self, node: &Node) -> String {
         match node {
             Node::Float(float) => format!("{float:?}_f64"),
-            Node::FloatParameter(index) => {
-                let Field {
-                    field, optional, ..
-                } = &self.fields[*index];
-                format!(
-                    "self.{field}{}",
-                    if *optional {
-                        ".unwrap_or(f64::NEG_INFINITY)"
-                    } else {
-                        ""
-                    }
-                )
-            }
+            Node::FloatParameter(index) => self.read(*index, "f64::NEG_INFINITY"),
             Node::Binary(operator, operands, _) | Node::Floats(operator, operands)
                 if operator.is_arithmetic() =>
             {
-                let ([a, b], symbol) = (
-                    operands.each_ref().map(|operand| self.float(operand)),
-                    operator.spelling(),
-                );
+                let [a, b] = operands.each_ref().map(|operand| self.float(operand));
+                let symbol = operator.spelling();
                 match operator {
                     Operator::Min | Operator::Max => format!("{a}.{symbol}({b})"),
                     _ => format!("({a} {symbol} {b})"),
@@ -221,26 +190,20 @@ impl<'a> Writer<'a> {
         let [a, b] = operands.each_ref().map(|operand| self.node(operand));
         let symbol = operator.spelling();
         let call = |function: &str| {
-            format!(
-                "{function}({}, {})",
-                a.as_operand(false, OR),
-                b.as_operand(false, OR)
-            )
+            let [a, b] = [&a, &b].map(|operand| operand.as_operand(false, OR));
+            format!("{function}({a}, {b})")
         };
-        let infix = |is_bool: bool, left: u8, right: u8| {
-            format!(
-                "{} {symbol} {}",
-                a.as_operand(is_bool, left),
-                b.as_operand(is_bool, right)
-            )
+        let infix = |is_bool: bool, binds: u8| {
+            let [a, b] = [&a, &b].map(|operand| operand.as_operand(is_bool, binds));
+            format!("{a} {symbol} {b}")
         };
         let method = match operator {
             Operator::Min | Operator::Max => {
                 return code(call(&format!("i64::{symbol}")), ATOM, false);
             }
             Operator::Divides => return code(call("runtime::params::divides"), ATOM, true),
-            Operator::Or => return code(infix(true, OR, OR), OR, true),
-            Operator::And => return code(infix(true, AND, AND), AND, true),
+            Operator::Or => return code(infix(true, OR), OR, true),
+            Operator::And => return code(infix(true, AND), AND, true),
             Operator::Equal if a.is_bool && operands[1] == Node::Number(0) => {
                 return code(format!("!{}", a.as_operand(true, PREFIX)), PREFIX, true);
             }
@@ -249,7 +212,7 @@ impl<'a> Writer<'a> {
             Operator::Multiply => "mul",
             Operator::Divide => "div",
             Operator::Remainder => "rem",
-            _ => return code(infix(false, SUM, SUM), COMPARISON, true),
+            _ => return code(infix(false, SUM), COMPARISON, true),
         };
         code(call(&format!("i64::checked_{method}")) + "?", ATOM, false)
     }

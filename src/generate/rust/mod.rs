@@ -4,16 +4,14 @@ mod arms;
 mod columns;
 mod constants;
 mod field;
-
 mod formula;
-
 mod module;
 mod names;
 mod numbers;
 mod places;
 mod root;
 mod rows;
-mod runtime;
+
 mod trials;
 
 #[cfg(feature = "review")]
@@ -22,5 +20,4 @@ pub use constants::constants;
 pub use arms::matched;
 pub use module::module;
 pub use names::Names;
-pub use root::root;
-pub use runtime::FILES as RUNTIME;
+pub use root::{RUNTIME, root};

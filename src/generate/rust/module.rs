@@ -1,17 +1,18 @@
 //! The types and functions of one kernel's module.
 
 use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::columns::Columns;
 use super::field::{Field, cell_type, dispatched, fields};
-use super::formula::{Formula, Writer};
+use super::formula::Writer;
 
 use super::names::{Names, doc_name};
 use super::numbers::{Numbers, array};
-use super::rows::{SheetView, Sheets};
-use super::trials::Trials;
+use super::rows::Sheets;
+use super::trials::trials;
 use crate::devices::Level;
-use crate::error::{Error, Result};
+use crate::error::Result;
 use crate::hash::StableHash;
 use crate::model::{Kernel, Type, Value, precision};
 use crate::naming;
@@ -26,79 +27,10 @@ pub struct ProblemField {
     read: String,
 }
 
-#[derive(Serialize)]
-struct Route<'a> {
-    precision: &'a str,
-    /// The precision whose sheets answer, and the narrowest level that counts.
-    source: &'a str,
-    from: String,
-    /// The size of an element, and the same unless no formula reads it.
-    bytes: u64,
-    needs: u64,
-}
-
-#[derive(Serialize)]
-struct Group<'a> {
-    precision: &'a str,
-    sheets: Vec<SheetView<'a>>,
-}
-
-#[derive(Serialize)]
-struct Module<'a> {
-    /// Whether the file in `details/` follows this one's text.
-    inline: bool,
-    /// Sorted by name, and in the order of the kernel's file.
-    fields: &'a [Field],
-    columns: Vec<&'a Field>,
-    has_float: bool,
-    has_blanks: bool,
-    problem: &'a [ProblemField],
-    /// Whether `Problem` has a lifetime.
-    borrows: bool,
-    /// Expressions for the size and the keys of `problem`, and for the `Search` of a function's arguments.
-    size: &'a str,
-    keys: &'a str,
-    search: String,
-    /// The type of a row's values, and the names to stand above them.
-    cells: String,
-    header: Vec<String>,
-    groups: Vec<Group<'a>>,
-    routes: Vec<Route<'a>>,
-    /// The text of every configuration's values, and how many there are.
-    configurations: String,
-    count: usize,
-    /// The name of `dispatch!` at the crate's root, and the arguments that define it.
-    exported: String,
-    dispatched: String,
-    /// What all sheets share of their `Table`.
-    lists: String,
-    sizes: String,
-
-    matching: Vec<String>,
-    backend: u32,
-    arrays: Vec<String>,
-    /// For each size of an element, what each class needs.
-    needs: Vec<(u64, String)>,
-    has_threads: bool,
-    has_memory: bool,
-    has_features: bool,
-    size_rules: Formula,
-    is_ban: Vec<bool>,
-    trials: Option<Trials<'a>>,
-}
-
 /// The variable `rust` of a kernel's templates.
-pub fn module(
-    table: &Table,
-    names: &Names,
-    source: &KernelTable,
-    inline: bool,
-) -> Result<tera::Value> {
-    let (kernel, rules, order) = (
-        &source.kernel,
-        &source.sheets[0].rules,
-        source.kernel.listed_order(),
-    );
+pub fn module(table: &Table, names: &Names, source: &KernelTable, inline: bool) -> Result<Json> {
+    let (kernel, rules) = (&source.kernel, &source.sheets[0].rules);
+    let order = kernel.listed_order();
     let (fields, problem) = (&fields(source, cell_type(source), &order), &problem(kernel));
     let kinds = Vec::from_iter(order.iter().map(|&index| fields[index].cell_type())).join(", ");
     let (cells, brackets) = match cell_type(source) {
@@ -118,12 +50,13 @@ pub fn module(
     };
     let (routes, sizes) = routes(table, names, source);
     let needs = sheets.numbers.classify(&sizes)?;
-    let groups = Vec::from_iter(source.by_precision().map(|own| Group {
-        precision: names.precision(table, &own[0].precision),
-        sheets: own.iter().map(|sheet| sheets.view(sheet)).collect(),
-    }));
+    let mut groups = Vec::new();
+    for own in source.by_precision() {
+        let views = Vec::from_iter(own.iter().map(|sheet| sheets.view(sheet)));
+        groups.push((names.precision(table, &own[0].precision), views));
+    }
     let numbers = sheets.numbers;
-    let trials = Trials::new(table, names, source, space.as_deref(), &numbers, fields)?;
+    let trials = trials(table, names, source, space.as_deref(), &numbers, fields)?;
     let configuration = |config: &&[Value]| {
         let values = Vec::from_iter(order.iter().map(|&at| fields[at].literal(&config[at])));
         ["\n    ", brackets[0], &values.join(","), brackets[1], ","].concat()
@@ -136,17 +69,14 @@ pub fn module(
     let (axes, keys) = problem.split_at(kernel.axes.len());
     let [size, key_list] = [axes, keys]
         .map(|fields| format!("[{}]", Vec::from_iter(fields.iter().map(read)).join(", ")));
-    let with_keys = if keys.is_empty() {
-        String::new()
-    } else {
-        format!(".keys({key_list})")
-    };
+    let mut search = format!("choice::Search::new(route(precision), device, {size})");
+    search.extend((!keys.is_empty()).then(|| format!(".keys({key_list})")));
     let axes = Vec::from_iter(axes.iter().map(|axis| axis.field.clone()));
     let configurations: String = numbers.configs.iter().map(configuration).collect();
     // One crate may hold several tables, with kernels of one name.
     let mut hash = StableHash::new();
     hash.text(&format!("{inline} {} {configurations}", table.trials));
-    for sheet in groups.iter().flat_map(|group| &group.sheets) {
+    for sheet in groups.iter().flat_map(|group| &group.1) {
         hash.text(&sheet.rows);
     }
     // A builder's outputs may differ in nothing but the other kernels or vendors. Committed files must not change with those.
@@ -155,52 +85,71 @@ pub fn module(
         hash.text(name);
     }
     let stem = naming::kernel_stem(&kernel.name);
-    let module = Module {
-        inline,
-        fields,
-        columns: order.iter().map(|&index| &fields[index]).collect(),
-        has_float: fields.iter().any(|field| field.kind == Type::Float),
-        has_blanks: fields.iter().any(|field| field.may_be_blank),
-        problem,
-        borrows: kernel.keys.values().any(|kind| *kind == Type::String),
-        size: &size,
-        keys: &key_list,
-        search: format!("choice::Search::new(route(precision), device, {size}){with_keys}"),
-        cells,
-        header: columns.header(),
-        groups,
-        routes,
-        configurations,
-        exported: format!("tunedb_{stem}_{}", hash.hex(8)),
-        dispatched: dispatched(fields, &numbers.configs),
-        count: numbers.configs.len(),
-        lists: array(numbers.pools.lists),
-        sizes: array(numbers.pools.sizes),
-        matching: rules
-            .matching
-            .iter()
-            .map(|rule| format!("{rule:?}"))
-            .collect(),
-        backend: source.sheets[0].backend(),
-        arrays: numbers.arrays,
-        needs: sizes.iter().map(|size| size.0).zip(needs).collect(),
-        has_threads: kernel.work_group_size.is_some(),
-        has_memory: kernel.local_memory.is_some(),
-        has_features: !kernel.requires.is_empty(),
-        size_rules: Writer::new(fields, &axes)
-            .write(rules.on_sizes.iter().map(|rule| &rule.expr.root)),
-        is_ban: rules.on_sizes.iter().map(|rule| rule.is_ban).collect(),
-        trials,
-    };
-    tera::Value::try_from_serializable(&module).map_err(Error::new)
+    let group = |(precision, sheets)| json!({ "precision": precision, "sheets": sheets });
+    let on_sizes = || rules.on_sizes.iter();
+    let module = json!({
+        // Whether the file in `details/` follows this one's text.
+        "inline": inline,
+        "has_blanks": fields.iter().any(|field| field.may_be_blank),
+        // Expressions for the size and the keys of `problem`, and for the `Search` of a function's arguments.
+        "size": size,
+        "keys": key_list,
+        "search": search,
+        // The type of a row's values, and the names to stand above them.
+        "cells": cells,
+        "header": columns.header(),
+        "groups": Vec::from_iter(groups.into_iter().map(group)),
+        "routes": routes,
+        // The text of every configuration's values, and how many there are.
+        "configurations": configurations,
+        "count": numbers.configs.len(),
+        // The name of `dispatch!` at the crate's root, and the arguments that define it.
+        "exported": format!("tunedb_{stem}_{}", hash.hex(8)),
+        "dispatched": dispatched(fields, &numbers.configs),
+        // What all sheets share of their `Table`.
+        "lists": array(numbers.pools.lists),
+        "sizes": array(numbers.pools.sizes),
+        "matching": Vec::from_iter(rules.matching.iter().map(|rule| format!("{rule:?}"))),
+        "backend": source.sheets[0].backend(),
+        "arrays": numbers.arrays,
+        // For each size of an element, what each class needs.
+        "needs": Vec::from_iter(sizes.iter().map(|size| size.0).zip(needs)),
+        "has_threads": kernel.work_group_size.is_some(),
+        "has_memory": kernel.local_memory.is_some(),
+        "has_features": !kernel.requires.is_empty(),
+        "size_rules": Writer::new(fields, &axes).write(on_sizes().map(|rule| &rule.expr.root)),
+        "is_ban": Vec::from_iter(on_sizes().map(|rule| rule.is_ban)),
+        "trials": trials,
+    });
+    Ok(with_types(module, kernel, fields, problem))
+}
+
+/// Adds what the templates need for a kernel's `Params` and `Problem`. `fields` are sorted by name.
+pub fn with_types(
+    mut all: Json,
+    kernel: &Kernel,
+    fields: &[Field],
+    problem: &[ProblemField],
+) -> Json {
+    all["fields"] = json!(fields);
+    all["columns"] = kernel
+        .listed_order()
+        .iter()
+        .map(|&at| json!(fields[at]))
+        .collect();
+    all["has_float"] = json!(fields.iter().any(|field| field.kind == Type::Float));
+    all["problem"] = json!(problem);
+    // Whether `Problem` has a lifetime.
+    all["borrows"] = json!(kernel.keys.values().any(|kind| *kind == Type::String));
+    all
 }
 
 /// One for each precision, and each size of an element with the sheets that are asked in it.
 fn routes<'a>(
     table: &Table,
-    names: &'a Names,
+    names: &Names,
     source: &'a KernelTable,
-) -> (Vec<Route<'a>>, Vec<(u64, Vec<&'a Sheet>)>) {
+) -> (Vec<Json>, Vec<(u64, Vec<&'a Sheet>)>) {
     let mut sizes = std::collections::BTreeMap::<u64, Vec<&Sheet>>::new();
     let has_bytes = source.kernel.formulas().any(|rule| rule.expr.uses_bytes());
     let route = |name: &String| {
@@ -208,38 +157,31 @@ fn routes<'a>(
             .route(name)
             .unwrap_or((&source.sheets, Level::Global));
         // As in the tool, a question in no precision is one in the sheet's.
-        let bytes = precision::bytes(if name == precision::ANY {
-            &sheets[0].precision
-        } else {
-            name
-        });
+        let is_any = name == precision::ANY;
+        let bytes = precision::bytes(if is_any { &sheets[0].precision } else { name });
         let needs = if has_bytes { bytes } else { 0 };
         sizes.entry(needs).or_default().extend(sheets);
-        Route {
-            precision: names.precision(table, name),
-            source: names.precision(table, &sheets[0].precision),
-            from: format!("{from:?}"),
-            bytes,
-            needs,
-        }
+        json!({
+            "precision": names.precision(table, name),
+            // The precision whose sheets answer, and the narrowest level that counts.
+            "source": names.precision(table, &sheets[0].precision),
+            "from": format!("{from:?}"),
+            // The size of an element, and the same unless no formula reads it.
+            "bytes": bytes,
+            "needs": needs,
+        })
     };
-    (
-        table.precisions.iter().map(route).collect(),
-        sizes.into_iter().collect(),
-    )
+    let routes = table.precisions.iter().map(route).collect();
+    (routes, sizes.into_iter().collect())
 }
 
 /// The axes, then the keys.
 pub fn problem(kernel: &Kernel) -> Vec<ProblemField> {
-    let names = || {
-        kernel
-            .axes
-            .iter()
-            .chain(kernel.keys.keys())
-            .map(String::as_str)
-    };
-    let idents = naming::distinct(names(), |name| naming::identifier(name, "field"));
-    let field = |(index, (name, field)): (usize, (&str, String))| {
+    let names = || kernel.axes.iter().chain(kernel.keys.keys());
+    let idents = naming::distinct(names().map(String::as_str), |name| {
+        naming::identifier(name, "field")
+    });
+    let field = |(index, (name, field)): (usize, (&String, String))| {
         let key = index.saturating_sub(kernel.axes.len());
         let (r#type, read) = match kernel.keys.get(name) {
             None => ("u64", format!("size[{index}]")),

@@ -2,7 +2,7 @@
 
 use std::collections::BTreeMap;
 
-use super::constants::precision_constants;
+use super::constants::{precision_constants, upper};
 use crate::devices::{Level, Place, starts_like};
 use crate::naming;
 use crate::select::Table;
@@ -15,34 +15,18 @@ pub struct Names {
 
 impl Names {
     pub fn new(table: &Table) -> Self {
-        let upper = |names: Vec<String>| {
-            names
-                .into_iter()
-                .map(|name| name.to_ascii_uppercase())
-                .collect()
-        };
         let places = &table.directory.places;
-        let unique: Vec<String> = places.iter().map(spelled_out).collect();
-        let plain: BTreeMap<&str, String> = unique
-            .iter()
-            .map(String::as_str)
-            .zip(places.iter().map(place_name))
-            .collect();
+        let unique = Vec::from_iter(places.iter().map(spelled_out));
+        let plain = BTreeMap::from_iter(unique.iter().map(String::as_str).zip(places));
         Self {
-            places: upper(naming::distinct(
-                unique.iter().map(String::as_str),
-                |unique| plain[unique].clone(),
-            )),
+            places: upper(unique.iter(), |unique| place_name(plain[unique])),
             precisions: precision_constants(&table.precisions),
         }
     }
 
     pub fn precision(&self, table: &Table, name: &str) -> &str {
-        table
-            .precisions
-            .iter()
-            .position(|known| known == name)
-            .map_or("ANY", |index| &self.precisions[index])
+        let index = table.precisions.iter().position(|known| known == name);
+        index.map_or("ANY", |index| &self.precisions[index])
     }
 }
 
@@ -62,22 +46,10 @@ fn place_name(place: &Place) -> String {
         Level::Vendor => format!("{} {} default", label.vendor, label.kind),
         Level::Architecture => format!("{} {} default", label.vendor, short(&label.architecture)),
         _ => {
-            let vendor = if starts_like(&name, &label.vendor) {
-                ""
-            } else {
-                &label.vendor
-            };
-            let generic = place.name_lacks_model();
-            let architecture = if generic {
-                short(&label.architecture).trim_start_matches("Adreno")
-            } else {
-                ""
-            };
-            format!(
-                "{vendor} {name} {} {}",
-                architecture.replace("(TM)", ""),
-                place.backend
-            )
+            let vendor = Some(&*label.vendor).filter(|vendor| !starts_like(&name, vendor));
+            let model = short(&label.architecture).trim_start_matches("Adreno");
+            let model = if place.name_lacks_model() { model } else { "" };
+            format!("{} {name} {model} {}", vendor.unwrap_or(""), place.backend)
         }
     };
     match naming::slug(&words.replace("(TM)", ""), "_") {
@@ -94,11 +66,6 @@ fn short(architecture: &str) -> &str {
 
 /// A name for a doc comment, which is Markdown and may hold code that `cargo test` runs.
 pub fn doc_name(name: &str) -> String {
-    format!(
-        "`{}`",
-        name.replace(
-            |c: char| !c.is_ascii_alphanumeric() && !"_-. (),".contains(c),
-            "?"
-        )
-    )
+    let is_odd = |c: char| !c.is_ascii_alphanumeric() && !"_-. (),".contains(c);
+    format!("`{}`", name.replace(is_odd, "?"))
 }

@@ -2,13 +2,13 @@
 
 use std::collections::BTreeSet;
 
-use rustc_hash::FxHashMap;
+use rustc_hash::{FxHashMap, FxHashSet};
 
 use super::names::Names;
 use crate::error::Result;
 use crate::model::Value;
 use crate::runtime::table::{Mark, Needs, Says};
-use crate::select::{Arrays, KernelTable, Pools, Sheet, Table};
+use crate::select::{KernelTable, Pools, Sheet, Table};
 
 /// An array with more text than this gets a name, so that sheets can share it.
 const WORTH_A_NAME: usize = 200;
@@ -51,22 +51,12 @@ impl<'a> Numbers<'a> {
     ) -> Self {
         let mut configs = BTreeSet::new();
         for sheet in &source.sheets {
-            let mut used = vec![false; sheet.configs.len()];
-            let numbers = sheet
+            let lists = sheet
                 .rows
                 .iter()
-                .flat_map(|row| row.candidates.iter().chain(&row.trials));
-            numbers
-                .chain(&sheet.frontier)
-                .for_each(|&number| used[number as usize] = true);
-            configs.extend(
-                sheet
-                    .configs
-                    .iter()
-                    .zip(used)
-                    .filter(|(_, used)| *used)
-                    .map(|(config, _)| &config[..]),
-            );
+                .flat_map(|row| [&row.candidates, &row.trials]);
+            let used = FxHashSet::from_iter(lists.flatten().chain(&sheet.frontier));
+            configs.extend(used.iter().map(|&&at| &sheet.configs[at as usize][..]));
         }
         let choices = configs.iter().copied().collect();
         configs.extend(space.iter().map(Vec::as_slice));
@@ -108,11 +98,8 @@ impl<'a> Numbers<'a> {
     }
 
     fn key_tests(&self, sheet: &Sheet) -> Vec<bool> {
-        self.source
-            .kernel
-            .formulas()
-            .flat_map(|rule| rule.expr.key_tests(&sheet.keys))
-            .collect()
+        let formulas = self.source.kernel.formulas();
+        Vec::from_iter(formulas.flat_map(|rule| rule.expr.key_tests(&sheet.keys)))
     }
 
     fn marks(&self, marks: &[Mark]) -> String {
@@ -131,44 +118,27 @@ impl<'a> Numbers<'a> {
 
     /// The fields of a sheet's `Table` that are its own. `rows` is the name of its rows.
     pub fn fields(&mut self, sheet: &Sheet, rows: &str) -> String {
-        let number = |config: &Vec<Value>| {
-            self.configs
-                .binary_search(&&config[..])
-                .ok()
-                .map(|at| at as u32)
-        };
+        let number =
+            |config: &Vec<Value>| Some(self.configs.binary_search(&&config[..]).ok()? as u32);
         let numbers = Vec::from_iter(sheet.configs.iter().map(number));
-        let Arrays {
-            places,
-            rows: lists,
-            trials,
-            frontier,
-            vetoes,
-            hints,
-            starts,
-            varying,
-            row_sizes,
-        } = self.pools.pack(sheet, &numbers, self.table.trials > 0);
+        let own = self.pools.pack(sheet, &numbers, self.table.trials > 0);
         // Places go by name too, so that a new device changes no line about the others.
-        let places = match starts.len() {
-            0 => format!("&places::of::<_, {}>({rows})", places.len()),
-            _ => {
-                let name =
-                    |place: u16| format!("At::{} as u16,", self.names.places[usize::from(place)]);
-                format!("&[{}]", String::from_iter(places.into_iter().map(name)))
-            }
+        let name = |&place: &u16| format!("At::{} as u16,", self.names.places[usize::from(place)]);
+        let places = match own.starts.len() {
+            0 => format!("&places::of::<_, {}>({rows})", own.places.len()),
+            _ => format!("&[{}]", String::from_iter(own.places.iter().map(name))),
         };
         let fields = [
             ("places", places),
-            ("rows", self.shared(lists)),
-            ("trials", self.shared(trials)),
-            ("frontier", frontier.to_string()),
-            ("vetoes", self.marks(&vetoes)),
-            ("hints", self.marks(&hints)),
-            ("starts", self.shared(starts)),
-            ("varying", array(varying)),
+            ("rows", self.shared(own.rows)),
+            ("trials", self.shared(own.trials)),
+            ("frontier", own.frontier.to_string()),
+            ("vetoes", self.marks(&own.vetoes)),
+            ("hints", self.marks(&own.hints)),
+            ("starts", self.shared(own.starts)),
+            ("varying", array(own.varying)),
             ("classes", self.classes[&self.key_tests(sheet)].clone()),
-            ("row_sizes", self.shared(row_sizes)),
+            ("row_sizes", self.shared(own.row_sizes)),
         ];
         let set = fields.into_iter().filter(|(_, text)| text != "&[]");
         set.map(|(name, text)| format!("{name}: {text}, "))
@@ -195,29 +165,20 @@ impl<'a> Numbers<'a> {
                     Err(_) if !sheets.iter().any(is_given) => Ok(Needs::default()),
                     needs => needs,
                 };
-                numbers.push(
-                    *known
-                        .entry(sizes.iter().map(needs).collect::<Result<Vec<_>>>()?)
-                        .or_insert_with_key(|needs| {
-                            classes.push(needs.clone());
-                            classes.len() as u32 - 1
-                        }),
-                );
+                let needs = sizes.iter().map(needs).collect::<Result<Vec<_>>>()?;
+                numbers.push(*known.entry(needs).or_insert_with_key(|needs| {
+                    classes.push(needs.clone());
+                    classes.len() as u32 - 1
+                }));
             }
             let text = self.shared(numbers);
             self.classes.insert(tests, text);
         }
         let list = |size: usize| {
             let needs = |class: &Vec<Needs>| {
-                let Needs {
-                    local_memory: [plain, with_async_mma],
-                    work_group,
-                    features,
-                } = class[size];
-                format!(
-                    "needs({work_group},[{plain},{with_async_mma}],{}),",
-                    self.features(features)
-                )
+                let (needs, features) = (class[size], self.features(class[size].features));
+                let ([plain, with_async_mma], threads) = (needs.local_memory, needs.work_group);
+                format!("needs({threads},[{plain},{with_async_mma}],{features}),")
             };
             classes.iter().map(needs).collect()
         };

@@ -4,7 +4,7 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::names::Names;
-use super::runtime::has_harness;
+
 use crate::devices::{Clue, Level, Limits, Rule};
 use crate::escape;
 use crate::model::precision;
@@ -14,29 +14,15 @@ pub fn places(table: &Table, names: &Names, rules: &[Rule]) -> String {
     let (directory, tree) = (&table.directory, table.directory.tree());
     let (mut variants, mut nodes, mut keys) = (String::new(), String::new(), String::new());
     for ((id, place), name) in directory.all().zip(&names.places) {
-        let parent = place
-            .parent
-            .map_or(name, |parent| &names.places[parent.index()]);
-        _ = writeln!(
-            variants,
-            "    {:48} // {}",
-            format!("{name},"),
-            escape::comment(&place.title())
-        );
-        _ = writeln!(
-            nodes,
-            "    (At::{parent} as u16, Level::{:?}, b\"{}\"), // {name}",
-            place.level,
-            tree.tag(id).escape_ascii()
-        );
+        let parent = &names.places[place.parent.unwrap_or(id).index()];
+        let (variant, title) = (format!("{name},"), escape::comment(&place.title()));
+        let (level, tag) = (place.level, tree.tag(id).escape_ascii());
+        variants += &format!("    {variant:48} // {title}\n");
+        nodes += &format!("    (At::{parent} as u16, Level::{level:?}, b\"{tag}\"), // {name}\n");
     }
     for (key, place) in tree.keys {
-        _ = writeln!(
-            keys,
-            "    (b\"{}\", At::{} as u16),",
-            key.escape_ascii(),
-            names.places[usize::from(*place)]
-        );
+        let (key, name) = (key.escape_ascii(), &names.places[usize::from(*place)]);
+        keys += &format!("    (b\"{key}\", At::{name} as u16),\n");
     }
     format!(
         "/// Every place that a row can belong to.\n#[derive(Clone, Copy)]\n#[repr(u16)]\n#[rustfmt::skip]\npub enum At {{\n{variants}}}\n\n\
@@ -49,15 +35,12 @@ pub fn places(table: &Table, names: &Names, rules: &[Rule]) -> String {
     )
 }
 
-/// The rules that can change an answer. Hardware that no configuration is too demanding for needs no limits.
-pub fn rules(table: &Table) -> Vec<Rule> {
+/// The most that a fallback needs. Hardware that offers as much needs no rule about its limits.
+pub fn demand(table: &Table) -> Limits {
     let mut most = Limits::new(0, 0);
     for source in &table.kernels {
-        let routes = table
-            .precisions
-            .iter()
-            .filter_map(|name| Some((source.route(name)?.0, precision::bytes(name))));
-        let routes = Vec::from_iter(routes);
+        let route = |name: &String| Some((source.route(name)?.0, precision::bytes(name)));
+        let routes = Vec::from_iter(table.precisions.iter().filter_map(route));
         for sheet in &source.sheets {
             // Only a fallback is held to the limits, and the built-in ones are not for processors.
             let fallbacks = sheet.rows.iter().filter(|row| {
@@ -80,25 +63,15 @@ pub fn rules(table: &Table) -> Vec<Rule> {
                 most.local_memory = most.local_memory.max(memory.try_into().unwrap_or(u32::MAX));
             }
         }
-        most.async_mma |= source
-            .kernel
-            .formulas()
-            .any(|rule| rule.expr.uses_async_mma);
+        let mut formulas = source.kernel.formulas();
+        most.async_mma |= formulas.any(|rule| rule.expr.uses_async_mma);
     }
-    table.directory.needed_rules(most, has_harness(table))
+    most
 }
 
 fn rule_line(rule: &Rule) -> String {
-    let Rule {
-        clue,
-        vendor,
-        patterns,
-        means,
-        kind,
-        limits,
-        ..
-    } = rule;
-    let texts = [vendor, patterns, means].map(|text| escape::rust_string(text));
+    let (clue, kind, limits) = (&rule.clue, &rule.kind, &rule.limits);
+    let texts = [&rule.vendor, &rule.patterns, &rule.means].map(|text| escape::rust_string(text));
     let mut line = format!("    rule(Clue::{clue:?}, {})", texts.join(", "));
     if kind != "gpu" && *clue > Clue::Spelling {
         _ = write!(line, ".kind({})", escape::rust_string(kind));
@@ -110,16 +83,15 @@ fn rule_line(rule: &Rule) -> String {
     line + ",\n"
 }
 
+/// A literal that clippy finds readable.
 fn grouped(limit: u32) -> String {
     match limit {
         u32::MAX => "u32::MAX".to_owned(),
         0..10_000 => limit.to_string(),
-        _ if limit < 1_000_000 => format!("{}_{:03}", limit / 1000, limit % 1000),
-        _ => format!(
-            "{}_{:03}_{:03}",
-            limit / 1_000_000,
-            limit / 1000 % 1000,
-            limit % 1000
-        ),
+        _ => {
+            let digits = limit.to_string();
+            let groups = digits.as_bytes().rchunks(3).rev();
+            Vec::from_iter(groups.map(String::from_utf8_lossy)).join("_")
+        }
     }
 }

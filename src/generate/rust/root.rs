@@ -1,113 +1,86 @@
-//! The files that all kernels' modules share.
+//! The files that all kernels' modules share. They carry those files of `src/runtime/` that a table needs, as they are.
 
 use std::collections::BTreeMap;
 
-use serde::Serialize;
+use serde_json::{Value as Json, json};
 
 use super::arms::askable;
 use super::names::{Names, doc_name};
-use super::places::{places, rules};
-use super::runtime::{File, files, has_harness};
-use crate::devices::Clue;
-use crate::model::precision;
-use crate::naming;
+use super::places::{demand, places};
+use crate::devices::{Clue, PlaceId};
+use crate::model::{Kernel, precision};
+use crate::naming::kernel_stem;
 use crate::select::{KernelTable, Table};
 
-#[derive(Serialize)]
-pub struct Root<'a> {
-    runtime: Vec<File>,
-    /// An expression for the `Device` of `self`, a query.
-    identify: String,
-    has_axes: bool,
-    harness: bool,
-    features: Vec<String>,
-    modules: Vec<Module>,
-    precisions: Vec<Precision<'a>>,
-    /// The items that describe the places.
-    places: String,
-    /// Those that a program can name.
-    devices: Vec<Device<'a>>,
+macro_rules! files {
+    ($($name:literal)*) => { [$(($name, include_str!(concat!("../../runtime/", $name, ".rs")))),*] };
 }
 
-#[derive(Serialize)]
-struct Device<'a> {
-    doc: String,
-    constant: &'a str,
-}
+pub const RUNTIME: [(&str, &str); 19] = files!(
+    "key" "clue" "words" "query" "names" "places" "locate" "identify" "exact" "hardware"
+    "table" "doubt" "lookup" "choice" "params" "keys" "sizes" "trials" "harness"
+);
 
-#[derive(Serialize)]
-struct Module {
-    name: String,
-    /// The kernel's name for a doc comment; empty for a private module.
-    kernel: String,
-    /// Its text, if it goes inline.
-    source: String,
-}
-
-#[derive(Serialize)]
-struct Precision<'a> {
-    name: &'a str,
-    doc: String,
-    constant: &'a str,
-    bytes: u64,
-}
-
-pub fn root<'a>(
-    table: &'a Table,
-    names: &'a Names,
+/// The variable `rust` of the other templates. `inline` has the files whose text goes into `mod.rs`.
+pub fn root(
+    table: &Table,
+    names: &Names,
     kernels: &[&KernelTable],
     inline: &BTreeMap<String, String>,
-) -> Root<'a> {
-    let module = |name: String, kernel: String| Module {
-        source: [format!("{name}.rs"), format!("details/{name}.rs")]
-            .iter()
-            .filter_map(|path| inline.get(path).cloned())
-            .collect(),
-        name,
-        kernel,
-    };
-    let private = ["places", "runtime"].map(|name| module(name.to_owned(), String::new()));
-    let public = kernels.iter().map(|table| {
-        module(
-            naming::kernel_stem(&table.kernel.name),
-            doc_name(&table.kernel.name),
-        )
-    });
-    let precision = |(name, constant): (&'a String, &'a String)| Precision {
-        name,
-        doc: doc_name(name),
-        constant,
-        bytes: precision::bytes(name),
-    };
-    let rules = rules(table);
+) -> Json {
+    let directory = &table.directory;
+    let any = |has: fn(&Kernel) -> bool| table.contents.kernels.values().any(has);
+    let has_axes = any(|kernel| !kernel.axes.is_empty());
+    let has_harness = table.trials > 0 || any(Kernel::declares_space);
+    let rules = directory.needed_rules(demand(table), has_harness);
     let has_hardware = rules.iter().any(|rule| rule.clue > Clue::Spelling);
-    Root {
-        runtime: files(table, has_hardware),
-        identify: match has_hardware {
-            true => "runtime::hardware::identify_hardware(&PLACES, &self).0".to_owned(),
-            false => format!(
-                "runtime::{}::identify(&PLACES, &self)",
-                table.directory.rule.module()
-            ),
-        },
-        has_axes: table
-            .contents
-            .kernels
-            .values()
-            .any(|kernel| !kernel.axes.is_empty()),
-        harness: has_harness(table),
-        features: table.directory.features.clone(),
-        modules: private.into_iter().chain(public).collect(),
-        precisions: table
-            .precisions
-            .iter()
-            .zip(&names.precisions)
-            .map(precision)
-            .collect(),
-        places: places(table, names, &rules),
-        devices: Vec::from_iter(askable(table).map(|place| Device {
-            doc: doc_name(&table.directory.title(place)),
-            constant: &names.places[place.index()],
-        })),
+    let runtime = RUNTIME.into_iter().filter(|&(name, _)| match name {
+        "identify" | "exact" => name == directory.rule.module(),
+        "hardware" => has_hardware,
+        "keys" => any(|kernel| !kernel.keys.is_empty()),
+        "sizes" => has_axes,
+        "trials" | "harness" => has_harness,
+        _ => true,
+    });
+    // Git may have checked the files out with other line ends.
+    let runtime =
+        runtime.map(|(name, text)| json!({ "name": name, "text": text.replace("\r\n", "\n") }));
+
+    // `kernel` is its name for a doc comment, and empty for a private module.
+    let module = |name: &str, kernel: &str| {
+        let paths = [format!("{name}.rs"), format!("details/{name}.rs")];
+        let source = String::from_iter(paths.iter().filter_map(|path| inline.get(path).cloned()));
+        json!({ "name": name, "kernel": kernel, "source": source })
+    };
+    let mut modules = vec![module("places", ""), module("runtime", "")];
+    for name in kernels.iter().map(|own| &own.kernel.name) {
+        modules.push(module(&kernel_stem(name), &doc_name(name)));
     }
+    let precision = |(name, constant): (&String, &String)| {
+        let (doc, bytes) = (doc_name(name), precision::bytes(name));
+        json!({ "name": name, "doc": doc, "constant": constant, "bytes": bytes })
+    };
+    let device = |place: PlaceId| {
+        let (doc, constant) = (
+            doc_name(&directory.title(place)),
+            &names.places[place.index()],
+        );
+        json!({ "doc": doc, "constant": constant })
+    };
+    json!({
+        "runtime": Vec::from_iter(runtime),
+        // An expression for the `Device` of `self`, a query.
+        "identify": match has_hardware {
+            true => "runtime::hardware::identify_hardware(&PLACES, &self).0".to_owned(),
+            false => format!("runtime::{}::identify(&PLACES, &self)", directory.rule.module()),
+        },
+        "has_axes": has_axes,
+        "harness": has_harness,
+        "features": directory.features,
+        "modules": modules,
+        "precisions": Vec::from_iter(table.precisions.iter().zip(&names.precisions).map(precision)),
+        // The items that describe the places, and those that a program can name.
+        "places": places(table, names, &rules),
+        "devices": Vec::from_iter(askable(table).map(device)),
+    })
 }

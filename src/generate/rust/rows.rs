@@ -54,22 +54,13 @@ impl<'a> Sheets<'a> {
             .precision(self.table, &sheet.precision)
             .to_owned();
         if !sheet.keys.is_empty() {
-            name = format!(
-                "{name}_{}",
-                naming::short_hash(&sheet.keys.join("\n")).to_ascii_uppercase()
-            );
+            let hash = naming::short_hash(&sheet.keys.join("\n"));
+            name += &format!("_{}", hash.to_ascii_uppercase());
         }
-        let mut title = format!(
-            "{} {}",
-            sheet.precision,
-            pairs(self.key_names.iter().zip(&sheet.keys))
-        );
+        let keys = pairs(self.key_names.iter().zip(&sheet.keys));
+        let mut title = format!("{} {keys}", sheet.precision).trim().to_owned();
         if sheet.measured != sheet.precision {
-            title = format!(
-                "{}, chosen from the measurements of {}",
-                title.trim(),
-                sheet.measured
-            );
+            title += &format!(", chosen from the measurements of {}", sheet.measured);
         }
         let mut values = vec![None; sheet.configs.len()];
         for row in &sheet.rows {
@@ -82,7 +73,7 @@ impl<'a> Sheets<'a> {
             _ => self.by_size(sheet, &name, &values),
         };
         SheetView {
-            title: escape::comment(title.trim()),
+            title: escape::comment(&title),
             measured: self.names.precision(self.table, &sheet.measured),
             keys: &sheet.keys,
             rows,
@@ -107,15 +98,10 @@ impl<'a> Sheets<'a> {
     fn plain(&self, sheet: &Sheet, values: &[String]) -> String {
         let (mut text, mut previous) = (String::new(), None);
         for row in &sheet.rows {
-            let place = &self.names.places[row.place.index()];
-            text.push_str(&self.heading(row.place, previous.replace(row.place)));
-            text.extend([
-                "\n    (At::",
-                place,
-                ",",
-                &" ".repeat(43_usize.saturating_sub(place.len()) + 1),
-            ]);
-            text.extend([&values[row.candidates[0] as usize], "),", &note(row)]);
+            let place = format!("{},", self.names.places[row.place.index()]);
+            let (values, note) = (&values[row.candidates[0] as usize], note(row));
+            text += &self.heading(row.place, previous.replace(row.place));
+            text += &format!("\n    (At::{place:44} {values}),{note}");
         }
         text
     }
@@ -127,13 +113,8 @@ impl<'a> Sheets<'a> {
             (Vec::<(Vec<PlaceId>, String)>::new(), Vec::new(), Vec::new());
         for (number, block) in sheet.index.blocks.iter().enumerate() {
             let (text, lines) = self.lines(&sheet.rows[block.start..][..block.len], values);
-            rows.extend(
-                sheet
-                    .index
-                    .order(number)
-                    .iter()
-                    .map(|row| lines[row - block.start]),
-            );
+            let order = sheet.index.order(number).iter();
+            rows.extend(order.map(|row| lines[row - block.start]));
             match shares.last_mut() {
                 Some((places, last))
                     if *last == text && self.table.directory.holds(block.place, places[0]) =>
@@ -146,11 +127,7 @@ impl<'a> Sheets<'a> {
         }
         let (mut text, mut previous) = (String::new(), None);
         for (places, lines) in shares {
-            let names = Vec::from_iter(
-                places
-                    .iter()
-                    .map(|place| &self.names.places[place.index()][..]),
-            );
+            let names = Vec::from_iter(places.iter().map(|at| &self.names.places[at.index()][..]));
             text += &self.heading(places[0], previous.replace(places[places.len() - 1]));
             text += &format!("\n    (&[At::{}], ", names.join(", At::"));
             let is_long = lines.matches('\n').count() >= WORTH_SHARING;
@@ -183,17 +160,13 @@ impl<'a> Sheets<'a> {
         for (line, shared) in (0..).zip(order.chunk_by(alike).flat_map(|run| run.chunks(SIZES))) {
             shared.iter().for_each(|&row| lines[row] = line);
             let first = &rows[shared[0]];
-            let along = Vec::from_iter(
-                shared
-                    .iter()
-                    .map(|&row| rows[row].size[columns.along].to_string()),
-            );
-            text.extend([
-                "\n        (",
-                &columns.sizes(&first.size),
+            let along = shared.iter().map(|&row| rows[row].size[columns.along]);
+            let along = Vec::from_iter(along.map(|size| size.to_string())).join(", ");
+            let (sizes, values) = (
+                columns.sizes(&first.size),
                 &values[first.candidates[0] as usize],
-            ]);
-            text.extend([", &[", &along.join(", "), "]),", &note(first)]);
+            );
+            text += &format!("\n        ({sizes}{values}, &[{along}]),{}", note(first));
         }
         (text, lines)
     }
