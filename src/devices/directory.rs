@@ -4,12 +4,14 @@ use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
 use super::catalogue::{Catalogue, needed_rules};
+use super::member::may_be_cut;
 use super::place::Place;
 use super::rule::NameRule;
 use crate::error::Result;
 use crate::model::{Scope, Settings};
 use crate::runtime::clue::Rule;
 use crate::runtime::hardware::{consult, other_name};
+use crate::runtime::identify::cut_key;
 use crate::runtime::key::Key;
 use crate::runtime::locate::{UNSTATED, backend_of, fit};
 use crate::runtime::names::{Folded, fold_backend, fold_type};
@@ -67,6 +69,9 @@ impl Directory {
             {
                 let asked = Folded::of(&Query::new(spelling));
                 names.push(asked.name);
+                if infers && may_be_cut(spelling) {
+                    index.push((cut_key(asked.name), id));
+                }
                 let name = other_name(&catalogue.folding, &asked);
                 if infers && name.bytes().len() < asked.name.bytes().len() {
                     index.push((

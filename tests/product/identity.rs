@@ -168,6 +168,19 @@ fn a_name_cut_at_fifty_characters_matches_the_full_one() {
 }
 
 #[test]
+fn a_long_name_is_not_cut_down_to_another_product() {
+    let project =
+        Project::with_csv("kernel,precision,device,A,time_ms\nk,f32,NVIDIA GeForce RTX 3070,3,1");
+    // The fiftieth character ends the number.
+    for (model, answer) in [("3070", "device: A=3"), ("3070 Ti", "architecture: A=3")] {
+        let name = format!(
+            "ANGLE (NVIDIA Corporation, NVIDIA GeForce RTX {model}/PCIe/SSE2, OpenGL 4.5.0)"
+        );
+        assert_eq!(project.lookup(&format!("k --device '{name}'")), answer);
+    }
+}
+
+#[test]
 fn the_clblast_policy_compares_names_exactly() {
     let project = Project::with_policy("clblast");
     project.import_csv(THREE);
