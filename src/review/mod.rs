@@ -6,6 +6,7 @@ pub mod evaluate;
 pub mod explain;
 pub mod finding;
 pub mod identify;
+mod mean;
 pub mod report;
 pub mod stale;
 pub mod suspicion;

@@ -4,14 +4,18 @@
  * @typedef {keyof typeof STATUSES} Status
  * @typedef {"device" | "architecture" | "vendor" | "global"} Level
  * @typedef {{ name: string, level: Level, group: string, generation: string | null, names: string[],
- *   flags: [string, string][], parent: number | null, precisions: string[] }} Subject
+ *   keys: string[], vendor: string, architecture: string, flags: [string, string][], parent: number | null,
+ *   precisions: string[] }} Subject
+ * @typedef {{ rules: { clue: string, vendor: string, patterns: string, means: string }[],
+ *   vendors: Record<string, string>, cut: number, wrappers: string, leading: string, notes: string, flags: string,
+ *   drivers: string, series: string, pocl: string[], makers: string[], buses: string[], registered: string[] }} Folding
  * @typedef {{ status: Status, params: number, why: number[] }} Answer
  * @typedef {[size: number, answer: number][]} Block
  * @typedef {{ precision: string, keys: string[], blocks: number[] }} Sheet
  * @typedef {{ kernel: string, sheet: number, device: number, status: Status, loss: number | null, lacks: number }} Gap
  * @typedef {{ lines: Gap[], texts: string[], lacks: [size: number, weight: number][][],
  *   notes: Record<string, string[]> }} Gaps
- * @typedef {{ sheet: number, group: number, size: number[], params: number, pinned: boolean,
+ * @typedef {{ sheet: number, group: number, size: number[], params: string, pinned: boolean,
  *   timed: [device: number, percent: number][], untimed: number }} Fallback
  * @typedef {{ id: string, of: number[], worked?: number, failed?: number, best?: string, spread?: number[],
  *   aside?: string }} StoredRun
@@ -25,7 +29,7 @@
  */
 
 /**
- * @type {{ precisions: Record<string, string>, vendors: Record<string, string>, subjects: Subject[], kernels: Kernel[],
+ * @type {{ precisions: Record<string, string>, folding: Folding, subjects: Subject[], kernels: Kernel[],
  *   gaps: Gaps, findings: Finding[], overrides: Override[] }}
  */
 const DATA = JSON.parse(document.getElementById("data")?.textContent ?? "");

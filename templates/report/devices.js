@@ -33,9 +33,7 @@ function devicesView(filter, chosen) {
   // A model may be the reader's device, though tuned ones have it in their longer names.
   const hasModel = filter.words.some(({ is }) => /\d/.test(is?.name ?? ""));
   const isProduct =
-    !filter.isNamed &&
-    filter.found.length <= MOST_SIMILAR &&
-    (hasModel || suggestGroup(filter.typed).product !== undefined);
+    !filter.isNamed && filter.found.length <= MOST_SIMILAR && (hasModel || suggestGroup(filter).isListed);
   if (isProduct || (filter.name && filter.found.length === 0)) return untuned(filter, null);
   return [
     el("h2", "What each device gets"),
@@ -127,7 +125,7 @@ function narrowed(filter, kernel) {
 function untuned(filter, chosen) {
   const said = filter.words.filter(({ is }) => !is || (is.name ?? is.group));
   const name = chosen === null ? filter.name : said.map(({ text }) => text).join(" ");
-  const guess = suggestGroup(filter.typed);
+  const guess = suggestGroup(filter);
   const group = GROUPS.find((group) => nameOf(group) === chosen) ?? guess.group;
   if (group === undefined) return [];
   const options = [...GROUPS]
@@ -139,11 +137,11 @@ function untuned(filter, chosen) {
   const similar = shorter.find((devices) => devices.length > 0) ?? [];
   const other = (/** @type {number} */ device) => link("devices", `${nameOf(device)} ${filter.rest}`, nameOf(device));
   // Unless the catalogue knows the name, the reader may still be typing it.
-  const longer = filter.isNamed || !filter.name ? [] : devicesWith(filter.typed, guess.product === undefined);
+  const longer = filter.isNamed || !filter.name ? [] : devicesWith(filter.typed, !guess.isListed);
   const isPlaced = guess.group !== undefined && DATA.subjects[guess.group].level === "architecture";
   const basis =
-    guess.product && guess.group !== undefined
-      ? `The catalogue of hardware lists “${guess.product}” under ${DATA.subjects[guess.group].group}.`
+    guess.isListed && guess.group !== undefined
+      ? `The catalogue of hardware lists it under ${DATA.subjects[guess.group].group}.`
       : !isPlaced && "This page does not know its architecture, so pick the narrowest group that holds it.";
   return [
     el(
@@ -166,7 +164,7 @@ function untuned(filter, chosen) {
       el("p", menu("group", "Treat it as", options, nameOf(group), pick)),
       el(
         "p",
-        "The page only searches text. A driver's full name, its device id or an alias may lead elsewhere, which this command tells: ",
+        "A device id or a stated architecture may lead elsewhere, which this command tells:  ",
         command("identify", name || "NAME"),
       ),
     ),

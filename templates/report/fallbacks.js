@@ -65,7 +65,7 @@ function fallbackTable(filter, lines, page = PAGE) {
     );
     const mean = Math.round(sum(timed.map(([, percent]) => percent)) / timed.length);
     const each = () => [
-      params(kernel.texts[fallback.params]),
+      params(fallback.params),
       ...timed.map(([device, percent]) => el("div", `${rating(percent)} ${nameOf(device)}`)),
     ];
     return [

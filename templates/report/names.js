@@ -1,4 +1,4 @@
-// Finds devices by name. Folding names is tunedb's job: it embeds the spellings that a lookup takes.
+// Finds devices by name. A whole name is folded as a lookup folds it, and anything less is searched for as text.
 
 /** Words that make another product of a name, whether or not the database or the catalogue has one with them. */
 const VARIANTS = new Set("ti super xt xtx gre pro max ultra plus laptop mobile oem se le pcie sxm nvl".split(" "));
@@ -23,11 +23,6 @@ function unmarked(text) {
 /** @param {string} text */
 function squashed(text) {
   return tokens(text).join("");
-}
-
-/** @param {string} text */
-function words(text) {
-  return text.split(/\s+/).filter(Boolean);
 }
 
 /**
@@ -56,31 +51,66 @@ const ALL_NAMES = DATA.subjects
   .join("|");
 
 /**
- * @param {(subject: Subject, number: number) => string[]} namesOf
- * @returns {Map<string, number[]>} The devices that go by each squashed name.
+ * @param {(subject: Subject, number: number) => string[]} keysOf
+ * @returns {Map<string, number[]>} The devices that go by each key.
  */
-function indexBy(namesOf) {
-  const keys = (/** @type {number} */ device) => new Set(namesOf(DATA.subjects[device], device).map(squashed));
+function indexBy(keysOf) {
+  const keys = (/** @type {number} */ device) => new Set(keysOf(DATA.subjects[device], device));
   const all = DEVICES.flatMap((device) => [...keys(device)].map((key) => ({ key, device })));
   return new Map([...groupBy(all, ({ key }) => key)].map(([key, same]) => [key, same.map(({ device }) => device)]));
 }
 
-/**
- * The names that a lookup takes, also as file names spell them (`IntelRArcTMA770`), then those without their series
- * (`3080 Ti`). What follows the model always counts.
- */
+/** The names that a lookup takes, then those without their series (`3080 Ti`). What follows the model always counts. */
 const WHOLE_NAMES = [
-  indexBy(({ name, names }) => [name, ...names].flatMap((text) => [text, text.replace(/[()]/g, "")])),
-  indexBy(({ names }, device) =>
-    names
-      .flatMap((name) => {
-        const all = words(name);
-        const model = all.findIndex((word) => /\d/.test(word));
-        return all.slice(0, model + 1).map((_, start) => all.slice(start).join(" "));
+  indexBy(({ keys }) => keys),
+  indexBy(({ name, names }, device) =>
+    [name, ...names]
+      .flatMap((text) => {
+        const { name } = fold(text);
+        const model = words(name).findIndex((word) => /\d/.test(word));
+        return ends(name).slice(0, Math.max(model, 0) + 1);
       })
-      .filter((end) => !finder(end).test(GROUP_TEXTS[device])),
+      .filter((end) => !finder(end).test(GROUP_TEXTS[device]))
+      .map(unspaced),
   ),
 ];
+
+/**
+ * The architecture that a name tells, folded.
+ * @param {string} text
+ */
+function architectureOf(text) {
+  const { name, note, vendor, architecture } = fold(text);
+  return architecture || recognise(name, note, vendor)?.architecture;
+}
+
+/**
+ * A name as an imported table would hold it, folded.
+ * @param {string} text
+ */
+function cutName(text) {
+  return fold(text.trim().slice(0, FOLDING.cut)).name;
+}
+
+/**
+ * The devices that a lookup takes a name for. It needs the architecture to tell those with a generic name apart.
+ * @param {string} text
+ * @param {Map<string, number[]>} index
+ */
+function devicesNamed(text, index) {
+  const { name, note, vendor, architecture, isGeneric } = fold(text);
+  const [short, optional] = cutAt(name, patternsOf("Optional", vendor));
+  const keys = [name, `${cutName(text)}~`, optional ? short : `${name}?`];
+  const isOfVendor = (/** @type {number} */ device) => !vendor || [vendor, ""].includes(DATA.subjects[device].vendor);
+  const namesakes = keys.map((key) => index.get(unspaced(key))?.filter(isOfVendor)).find((some) => some?.length) ?? [];
+  if (namesakes.length === 0) return [];
+
+  const guess = architectureOf(text) ?? "";
+  const having = (/** @type {string} */ key) => namesakes.filter((it) => DATA.subjects[it].architecture === key);
+  if (having(guess).length > 0) return having(guess);
+  if (!isGeneric) return namesakes;
+  return architecture || recognise(name, note, vendor)?.clue === "Note" ? [] : having("");
+}
 
 /**
  * Whether a word is a vendor, a type, an architecture or a generation.
@@ -113,14 +143,14 @@ function devicesWith(typed, mayGoOn = false) {
  * @param {string[]} typed
  */
 function devicesCalled(typed) {
-  const [keys, finders] = [typed.map(squashed), typed.map((word) => finder(word))];
+  const finders = typed.map((word) => finder(word));
   const isAround = typed.map(isGroupWord);
   const [first, last] = [isAround.indexOf(false), isAround.lastIndexOf(false)];
   for (const index of WHOLE_NAMES) {
     for (let start = 0; start <= (first < 0 ? typed.length : first); start++) {
       for (let end = typed.length; end > Math.max(start, last); end--) {
         const around = [...finders.slice(0, start), ...finders.slice(end)];
-        const named = index.get(keys.slice(start, end).join("")) ?? [];
+        const named = devicesNamed(typed.slice(start, end).join(" "), index);
         const found = named.filter((device) => around.every((word) => word.test(GROUP_TEXTS[device])));
         if (found.length > 0) return found;
       }
@@ -130,22 +160,22 @@ function devicesCalled(typed) {
 }
 
 /**
- * The group that an untuned name most likely belongs to, and the product in the catalogue that suggests it.
- * @param {string[]} typed
- * @returns {{ group: number | undefined, product?: string }}
+ * The group that an untuned name most likely belongs to, and whether the catalogue says so.
+ * @param {Filter} filter
+ * @returns {{ group: number | undefined, isListed?: boolean }}
  */
-function suggestGroup(typed) {
-  const text = searchable([typed.join(" ")]);
+function suggestGroup({ typed, words: all }) {
+  const [names, groups] = [all.flatMap(({ is }) => is?.name ?? []), all.flatMap(({ is }) => is?.group ?? [])];
+  const text = searchable(groups.length > 0 ? [groups.join(" ")] : []);
   const isTyped = (/** @type {string} */ name) => finder(name).test(text);
-  const vendors = new Set(GROUPS.map((group) => flagOf(group, "--vendor")).filter(isTyped));
-  const possible = GROUPS.filter((group) => vendors.size === 0 || vendors.has(flagOf(group, "--vendor")));
+  const vendors = GROUPS.filter((group) => isTyped(flagOf(group, "--vendor"))).map((it) => DATA.subjects[it].vendor);
+  const told = vendors.length > 0 ? vendors : [fold(typed.join(" ")).vendor].filter(Boolean);
+  const possible = GROUPS.filter((group) => told.length === 0 || told.includes(DATA.subjects[group].vendor));
   const stated = possible.find((group) => isTyped(flagOf(group, "--architecture")));
   if (stated !== undefined) return { group: stated };
-  const [best] = possible
-    .flatMap((group) => productsOf(group))
-    .filter(({ pattern }) => pattern.test(text))
-    .sort((a, b) => b.product.length - a.product.length);
-  if (best) return best;
+  const architecture = architectureOf(typed.join(" ")) || architectureOf(names.join(" "));
+  const listed = possible.find((group) => architecture && DATA.subjects[group].architecture === architecture);
+  if (listed !== undefined) return { group: listed, isListed: true };
 
   // Else the vendor whose tuned devices share the most words with the name.
   const brands = typed.flatMap(words).filter((word) => /\p{L}{3}/u.test(word));
@@ -157,14 +187,6 @@ function suggestGroup(typed) {
   const [likeliest] = [...votes].sort((a, b) => b[1].length - a[1].length);
   return { group: likeliest?.[0] ?? GROUPS.find((group) => DATA.subjects[group].level === "global") };
 }
-
-/** The catalogue's products of a group. A `#` in one stands for any digit. */
-const productsOf = cached((/** @type {number} */ group) =>
-  DATA.subjects[group].names.map((product) => {
-    const letters = [...product].map((letter) => (letter === "#" ? "\\d" : squashed(letter))).filter(Boolean);
-    return { group, product, pattern: new RegExp(` ${letters.join(" ?") || "#"} `, "u") };
-  }),
-);
 
 const LONGEST_FIRST = SUBJECTS.map((subject) => ({ subject, name: searchable([nameOf(subject)]) }))
   .filter(({ name }) => name.trim())

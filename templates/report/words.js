@@ -27,7 +27,7 @@ const SURE_ID = 6;
 const MOST_NAME_WORDS = 32;
 
 const PRECISIONS = new Map(Object.entries(DATA.precisions));
-const VENDORS = new Map(Object.entries(DATA.vendors));
+
 const CODES = [...new Set(DATA.findings.map(({ code }) => code))];
 const FILES = [...new Set(RUNS.map((run) => run.source))];
 const BACKENDS = new Set(
@@ -37,6 +37,7 @@ const BACKENDS = new Set(
 );
 /** These join the parts of a question, though some product has them in its name. */
 const FILLERS = new Set("a and at for in of on the with".split(" "));
+const CONJUNCTIONS = new Set(["and", "or", "vs"]);
 
 /**
  * Without case, and with spaces for the underscores of file names. Each letter keeps its place.
@@ -53,9 +54,6 @@ const PLAIN_KERNELS = new Set(DATA.kernels.map(({ name }) => plain(name)));
 /** Names that may hold spaces, commas or a kernel's name, and so are taken out whole; the longest first. */
 const PHRASES = [
   ...SUBJECTS.map((subject) => ({ phrase: nameOf(subject), subject, files: undefined })),
-  ...[...new Set(DEVICES.flatMap((device) => DATA.subjects[device].names))]
-    .filter((name) => words(name).length > 1)
-    .map((phrase) => ({ phrase, subject: undefined, files: undefined })),
   ...[...groupBy(FILES, (file) => file.replace(/.*[\\/]/, ""))]
     .filter(([phrase]) => /[\s,]/.test(phrase))
     .map(([phrase, files]) => ({ phrase, subject: undefined, files })),
@@ -66,8 +64,16 @@ const PHRASES = [
 
 /** A size or a key, whose value may be in brackets or quotes. */
 const TERM = /[^\s,;="'()[\]]+=(?:\[[^\]]*\]?|\([^)]*\)?|"[^"]*"?|[^\s,;"']*)/;
-/** That, or a plain word. */
-const WORD = new RegExp(`${TERM.source}|(?:\\((?:r|tm|c)\\)|[^\\s,;"'()[\\]/:])+`, "giu");
+/** That, or a plain word, which takes in a whole bracket. */
+const WORD = new RegExp(`${TERM.source}|(?:${BRACKET.source}|[^\\s,;"'])+`, "giu");
+
+/**
+ * Whether a text closes every bracket that it opens.
+ * @param {string} text
+ */
+function isClosed(text) {
+  return text.split(/[([]/).length <= text.split(/[)\]]/).length;
+}
 
 /**
  * @param {string} text With single spaces.
@@ -79,14 +85,11 @@ function split(text, phrases) {
   for (const { phrase, subject, files } of phrases) {
     for (let at = lower.indexOf(phrase); at >= 0; at = lower.indexOf(phrase, at + 1)) {
       const [head, tail] = [text.slice(0, at), text.slice(at + phrase.length)];
-      if (!(files ? /(^|[\s"'\\/])$/ : /(^|[\s,;"'(])$/).test(head) || !/^($|[\s,;"')/])/.test(tail)) continue;
+      const isApart = (files ? /(^|[\s"'\\/])$/ : /(^|[\s,;"'])$/).test(head) && /^($|[\s,;"'])/.test(tail);
+      if (!isApart || !isClosed(head)) continue;
       const whole = text.slice(at, at + phrase.length);
-      const word = {
-        text: whole,
-        before: head.match(/[\s,;(]*$/)?.[0] ?? "",
-        subject,
-        is: files ? { files } : { name: whole },
-      };
+      const before = head.match(/[\s,;]*$/)?.[0] ?? "";
+      const word = { text: whole, before, subject, is: files ? { files } : { name: whole } };
       return [...split(files ? head.replace(/\S*$/, "") : head, phrases), word, ...split(tail, phrases)];
     }
   }
@@ -134,12 +137,13 @@ function exactMeaning(text) {
   const [lower, key] = [text.toLowerCase(), squashed(text)];
   const kernel = KERNELS.get(text) ?? DATA.kernels.find(({ name }) => key && squashed(name) === key);
   const precision = PRECISIONS.get(lower) ?? PRECISIONS.get(lower.replace(/[-_ ]/g, ""));
+  const vendor = RULES.get("Vendor")?.find(({ patterns }) => key && matched(key, patterns) === key)?.vendor;
   const capability = lower.match(/^(?:sm|cc|compute)[-_]?(\d+)\.?(\d)[af]?$/);
   if (kernel) return { kernels: [kernel] };
   if (precision && key) return { precisions: [precision] };
   if (RUNS_BY_ID.has(lower)) return { ids: [lower] };
   if (CODES.includes(lower)) return { codes: [lower] };
-  if (VENDORS.has(key)) return { group: VENDORS.get(key) };
+  if (vendor) return { group: FOLDING.vendors[vendor] };
   if (capability) return { group: `SM${capability[1]}.${capability[2]}` };
   return BACKENDS.has(key) ? { backend: key } : undefined;
 }
@@ -177,6 +181,44 @@ function partialMeaning(text, mayBeAModel, mayGoOn) {
 }
 
 /**
+ * Makes one word of those that a lookup takes for a device, or that wrap a name, whatever each would mean alone.
+ * @param {Word[]} all
+ * @returns {Word[]}
+ */
+function joinNames(all) {
+  const textOf = (/** @type {Word[]} */ some) => some.map(({ before, text }, at) => (at ? before : "") + text).join("");
+  const mayName = (/** @type {Word} */ { is }) => !is || is.name !== undefined;
+  const places = [...all.keys()].slice(0, MOST_NAME_WORDS).filter((at) => isClosed(textOf(all.slice(0, at))));
+  const spans = places.flatMap((start) =>
+    [...places.filter((end) => end > start), all.length].flatMap((end) => {
+      const some = all.slice(start, end);
+      const text = textOf(some);
+      const isDevice = some.some(mayName) && devicesNamed(text, WHOLE_NAMES[0]).length > 0;
+      if (!isDevice && !fold(text).isWrapped) return [];
+      // Folding drops whatever follows some notes, so the words about other things must stay outside.
+      const strays = some.filter(
+        (word, at) => !(mayName(word) || word.is?.group) || (at > 0 && /[,;]/.test(word.before)),
+      );
+      const key = WHOLE_NAMES[0].has(unspaced(fold(text).name)) ? fold(text).name : cutName(text);
+      return [{ start, end, text, length: isDevice ? unspaced(key).length : 0, strays: strays.length }];
+    }),
+  );
+  const [best] = spans.sort((a, b) => b.length - a.length || a.strays - b.strays || b.text.length - a.text.length);
+  if (!best) return all;
+  const { start, end, text } = best;
+  const word = { ...(end - start === 1 ? all[start] : { text, before: all[start].before }), is: { name: text } };
+  return [...joinNames(all.slice(0, start)), word, ...joinNames(all.slice(end))];
+}
+
+/**
+ * To set the Ti of a 3080 Ti aside would show another device, so what looks like more of a name stays with it.
+ * @param {Word | undefined} word
+ */
+function mayBeMoreOfAName(word) {
+  return word?.before === " " && (word.is ? word.is.name !== undefined : /^.$|^(?=.*\P{Ll})[^=]*$/u.test(word.text));
+}
+
+/**
  * @param {string} text
  * @returns {Word[]}
  */
@@ -184,51 +226,48 @@ function readWords(text) {
   const typed = words(text).join(" ");
   const lower = plain(typed);
   const phrases = PHRASES.filter(({ phrase }) => lower.includes(phrase));
-  const all = split(typed, phrases).filter(({ text }) => !/^--[a-z]/.test(text) && unmarked(text).trim());
-  // What a driver adds stands in brackets or after a slash, behind the model.
-  let [hasModel, isNote] = [false, false];
-  for (let at = 0; at < all.length; at++) {
-    const [last, word, next] = [all[at - 1], all[at], all[at + 1]];
-    isNote ||= hasModel && /[()[\]/:]/.test(word.before);
+  const each = split(typed, phrases).filter(({ text }) => !/^--[a-z]/.test(text) && unmarked(text).trim());
+  for (let at = 0; at < each.length; at++) {
+    const [last, word, next] = [each[at - 1], each[at], each[at + 1]];
     const pair =
       next && !word.is && !next.is && next.before === " " ? exactMeaning(`${word.text} ${next.text}`) : undefined;
     if (pair?.group || pair?.precisions)
-      Object.assign(word, { text: `${word.text} ${all.splice(at + 1, 1)[0].text}`, is: pair });
-    word.is ??= meaningOf(word, word.before === " " ? last : undefined, isNote, !next);
-    hasModel ||= /\d/.test(word.is?.name ?? word.is?.group ?? "");
+      Object.assign(word, { text: `${word.text} ${each.splice(at + 1, 1)[0].text}`, is: pair });
+    word.is ??= meaningOf(word.text, word.before === " " ? last : undefined, !next);
   }
+  const all = joinNames(each);
   const isNamed = all.some(({ is }) => is?.name);
-  for (const word of all) {
-    // With no other name in sight, a word with a digit is most likely the model of a device that nobody knows.
-    if (!isNamed && !word.is && /^[^=]*\d[^=]*$/.test(word.text)) word.is = { name: word.text };
+  for (const [at, word] of all.entries()) {
+    if (word.is) continue;
+    // The plain word of `GTX 1080 with Max-Q` is in a name too, but not that of `3080 and 3090`.
+    const isBetween = word.before === " " && !CONJUNCTIONS.has(word.text) && mayBeMoreOfAName(all[at + 1]);
+    const goesOn = all[at - 1]?.is?.name && (mayBeMoreOfAName(word) || isBetween);
+    // With no other name in sight, a word with a digit or a brand most likely names a device that nobody knows.
+    const mayBeOne = !isNamed && !word.text.includes("=") && (/\d/.test(word.text) || fold(word.text).vendor);
+    if (goesOn || mayBeOne) word.is = { name: word.text };
   }
   for (const word of all.filter(({ is }) => is?.name ?? is?.group).slice(MOST_NAME_WORDS)) word.is = undefined;
   return all;
 }
 
 /**
- * @param {Word} word
+ * @param {string} text
  * @param {Word | undefined} last The word before, if only a space parts them.
- * @param {boolean} isNote
  * @param {boolean} mayGoOn
  * @returns {Meaning | undefined}
  */
-function meaningOf({ text, before }, last, isNote, mayGoOn) {
+function meaningOf(text, last, mayGoOn) {
   if (text.includes("=")) return { term: termOf(text) };
   if (FILLERS.has(text) && !mayGoOn) return undefined;
-  const name = isNote ? undefined : last?.is?.name;
+  const name = last?.is?.name;
   // The 64 of a Vega 64 is no precision.
-  const start = name ?? (isNote || !/^\d+$/.test(text) ? undefined : last?.is?.group);
+  const start = name ?? (/^\d+$/.test(text) ? last?.is?.group : undefined);
   if (start && isInAName(`${words(start).at(-1)} ${text}`) && !KERNELS.has(text) && !BACKENDS.has(squashed(text)))
     return { name: text };
   const exact = exactMeaning(text);
   if (exact) return exact;
-  if (isNote && VARIANTS.has(text.toLowerCase()) && before.includes("(")) return { name: text };
-  if (isGroupWord(text) && !(/^\d+$/.test(text) && (name || isNote))) return { group: text };
-  if (!isNote && text.split(/[-_]/).every((piece) => isInAName(piece))) return { name: text };
-  const partial = partialMeaning(text, name !== undefined, mayGoOn && !isNote);
-  if (partial || isNote) return partial;
-  // To set the Ti of a 3080 Ti aside would show another device, so what looks like more of a name stays with it.
-  if (name && /[\p{Lu}\d]|^.$/u.test(text)) return { name: text };
-  return mayGoOn && !name && isInAName(text, true) ? { name: text } : undefined;
+  if (isGroupWord(text) && !(/^\d+$/.test(text) && name)) return { group: text };
+  if (text.split(/[-_]/).every((piece) => isInAName(piece))) return { name: text };
+  const partial = partialMeaning(text, name !== undefined, mayGoOn);
+  return partial ?? (mayGoOn && !name && isInAName(text, true) ? { name: text } : undefined);
 }

@@ -126,7 +126,7 @@ const SCENARIOS = {
   async untuned() {
     await type("NVIDIA GeForce RTX 3060 copy f64");
     await shows(
-      /No tuned device is called .* lists “RTX 3060” under NVIDIA GPU SM8.6.* tunedb identify 'NVIDIA GeForce RTX 3060'/,
+      /No tuned device is called .* lists it under NVIDIA GPU SM8.6.* tunedb identify 'NVIDIA GeForce RTX 3060'/,
     );
     await shows(/f64 arch. A=2 /);
     await go(() => page.getByRole("combobox").selectOption("other AMD GPUs"));
@@ -284,6 +284,27 @@ const SCENARIOS = {
     await view("Runs");
     await view("Devices");
     assert.deepEqual(await texts("h2, h3"), ["The fallbacks for other AMD GPUs", "copy"]);
+  },
+
+  /** Each spelling shows the device that `tunedb identify` takes it for, or else no device, but its architecture. */
+  async spellings() {
+    /** @type {[string, { level: string, title: string, same_generation: boolean }][]} */
+    const identified = JSON.parse(readFileSync("identified.json", "utf8"));
+    const wrong = [];
+    for (const [name, { level, title, same_generation }] of identified) {
+      for (const text of [name, `${name} blur f32`, `blur, ${name}`]) {
+        await page.getByRole("searchbox").fill(text);
+        const [heading, ...kernels] = await texts("h2, h3");
+        const isRight =
+          level === "device"
+            ? heading === `What ${title} gets` && kernels.length === (text === name ? 2 : 1)
+            : level === "architecture" && !same_generation
+              ? heading === `The fallbacks for ${title}`
+              : /^The fallbacks for |^What each device gets$/.test(heading);
+        if (!isRight) wrong.push(`${text}: ${heading} (${kernels}), but it is ${title}`);
+      }
+    }
+    assert.deepEqual(wrong, []);
   },
 
   async history() {

@@ -5,7 +5,7 @@ use std::collections::BTreeMap;
 use serde::Serialize;
 
 use super::by_device::Round;
-use super::scores::mean;
+use crate::review::mean::rounded_mean;
 use crate::select::{Profile, Proposer, Subject};
 
 /// What a device reaches by keeping the fastest of its first trials. The figures are efficiencies, and a trial that
@@ -100,14 +100,14 @@ pub fn tally_curves(name: Option<&String>, kernels: &[&Vec<Curve>]) -> Vec<Trial
         let over_kernels = |which: usize| {
             let means = kernels
                 .iter()
-                .map(|curves| mean(curves.iter().map(|curve| curve[at][which])));
-            mean(means.flatten())
+                .map(|curves| rounded_mean(curves.iter().map(|curve| curve[at][which])));
+            rounded_mean(means.flatten())
         };
         Some(TrialScore {
             kernel: name.cloned(),
             trials: at + 1,
             mean: over_kernels(0)?,
-            worst: mean(all().map(|curve| curve[at][0]).reduce(f64::min).into_iter())?,
+            worst: rounded_mean(all().map(|curve| curve[at][0]).reduce(f64::min).into_iter())?,
             random: over_kernels(1)?,
             cases: all().count(),
         })

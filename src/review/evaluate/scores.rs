@@ -6,6 +6,7 @@ use serde::Serialize;
 
 use crate::devices::{Directory, PlaceId};
 use crate::registry::POLICIES;
+use crate::review::mean::rounded_mean;
 use crate::select::{Context, Profile};
 
 /// The level name of the row that a lookup would really give: the narrowest that is left.
@@ -89,11 +90,6 @@ impl Case {
     }
 }
 
-pub fn mean(values: impl Iterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values.fold((0.0, 0), |(sum, count), value| (sum + value, count + 1));
-    (count > 0).then(|| (sum / f64::from(count) * 1e4).round() / 1e4)
-}
-
 /// `kernels` holds each kernel's cases.
 pub fn tally(directory: &Directory, name: Option<&String>, kernels: &[&Vec<Case>]) -> Vec<Score> {
     let score = |(level, policy): (&'static str, &'static str)| {
@@ -106,10 +102,10 @@ pub fn tally(directory: &Directory, name: Option<&String>, kernels: &[&Vec<Case>
         };
         let kernels: Vec<Vec<Case>> = kernels.iter().map(chosen).collect();
         let over_kernels = |value: fn(&Case) -> Option<f64>| {
-            mean(
+            rounded_mean(
                 kernels
                     .iter()
-                    .filter_map(|cases| mean(cases.iter().filter_map(value))),
+                    .filter_map(|cases| rounded_mean(cases.iter().filter_map(value))),
             )
         };
         let all = || kernels.iter().flatten();
@@ -117,7 +113,7 @@ pub fn tally(directory: &Directory, name: Option<&String>, kernels: &[&Vec<Case>
         all().for_each(|case| by_card.entry(case.card).or_default().push(case.efficiency));
         let device = |(card, cases): (PlaceId, Vec<Option<f64>>)| DeviceScore {
             device: directory.title(card),
-            mean: mean(cases.iter().flatten().copied()),
+            mean: rounded_mean(cases.iter().flatten().copied()),
             cases: cases.len(),
             unmeasured: cases.iter().filter(|case| case.is_none()).count(),
         };
@@ -135,7 +131,9 @@ pub fn tally(directory: &Directory, name: Option<&String>, kernels: &[&Vec<Case>
             best_of_three: over_kernels(|case| Some(case.best_of_three))?,
             worst: worst.map(|worst| worst.0),
             worst_device: worst.map(|worst| worst.1.clone()),
-            coverage: mean(all().map(|case| f64::from(u8::from(case.efficiency.is_some()))))?,
+            coverage: rounded_mean(
+                all().map(|case| f64::from(u8::from(case.efficiency.is_some()))),
+            )?,
             cases: all().count(),
             failed: all().filter(|case| case.efficiency == Some(0.0)).count(),
             unmeasured: all().filter(|case| case.efficiency.is_none()).count(),

@@ -4,10 +4,10 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Serialize;
 
-use super::pool::Pool;
 use super::subjects::Subjects;
 use crate::answer::{Route, RowRef};
 use crate::devices::{Level, PlaceId};
+use crate::review::mean::mean;
 use crate::select::{KernelTable, Origin, Profile, Sheet, Table};
 
 /// Each has a figure for every device of its group, so a kernel with many sizes only shows its worst.
@@ -21,19 +21,13 @@ pub fn measured(source: &KernelTable) -> impl Iterator<Item = &Sheet> {
         .filter(|sheet| sheet.precision == sheet.measured)
 }
 
-pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
-    let (sum, count) = values
-        .into_iter()
-        .fold((0.0, 0.0), |(sum, count), value| (sum + value, count + 1.0));
-    (count > 0.0).then(|| sum / count)
-}
-
 /// Rounded so that 0 stays for a failure.
 pub fn percent(efficiency: f64) -> u8 {
     ((efficiency * 100.0).round() as u8).max(u8::from(efficiency > 0.0))
 }
 
 /// One device's profiles at a size, each with the number that a configuration has in its part.
+#[derive(Default)]
 pub struct Witness<'a> {
     pub parts: Vec<(&'a Profile, Option<u32>)>,
 }
@@ -53,20 +47,14 @@ impl Witness<'_> {
     }
 }
 
-/// The devices at or below `place` that can speak of the row's configuration at `size`.
-pub fn witnesses<'a>(
-    row: &RowRef<'a>,
-    place: PlaceId,
-    size: &[u64],
-) -> BTreeMap<PlaceId, Witness<'a>> {
-    let mut found = BTreeMap::new();
+/// The devices at or below a row's place that can speak of its configuration, at its size.
+pub fn witnesses<'a>(row: &RowRef<'a>) -> BTreeMap<PlaceId, Witness<'a>> {
+    let mut found = BTreeMap::<_, Witness<'a>>::new();
     let evidence = row.source.evidence_for(row.sheet);
     for part in evidence.iter().flat_map(|evidence| &evidence.parts) {
         let number = part.space.find(row.config());
-        for profile in part.witnesses(&row.table.directory, place, size) {
-            let witness = found
-                .entry(profile.place)
-                .or_insert(Witness { parts: Vec::new() });
+        for profile in part.witnesses(&row.table.directory, row.row.place, &row.row.size) {
+            let witness = found.entry(profile.place).or_default();
             witness.parts.push((profile, number));
         }
     }
@@ -78,7 +66,7 @@ pub struct Fallback {
     sheet: usize,
     group: usize,
     size: Vec<u64>,
-    params: usize,
+    params: String,
     pinned: bool,
     /// Each device that timed it, with its efficiency in percent; worst first.
     timed: Vec<(usize, u8)>,
@@ -86,12 +74,11 @@ pub struct Fallback {
 }
 
 /// What the fallbacks of one level cost, judged on groups of two or more: a lone device's is its own row.
-#[derive(Clone, Copy)]
 pub struct Cost {
     /// One minus the mean efficiency.
     pub loss: Option<f64>,
     /// The share of the parameters in which a device's own row differs. It needs no times.
-    pub distance: Option<f64>,
+    pub distance: f64,
     /// How many the loss rests on, or else the distance.
     pub devices: usize,
 }
@@ -101,7 +88,6 @@ pub fn rate(
     table: &Table,
     source: &KernelTable,
     subjects: &Subjects,
-    texts: &mut Pool<String>,
 ) -> (Vec<Fallback>, BTreeMap<Level, Cost>) {
     let mut fallbacks = Vec::new();
     let mut samples = BTreeMap::<Level, [Vec<(usize, f64)>; 2]>::new();
@@ -112,7 +98,7 @@ pub fn rate(
             .filter(|row| table.directory.is_group(row.place))
         {
             let row = Route::to(table, source, sheet).row(packed);
-            let witnesses = witnesses(&row, packed.place, &packed.size);
+            let witnesses = witnesses(&row);
             let timed = witnesses.iter().filter_map(|(place, witness)| {
                 Some((subjects.numbers[place], witness.efficiency()?))
             });
@@ -138,7 +124,7 @@ pub fn rate(
                     sheet: index,
                     group: subjects.numbers[&packed.place],
                     size: packed.size.clone(),
-                    params: texts.number(row.params().to_string()),
+                    params: row.params().to_string(),
                     pinned: packed.origin == Origin::Pinned,
                     untimed: witnesses.len() - timed.len(),
                     timed: timed
@@ -151,23 +137,22 @@ pub fn rate(
     }
     fallbacks.sort_by_key(|fallback| fallback.timed[0].1);
     fallbacks.truncate(MOST_FALLBACKS);
-    let costs = samples.into_iter().map(|(level, [losses, distances])| {
-        let judges = if losses.is_empty() {
-            &distances
-        } else {
-            &losses
-        };
-        let cost = Cost {
-            loss: mean(losses.iter().map(|sample| sample.1)),
-            distance: mean(distances.iter().map(|sample| sample.1)),
-            devices: BTreeSet::from_iter(judges.iter().map(|sample| sample.0)).len(),
-        };
-        (level, cost)
-    });
-    (
-        fallbacks,
-        costs.filter(|(_, cost)| cost.distance.is_some()).collect(),
-    )
+    let costs = samples
+        .into_iter()
+        .filter_map(|(level, [losses, distances])| {
+            let judges = if losses.is_empty() {
+                &distances
+            } else {
+                &losses
+            };
+            let cost = Cost {
+                loss: mean(losses.iter().map(|sample| sample.1)),
+                distance: mean(distances.iter().map(|sample| sample.1))?,
+                devices: BTreeSet::from_iter(judges.iter().map(|sample| sample.0)).len(),
+            };
+            Some((level, cost))
+        });
+    (fallbacks, costs.collect())
 }
 
 fn distance(fallback: &RowRef<'_>, profile: &Profile) -> Option<f64> {

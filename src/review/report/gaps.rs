@@ -7,13 +7,14 @@ use std::fmt;
 use serde::Serialize;
 
 use super::answers::Status;
-use super::fallbacks::{self, Cost, mean, measured};
-use super::pool::Pool;
+use super::fallbacks::{self, Cost, measured};
+
 use super::subjects::{Subject, Subjects};
 use crate::answer::{Location, Route};
 use crate::devices::{Level, PlaceId};
 use crate::error::Result;
 use crate::model::precision;
+use crate::review::mean::mean;
 use crate::select::{KernelTable, Origin, Sheet, Table, shape};
 use crate::{parallel, text};
 
@@ -87,7 +88,7 @@ impl Loss {
         Some(Self {
             level,
             percent: cost.loss.map(percent),
-            differing_percent: percent(cost.distance?),
+            differing_percent: percent(cost.distance),
             devices: cost.devices,
         })
     }
@@ -122,7 +123,7 @@ impl Table {
         self.contents.require_measurements()?;
         let subjects = Subjects::of(self);
         let costs = parallel::map(&self.kernels, |source| {
-            fallbacks::rate(self, source, &subjects, &mut Pool::default()).1
+            fallbacks::rate(self, source, &subjects).1
         });
         Ok(rank(self, &subjects, &Vec::from_iter(&costs)))
     }
@@ -326,8 +327,8 @@ impl Scale {
     fn new(costs: &[&BTreeMap<Level, Cost>]) -> Self {
         let global = || costs.iter().filter_map(|costs| costs.get(&Level::Global));
         let timed = || global().filter(|cost| cost.loss.is_some());
-        let means = mean(timed().filter_map(|cost| cost.loss))
-            .zip(mean(timed().filter_map(|cost| cost.distance)));
+        let means =
+            mean(timed().filter_map(|cost| cost.loss)).zip(mean(timed().map(|cost| cost.distance)));
         let ratio = means
             .map(|(loss, distance)| loss / distance)
             .filter(|ratio| ratio.is_normal());
@@ -340,11 +341,8 @@ impl Scale {
     }
 
     fn loss(&self, cost: Option<&Cost>) -> f64 {
-        let known = cost.and_then(|cost| {
-            cost.loss.or(cost
-                .distance
-                .map(|distance| distance * self.loss_per_distance))
-        });
-        known.unwrap_or(self.usual)
+        cost.map_or(self.usual, |cost| {
+            cost.loss.unwrap_or(cost.distance * self.loss_per_distance)
+        })
     }
 }

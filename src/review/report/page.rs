@@ -6,10 +6,11 @@ use serde::Serialize;
 
 use super::answers::{Answers, Asking, Status};
 use super::fallbacks::{self, Cost, Fallback, measured};
+use super::folding::folding;
 use super::gaps::{self, Gap, Loss};
 use super::pool::Pool;
 use super::runs::{self, RunLine};
-use super::subjects::{Subject, Subjects, vendor_spellings};
+use super::subjects::{Subject, Subjects};
 use crate::answer::Route;
 use crate::devices::{Level, PlaceId};
 use crate::error::{Error, Result};
@@ -23,8 +24,9 @@ use crate::{parallel, text};
 const TEMPLATE: &str = include_str!("../../../templates/report/page.html.tera");
 const STYLE: &str = include_str!("../../../templates/report/style.css");
 /// They share one scope, and the last starts the page.
-const SCRIPTS: [&str; 14] = [
+const SCRIPTS: [&str; 15] = [
     include_str!("../../../templates/report/data.js"),
+    include_str!("../../../templates/report/fold.js"),
     include_str!("../../../templates/report/names.js"),
     include_str!("../../../templates/report/words.js"),
     include_str!("../../../templates/report/filter.js"),
@@ -42,9 +44,9 @@ const SCRIPTS: [&str; 14] = [
 
 #[derive(Serialize)]
 struct Data<'a> {
-    /// Each way to write a precision or a vendor, and its usual name.
+    /// Each way to write a precision, and its usual name.
     precisions: BTreeMap<&'a str, &'a str>,
-    vendors: BTreeMap<String, &'a str>,
+    folding: serde_json::Value,
     subjects: &'a [Subject],
     kernels: Vec<KernelData<'a>>,
     gaps: GapList<'a>,
@@ -167,7 +169,7 @@ impl Table {
             .flat_map(|(name, all)| all.iter().map(|spelling| (*spelling, *name)));
         let data = Data {
             precisions: usual.chain(spelled).collect(),
-            vendors: vendor_spellings(self),
+            folding: folding(&self.directory),
             gaps,
             subjects: &subjects.all,
             kernels,
@@ -248,8 +250,8 @@ fn kernel_data<'a>(
         let measured = &table.route(source, precision)?.0[0].measured;
         (measured != precision).then_some((precision, measured.as_str()))
     });
-    let texts = &mut answers.texts;
-    let (fallbacks, costs) = fallbacks::rate(table, source, subjects, texts);
+
+    let (fallbacks, costs) = fallbacks::rate(table, source, subjects);
     KernelData {
         name: &kernel.name,
         axes: &kernel.axes,
@@ -259,7 +261,7 @@ fn kernel_data<'a>(
         loss: Loss::at(Level::Global, &costs).map(|loss| loss.to_string()),
         costs,
         fallbacks,
-        runs: runs::list(table, source, subjects, texts),
+        runs: runs::list(table, source, subjects, &mut answers.texts),
         answers,
     }
 }

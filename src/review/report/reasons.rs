@@ -2,10 +2,11 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::fallbacks::{mean, percent, witnesses};
+use super::fallbacks::{percent, witnesses};
 use crate::answer::{RowRef, Search};
 use crate::devices::Level;
 use crate::review::explain::excluded;
+use crate::review::mean::mean;
 use crate::select::{Context, Origin};
 use crate::text;
 
@@ -14,7 +15,7 @@ const MOST_CAUSES: usize = 3;
 /// Whose row it is and what speaks for it, and whether nothing was timed faster there.
 pub fn reasons(row: &RowRef<'_>) -> (Vec<String>, bool) {
     let (kernel, contents, origin) = (row.kernel(), &row.table.contents, row.row.origin);
-    let witnesses = witnesses(row, row.row.place, &row.row.size);
+    let witnesses = witnesses(row);
     let efficiencies = Vec::from_iter(
         witnesses
             .values()

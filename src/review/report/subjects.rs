@@ -5,14 +5,9 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use crate::answer::Request;
-use crate::devices::{
-    Clue, Device, Key, Level, Place, PlaceId, Query, fold_architecture, fold_vendor,
-};
+use crate::devices::{Device, Key, Level, Place, PlaceId, fold_architecture, fold_vendor};
 use crate::model::{DeviceInfo, Scope};
 use crate::select::Table;
-
-/// Parts of a longer name are not tried, since their number grows with the square.
-const MOST_WORDS: usize = 12;
 
 #[derive(Serialize)]
 pub struct Subject {
@@ -23,8 +18,13 @@ pub struct Subject {
     group: String,
     /// Such as `Ampere`.
     generation: Option<String>,
-    /// The names by which a lookup finds a device, or the products that the catalogue puts in an architecture.
+    /// A device's spellings, or the products that the catalogue puts in an architecture.
     names: Vec<String>,
+    /// The folded names by which a lookup finds a device.
+    keys: Vec<String>,
+    /// Both are folded.
+    vendor: String,
+    architecture: String,
     /// What asks `tunedb lookup` the same question.
     flags: Vec<(&'static str, String)>,
     /// The number of the narrowest group that holds it.
@@ -60,16 +60,17 @@ impl Subject {
         let stated = flags.into_iter().filter(|(_, value)| !value.is_empty());
         let request = Request::new("").scope(scope.clone());
         let maker = fold_vendor(vendor);
-        let generation = table
-            .directory
-            .catalogue
-            .generation(&maker, &fold_architecture(architecture, &maker));
+        let folded = fold_architecture(architecture, &maker);
+        let generation = table.directory.catalogue.generation(&maker, &folded);
         Self {
             generation: generation.map(str::to_owned),
             name: format!("untuned {}", format!("{vendor} {architecture}").trim()),
             level: Level::Architecture,
             group: format!("{vendor} {kind} {architecture}").trim().to_owned(),
             names: Vec::new(),
+            keys: Vec::new(),
+            vendor: maker.to_string(),
+            architecture: folded.to_string(),
             flags: stated.map(|(flag, value)| (flag, value.clone())).collect(),
             parent: None,
             precisions: BTreeSet::new(),
@@ -117,12 +118,24 @@ impl Subjects {
                 .insert(&row.sheet.measured);
         }
 
+        let mut keys = BTreeMap::<PlaceId, Vec<String>>::new();
+        for (key, place) in directory.tree().keys {
+            keys.entry(PlaceId(*place))
+                .or_default()
+                .push(Key::verbatim(key).to_string());
+        }
+
         let subject = |&(id, place): &(PlaceId, &Place)| {
             let own = (place.level == Level::Device).then_some(id);
+            let card = own.map(|own| directory.card_of(own));
             Subject {
                 name: place.title(),
                 level: place.level,
-                names: own.map_or_else(Vec::new, |own| names_of(table, own)),
+                names: card.map_or_else(Vec::new, |card| directory.get(card).spellings.clone()),
+                keys: card
+                    .and_then(|card| keys.get(&card))
+                    .cloned()
+                    .unwrap_or_default(),
                 parent: directory
                     .groups_of(id)
                     .find(|&group| group != id)
@@ -138,7 +151,9 @@ impl Subjects {
             }
         };
         let mut all = Vec::from_iter(places.iter().map(subject));
-        add_products(table, &mut all);
+        if directory.rule.infers_architectures() {
+            add_products(table, &mut all);
+        }
         let mut namesakes = BTreeMap::<String, usize>::new();
         for subject in &all {
             *namesakes.entry(subject.name.to_lowercase()).or_default() += 1;
@@ -152,42 +167,7 @@ impl Subjects {
     }
 }
 
-/// A card's spellings, and those parts of them that a lookup still takes for it, so that the page need not fold names.
-fn names_of(table: &Table, place: PlaceId) -> Vec<String> {
-    let directory = &table.directory;
-    let card = directory.get(directory.card_of(place));
-    let (device, title) = (directory.identify(&card.query()), card.title());
-    let mut names = BTreeSet::new();
-    if !card.name_lacks_model() {
-        names.extend(card.spellings.iter().cloned());
-    }
-    for name in card.spellings.iter().chain([&title]) {
-        let words = Vec::from_iter(name.split_whitespace().take(MOST_WORDS));
-        let ranges = (0..=words.len()).flat_map(|end| (0..end).map(move |start| start..end));
-        let parts = ranges.map(|range| words[range].join(" "));
-        names.extend(parts.filter(|part| {
-            directory.identify(&Query::new(part).vendor(&card.label.vendor)) == device
-        }));
-    }
-    Vec::from_iter(names)
-}
-
-/// Without case, spaces and punctuation, each with the vendor's usual name.
-pub fn vendor_spellings(table: &Table) -> BTreeMap<String, &str> {
-    let catalogue = &table.directory.catalogue;
-    let rules = catalogue.folding.iter();
-    let named = rules
-        .filter(|rule| rule.clue == Clue::Vendor)
-        .filter_map(|rule| Some((&rule.patterns, catalogue.vendors.get(&rule.vendor)?)));
-    named
-        .flat_map(|(patterns, vendor)| {
-            let spellings = patterns.split(' ').flat_map(spell_out);
-            spellings.map(|spelling| (spelling, vendor.as_str()))
-        })
-        .collect()
-}
-
-/// Lists the catalogue's products under their architectures, so that the page can find a name without folding it.
+/// Gives each of the catalogue's architectures a subject, with the names of its products.
 fn add_products(table: &Table, subjects: &mut Vec<Subject>) {
     let (directory, catalogue) = (&table.directory, &table.directory.catalogue);
     for (rule, patterns) in catalogue.names() {
@@ -207,14 +187,7 @@ fn add_products(table: &Table, subjects: &mut Vec<Subject>) {
             name: String::new(),
         };
         let new = Subject::new(table, &label, &String::new());
-        // Exceptions and a policy without the catalogue lead a name elsewhere.
-        let leads_there = |name: &String| {
-            let device =
-                directory.identify(&Query::new(&name.replace('#', "1")).vendor(&label.vendor));
-            let groups = device.steps().filter(|step| step.level != Level::Device);
-            groups.eq(new.device.steps()) && device.hardware == new.device.hardware
-        };
-        let names = Vec::from_iter(patterns.flat_map(spell_out).filter(leads_there));
+        let names = Vec::from_iter(patterns.map(str::to_owned));
         let own = new
             .device
             .steps()
@@ -225,20 +198,8 @@ fn add_products(table: &Table, subjects: &mut Vec<Subject>) {
             .find(|known| known.name == name && known.device == new.device)
         {
             Some(known) => known.names.extend(names),
-            None if names.is_empty() => {}
+
             None => subjects.push(Subject { names, ..new }),
         }
-    }
-}
-
-/// The names that a pattern stands for, if it leaves only digits open. Two or more stay `#`.
-fn spell_out(pattern: &str) -> Vec<String> {
-    let name = pattern.trim_matches(['*', '$', '.']);
-    match name.matches(['#', '?', '*']).collect::<String>().as_str() {
-        "#" => (0..10)
-            .map(|digit| name.replace('#', &digit.to_string()))
-            .collect(),
-        open if open.contains(['?', '*']) => Vec::new(),
-        _ => vec![name.to_owned()],
     }
 }

@@ -1,0 +1,12 @@
+//! The arithmetic mean, which is none for no values.
+
+pub fn mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    let add = |(sum, count), value| (sum + value, count + 1.0);
+    let (sum, count) = values.into_iter().fold((0.0, 0.0), add);
+    (count > 0.0).then(|| sum / count)
+}
+
+/// To the four decimals that a score is printed with.
+pub fn rounded_mean(values: impl IntoIterator<Item = f64>) -> Option<f64> {
+    mean(values).map(|mean| (mean * 1e4).round() / 1e4)
+}
