@@ -139,8 +139,9 @@ impl Error {
         self
     }
 
+    /// Line 0 stands for what is no line of a file.
     pub(crate) fn at_line(mut self, line: usize) -> Self {
-        self.0.line.get_or_insert(line);
+        self.0.line = self.0.line.or((line > 0).then_some(line));
         self
     }
 

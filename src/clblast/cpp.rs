@@ -5,11 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 use serde::Serialize;
 
 use super::policy::Clblast;
-use super::precisions::PRECISIONS;
+
 use crate::devices::{CUT_NAME, Level, PlaceId};
 use crate::error::{Error, Result};
 use crate::generate::{BuiltIn, embedded};
-use crate::model::{Type, Value};
+use crate::model::{Parameter, Type, Value};
 use crate::select::{KernelTable, Policy, Table};
 use crate::{escape, naming};
 
@@ -27,6 +27,15 @@ pub const TEMPLATES: BuiltIn = BuiltIn {
             || (set == "clblast" && head.contains("namespace clblast"))
     },
 };
+
+/// tunedb's name, CLBlast's number, and the word in CLBlast's C++.
+pub const PRECISIONS: [(&str, &str, &str); 5] = [
+    ("f16", "16", "Half"),
+    ("f32", "32", "Single"),
+    ("f64", "64", "Double"),
+    ("c32", "3232", "ComplexSingle"),
+    ("c64", "6464", "ComplexDouble"),
+];
 
 const SLOTS: usize = 16;
 const DEFAULT: &str = "default";
@@ -49,7 +58,7 @@ struct Family {
     /// The name of each slot that is in use.
     parameters: Vec<String>,
     /// All five, since CLBlast links against each.
-    precisions: Vec<Precision>,
+    precisions: [Precision; PRECISIONS.len()],
     /// This file's precision, as in `kSingle`.
     word: &'static str,
     vendors: Vec<Vendor>,
@@ -87,37 +96,25 @@ struct Row {
 /// The indexes of the parameters that get a slot: all but the optional ones that no row sets.
 fn columns(table: &KernelTable) -> Result<Vec<usize>> {
     let kernel = &table.kernel;
-    let rows = || {
-        table
-            .sheets
-            .iter()
-            .flat_map(|sheet| sheet.rows.iter().map(|row| sheet.chosen(row)))
-    };
-    let is_set = |index: &usize| rows().any(|config| !config[*index].is_absent());
-    let columns: Vec<usize> = (0..kernel.parameters.len()).filter(is_set).collect();
-    let odd = |test: &dyn Fn(usize) -> bool| {
-        columns
-            .iter()
-            .find(|&&index| test(index))
-            .map(|&index| &kernel.parameters[index])
-    };
+    let sheets = table.sheets.iter();
+    let rows = sheets.flat_map(|sheet| sheet.rows.iter().map(|row| sheet.chosen(row)));
+    let is_set = |at: &usize| rows.clone().any(|config| !config[*at].is_absent());
+    let is_negative = |at: &&usize| rows.clone().any(|config| config[**at] < Value::Int(0));
+    let is_odd = |at: &&usize| !matches!(kernel.parameters[**at].kind, Type::Integer(_));
+    let columns = Vec::from_iter((0..kernel.parameters.len()).filter(is_set));
     let cause = if columns.len() > SLOTS {
+        let count = columns.len();
+        format!("has {count} parameters, and CLBlast's tables hold {SLOTS}")
+    } else if let Some(&at) = columns.iter().find(is_odd) {
+        let (name, kind) = (
+            &kernel.parameters[at].name,
+            kernel.parameters[at].kind.name(),
+        );
+        format!("has the {kind} parameter `{name}`, and CLBlast's tables hold only integers")
+    } else if let Some(&at) = columns.iter().find(is_negative) {
+        let Parameter { name, .. } = &kernel.parameters[at];
         format!(
-            "has {} parameters, and CLBlast's tables hold {SLOTS}",
-            columns.len()
-        )
-    } else if let Some(odd) =
-        odd(&|index| !matches!(kernel.parameters[index].kind, Type::Integer(_)))
-    {
-        format!(
-            "has the {} parameter `{}`, and CLBlast's tables hold only integers",
-            odd.kind.name(),
-            odd.name
-        )
-    } else if let Some(odd) = odd(&|index| rows().any(|config| config[index] < Value::Int(0))) {
-        format!(
-            "has rows in which `{}` is absent or negative, which CLBlast's tables cannot say",
-            odd.name
+            "has rows in which `{name}` is absent or negative, which CLBlast's tables cannot say"
         )
     } else if !kernel.axes.is_empty() || !kernel.keys.is_empty() {
         "has sizes or keys, and CLBlast's tables have none".to_owned()
@@ -159,16 +156,10 @@ fn spellings(table: &Table, place: PlaceId, level: Level) -> BTreeSet<String> {
             _ => spelling,
         };
         let renamed = RENAMED.iter().find(|(old, _)| *old == spelling);
-        renamed
-            .map_or(spelling, |(_, new)| new)
-            .replacen("pthread-", "", 1)
+        let spelling = renamed.map_or(spelling, |(_, new)| new);
+        Some(spelling.replacen("pthread-", "", 1)).filter(|spelling| !spelling.is_empty())
     };
-    place
-        .spellings
-        .iter()
-        .map(spell)
-        .filter(|spelling| !spelling.is_empty())
-        .collect()
+    place.spellings.iter().filter_map(spell).collect()
 }
 
 /// The architectures under which a place's row stands, each with how good its claim to its name there is.
@@ -184,19 +175,14 @@ fn architectures_of(table: &Table, place: PlaceId) -> Vec<(String, u8)> {
         && !asked.contains(DEFAULT)
         && (asked.is_empty() || may_report_none && !card.name_lacks_model());
     let default = is_also_default.then(|| (DEFAULT.to_owned(), u8::from(card.unstated)));
-    asked
-        .into_iter()
-        .map(|name| (name, OWN))
-        .chain(default)
-        .collect()
+    let own = asked.into_iter().map(|name| (name, OWN));
+    own.chain(default).collect()
 }
 
 fn slots(columns: &[usize], config: &[Value]) -> String {
-    let values = columns
-        .iter()
-        .map(|&index| config[index].to_string())
-        .chain(std::iter::repeat("0".to_owned()));
-    values.take(SLOTS).collect::<Vec<_>>().join(", ")
+    let mut values = Vec::from_iter(columns.iter().map(|&at| config[at].to_string()));
+    values.resize(SLOTS, "0".to_owned());
+    values.join(", ")
 }
 
 fn name_cell(name: &str) -> String {
@@ -214,18 +200,13 @@ fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> Resul
     if let Some((sheets, from)) = precision.and_then(|precision| kernel.route(precision)) {
         for row in sheets[0].listed() {
             let place = directory.get(row.place);
-            let kind = if place.level == Level::Global {
-                "All"
-            } else {
-                &place.label.kind
+            let kind = match place.label.kind.as_str() {
+                _ if place.level < from => continue,
+                _ if place.level == Level::Global => "All",
+                _ if place.label.vendor.is_empty() => continue,
+                kind @ ("All" | "GPU" | "CPU" | "accelerator") => kind,
+                _ => continue,
             };
-            let reachable = place.level == Level::Global || !place.label.vendor.is_empty();
-            if place.level < from
-                || !reachable
-                || !["All", "GPU", "CPU", "accelerator"].contains(&kind)
-            {
-                continue;
-            }
             let params = slots(&columns, sheets[0].chosen(row));
             for vendor in spellings(table, row.place, Level::Vendor) {
                 for (architecture, claim) in architectures_of(table, row.place) {
@@ -242,65 +223,40 @@ fn family(table: &Table, kernel: &KernelTable, precision: Option<&str>) -> Resul
             }
         }
     }
-    let mut precisions: Vec<Precision> = PRECISIONS
-        .into_iter()
-        .map(|(_, number, word)| Precision { number, word })
-        .collect();
+    let mut precisions = PRECISIONS.map(|(_, number, word)| Precision { number, word });
     precisions.sort_by_key(|precision| precision.number);
+    let own = PRECISIONS.iter().find(|own| Some(own.0) == precision);
+    let name = |&at: &usize| kernel.kernel.parameters[at].name.clone();
     Ok(Family {
         symbol: naming::pascal_case(&naming::kernel_stem(&kernel.kernel.name)),
-        parameters: columns
-            .iter()
-            .map(|&index| kernel.kernel.parameters[index].name.clone())
-            .collect(),
+        parameters: columns.iter().map(name).collect(),
         precisions,
-        word: PRECISIONS
-            .into_iter()
-            .find(|standard| Some(standard.0) == precision)
-            .map_or("", |standard| standard.2),
-        vendors: tree
-            .into_iter()
-            .map(|((name, kind), architectures)| vendor(name, kind, architectures))
-            .collect(),
+        word: own.map_or("", |own| own.2),
+        vendors: tree.into_iter().map(vendor).collect(),
     })
 }
 
-fn vendor(name: String, kind: &str, architectures: Architectures) -> Vendor {
-    let rows = |rows: BTreeMap<String, (_, String)>| {
-        rows.into_iter()
-            .map(|(name, (_, params))| Row {
-                name: name_cell(&name),
-                params,
-            })
-            .collect()
-    };
-    let mut architectures: Vec<Architecture> = architectures
-        .into_iter()
-        .map(|(name, found)| Architecture {
-            name,
-            rows: rows(found),
-        })
-        .collect();
+fn vendor(((name, kind), architectures): ((String, &str), Architectures)) -> Vendor {
+    let mut sorted = Vec::from_iter(architectures);
     // The script sorts other vendors' devices without an architecture under an empty name, so first.
-    let has_devices = |architecture: &Architecture| {
-        architecture.name == DEFAULT
-            && architecture
-                .rows
-                .iter()
-                .any(|row| row.name.starts_with("Name"))
-    };
     if !["AMD", "NVIDIA"].contains(&name.as_str()) {
-        architectures.sort_by_key(|architecture| !has_devices(architecture));
+        sorted.sort_by_key(|(own, rows)| own != DEFAULT || rows.keys().all(|name| name == DEFAULT));
     }
-    let title = if kind == "All" {
-        "Default".to_owned()
-    } else {
-        format!("{name} {kind}s")
+    let row = |(name, (_, params)): (String, (_, String))| {
+        let name = name_cell(&name);
+        Row { name, params }
+    };
+    let architecture = |(name, rows): (String, BTreeMap<_, _>)| {
+        let rows = rows.into_iter().map(row).collect();
+        Architecture { name, rows }
     };
     Vendor {
+        title: match kind {
+            "All" => "Default".to_owned(),
+            _ => format!("{name} {kind}s"),
+        },
         name,
         r#type: kind[..1].to_uppercase() + &kind[1..],
-        title,
-        architectures,
+        architectures: sorted.into_iter().map(architecture).collect(),
     }
 }

@@ -4,7 +4,7 @@ pub mod cpp;
 #[cfg(feature = "import")]
 pub mod kernels;
 pub mod policy;
-mod precisions;
+
 #[cfg(feature = "import")]
 pub mod read;
 #[cfg(feature = "import")]

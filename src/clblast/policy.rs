@@ -33,18 +33,12 @@ impl NameRule for Clblast {
     }
 
     fn keys(&self, place: &Place) -> Vec<Key> {
-        let spelled = match place.level {
-            Level::Vendor => &place.label.vendor,
-            Level::Architecture => &place.label.architecture,
-            _ => {
-                return place
-                    .spellings
-                    .iter()
-                    .map(|name| self.name_key(name))
-                    .collect();
-            }
-        };
-        [Portable.keys(place), vec![Key::verbatim(spelled)]].concat()
+        let verbatim = |spelled| [Portable.keys(place), vec![Key::verbatim(spelled)]].concat();
+        match place.level {
+            Level::Vendor => verbatim(&place.label.vendor),
+            Level::Architecture => verbatim(&place.label.architecture),
+            _ => Vec::from_iter(place.spellings.iter().map(|name| self.name_key(name))),
+        }
     }
 
     fn identify(&self, tree: &Places<'_>, query: &Query<'_>) -> Device {
@@ -67,28 +61,19 @@ impl Policy for Clblast {
 
     /// A series is one section of `database.json`: the lowest times of the runs that share a header.
     fn series(&self, kernel: &Kernel, runs: &[Entry<'_>], profile: &Profile) -> Vec<Series> {
+        let series = |times, decides| Series { times, decides };
         if let Some(&winner) = profile.voter.winners.first() {
-            return vec![Series {
-                times: vec![(winner, 1.0)],
-                decides: false,
-            }];
+            return vec![series(vec![(winner, 1.0)], false)];
         }
         let mut all: Vec<(Series, FxHashMap<u32, usize>)> = Vec::new();
         let mut indexes = FxHashMap::default();
-        for entry in runs.iter().filter(|entry| entry.run.is_timed()) {
-            let Entry { at, run, .. } = entry;
-            let index = *indexes
-                .entry((at.device, &run.sizes, &run.header))
-                .or_insert_with(|| {
-                    all.push((
-                        Series {
-                            times: Vec::new(),
-                            decides: profile.runs.contains(at),
-                        },
-                        FxHashMap::default(),
-                    ));
-                    all.len() - 1
-                });
+        for entry @ Entry { at, run, .. } in runs.iter().filter(|entry| entry.run.is_timed()) {
+            let section = (at.device, &run.sizes, &run.header);
+            let index = *indexes.entry(section).or_insert(all.len());
+            if index == all.len() {
+                let empty = series(Vec::new(), profile.runs.contains(at));
+                all.push((empty, FxHashMap::default()));
+            }
             let (Series { times, .. }, positions) = &mut all[index];
             for ((config, _), time) in entry.times(kernel).filter(|(_, time)| time.is_finite()) {
                 let at = *positions.entry(config).or_insert_with(|| {
@@ -107,33 +92,24 @@ impl Policy for Clblast {
             return Portable.rank_own(profile);
         }
         let deciding = profile.series.iter().filter(|series| series.decides);
-        let mut times: Vec<(u32, f64)> =
-            deciding.flat_map(|series| &series.times).copied().collect();
+        let mut times = Vec::from_iter(deciding.flat_map(|series| &series.times));
         times.sort_by_key(|(_, time)| time.to_bits());
-        let mut seen = FxHashSet::default();
-        times
-            .into_iter()
-            .map(|(config, _)| config)
-            .filter(|&config| seen.insert(config))
-            .collect()
+        let (configs, mut seen) = (times.iter().map(|time| time.0), FxHashSet::default());
+        configs.filter(|&config| seen.insert(config)).collect()
     }
 
     fn tally<'a>(&self, kernel: &'a Kernel, space: &'a Space, voters: &[&'a Profile]) -> Tally<'a> {
         let voters = voters.to_vec();
         Box::new(move |says, allowed| {
             // The script knows nothing of neighbours, in size or in the tree.
-            let members = says
-                .iter()
-                .filter(|say| say.is_member && say.nearness == 1.0);
+            let members = says.iter().filter(|it| it.is_member && it.nearness == 1.0);
             let series = members.flat_map(|say| &voters[say.voter].series);
-            let kept = series.map(|series| {
-                Vec::from_iter(series.times.iter().copied().filter(|time| allowed(time.0)))
-            });
-            fallback(
-                &Vec::from_iter(kept.filter(|times| !times.is_empty())),
-                kernel.score,
-                space,
-            )
+            let mut sections = Vec::from_iter(series.map(|series| series.times.clone()));
+            for times in &mut sections {
+                times.retain(|time| allowed(time.0));
+            }
+            sections.retain(|times| !times.is_empty());
+            fallback(&sections, kernel.score, space)
         })
     }
 
@@ -158,49 +134,36 @@ fn fallback(sections: &[Vec<(u32, f64)>], score: bool, space: &Space) -> Ranking
     for times in sections {
         let best = times
             .iter()
-            .map(|time| time.1)
-            .fold(f64::INFINITY, f64::min);
+            .fold(f64::INFINITY, |best, own| best.min(own.1));
         for &(config, time) in times {
             let tally = tallies.entry(config).or_default();
             met.extend((tally.0 == 0).then_some(config));
             winners.extend((time == best).then_some(config));
-            *tally = (
-                tally.0 + 1,
-                tally.1 + if score { time } else { time / best },
-            );
+            tally.0 += 1;
+            tally.1 += if score { time } else { time / best };
         }
     }
     let shared_by = |sections: usize| tallies.values().filter(|tally| tally.0 == sections).count();
     let mut wanted = tallies.values().map(|tally| tally.0).max().unwrap_or(0);
-    if wanted == sections.len() {
-        met = sections
-            .last()
-            .into_iter()
-            .flatten()
-            .map(|time| time.0)
-            .collect();
+    if let Some(last) = sections.last().filter(|_| wanted == sections.len()) {
+        met = last.iter().map(|time| time.0).collect();
     } else if wanted == 1 {
         // No two sections share any, so the script takes each parameter's least value among their winners.
         let least =
             |a: Vec<Value>, b: Vec<Value>| a.into_iter().zip(b).map(|(a, b)| a.min(b)).collect();
-        let composed = winners
-            .iter()
-            .map(|&winner| space.config(winner))
-            .reduce(least);
+        let configs = winners.iter().map(|&winner| space.config(winner));
         return Ranking {
-            configs: winners.into_iter().map(|winner| (winner, 1.0)).collect(),
-            composed,
+            configs: winners.iter().map(|&winner| (winner, 1.0)).collect(),
+            composed: configs.reduce(least),
         };
     } else if wanted > 2 && shared_by(wanted - 1) > shared_by(wanted) {
         wanted -= 1;
     }
     met.retain(|config| tallies[config].0 == wanted);
     met.sort_by(|a, b| tallies[a].1.total_cmp(&tallies[b].1));
+    let scored = |config: u32| (config, (wanted as f64 / tallies[&config].1) as f32);
     Ranking {
-        configs: met
-            .iter()
-            .map(|config| (*config, (wanted as f64 / tallies[config].1) as f32))
-            .collect(),
+        configs: met.into_iter().map(scored).collect(),
         composed: None,
     }
 }

@@ -6,14 +6,15 @@ use std::sync::Arc;
 
 use super::cpp::TEMPLATES;
 use super::policy::Clblast;
-use super::read::database_file::Sections;
+use super::read::database::Sections;
 use crate::error::{Error, ErrorKind, Result};
 use crate::generate::{Destination, Plan, Templates, render};
 use crate::import::{self, Draft, Options};
 use crate::model::{Contents, DeviceInfo, DeviceRuns, Kernel, Parameter, Part, Run, Type};
 use crate::review::suspicion;
 use crate::select::select;
-use crate::{atomic, text};
+use crate::text::{self, count};
+use crate::{atomic, project};
 
 const DATABASE: &str = "scripts/database/database.json";
 const TABLES: &str = "src/database/kernels";
@@ -71,106 +72,78 @@ impl ClblastScript {
     ///
     /// If `database.json` is missing, a file is broken, or a name is unknown.
     pub fn run(&self) -> Result<ClblastLog> {
-        run(self)
-    }
-}
-
-fn run(job: &ClblastScript) -> Result<ClblastLog> {
-    if !job.root.join("include/clblast.h").is_file() {
-        return Err(
-            Error::new("not the root of CLBlast: include/clblast.h is missing")
-                .in_file(job.root.display())
-                .with_remedy("pass the folder of CLBlast's sources"),
-        );
-    }
-    for name in [DATABASE, TABLES] {
-        crate::project::refuse_links(&job.root, name)?;
-    }
-    let path = job.root.join(DATABASE);
-    if !path.exists() {
-        let error = Error::new(
-            "the file is missing, and without it the tables would lose every other device",
-        )
-        .in_file(path.display());
-        let remedy = format!(
-            "download it from {DOWNLOAD}; to start afresh on purpose, write {{\"sections\": []}} there"
-        );
-        return Err(error.with_remedy(remedy));
-    }
-    let bytes = std::fs::read(&path).map_err(|error| Error::io("read the file", &path, error))?;
-    let located = |error: Error| error.in_file(path.display());
-    let mut sections = Sections::parse(&text::decode(&bytes)).map_err(located)?;
-    drop(bytes);
-
-    let mut log = ClblastLog::default();
-    let drafts = read_source(&job.source, &mut log)?;
-    let mut changed = !drafts.is_empty();
-    let mut total = 0;
-    for draft in &drafts {
-        let added = sections
-            .add(draft)
-            .map_err(|error| error.in_file(&draft.path))?;
-        log.details.push(format!(
-            "{}: {}",
-            draft.path,
-            text::count(added, "new result")
-        ));
-        total += added;
-    }
-    log.steps.push(format!(
-        "Read {}: {}",
-        text::count(drafts.len(), "tuner file"),
-        text::count(total, "new result")
-    ));
-    drop(drafts);
-    if let Some(name) = &job.remove_device {
-        log.steps.push(format!(
-            "Removed {} of `{name}`",
-            text::count(sections.remove_device(name)?, "section")
-        ));
-        changed = true;
-    }
-    if let Some((name, kernel, value)) = &job.add_parameter {
-        log.steps.push(format!(
-            "Added {name}={value} to {}",
-            text::count(sections.add_parameter(name, kernel, *value)?, "section")
-        ));
-        changed = true;
+        let (path, mut log) = (self.root.join(DATABASE), ClblastLog::default());
+        let located = |error: Error| error.in_file(path.display());
+        let mut sections = self.open(&path)?;
+        let has_changed = self.edit(&mut sections, &mut log)?;
+        let (json, drafts) = sections.finish().map_err(located)?;
+        let (table, errors) = select(&Arc::new(contents(drafts).map_err(located)?), &Clblast)?;
+        Error::check_all(errors)?;
+        for source in &table.kernels {
+            let context = table.context(&source.kernel);
+            let mut found = suspicion::scan(&context, &source.evidence, &|_| true);
+            found.retain(|finding| finding.code == "several-problems");
+            log.warnings.extend(found.into_iter().map(|it| it.message));
+        }
+        let templates = Templates::load(Path::new(TEMPLATES.name), &[TEMPLATES])?;
+        let folder = self.root.join(TABLES);
+        let destination = Destination::named(folder.clone(), &self.root.join("scripts"))?;
+        let files = render(&table, &templates, Default::default())?.files;
+        let plan = Plan::new(&destination, &templates, files, false)?;
+        Error::check_all(plan.objections.clone())?;
+        if has_changed {
+            atomic::write(&path, json.as_bytes())?;
+        }
+        plan.apply()?;
+        let (files, folder) = (count(plan.written().count(), "file"), folder.display());
+        let step = format!("Wrote {files} in {folder}; {} unchanged", plan.fresh);
+        log.steps.push(step);
+        Ok(log)
     }
 
-    let (json, drafts) = sections.finish().map_err(located)?;
-    let contents = Arc::new(contents(drafts).map_err(located)?);
-    let (table, errors) = select(&contents, &Clblast)?;
-    Error::check_all(errors)?;
-    for source in &table.kernels {
-        let findings = suspicion::scan(&table.context(&source.kernel), &source.evidence, &|_| true)
-            .into_iter();
-        log.warnings.extend(
-            findings
-                .filter(|finding| finding.code == "several-problems")
-                .map(|finding| finding.message),
+    fn open(&self, path: &Path) -> Result<Sections> {
+        if !self.root.join("include/clblast.h").is_file() {
+            let error = Error::new("not the root of CLBlast: include/clblast.h is missing");
+            let error = error.in_file(self.root.display());
+            return Err(error.with_remedy("pass the folder of CLBlast's sources"));
+        }
+        project::refuse_links(&self.root, DATABASE)?;
+        project::refuse_links(&self.root, TABLES)?;
+        if !path.exists() {
+            let cause =
+                "the file is missing, and without it the tables would lose every other device";
+            return Err(Error::new(cause).in_file(path.display()).with_remedy(format!(
+                "download it from {DOWNLOAD}; to start afresh on purpose, write {{\"sections\": []}} there"
+            )));
+        }
+        let bytes = std::fs::read(path).map_err(|error| Error::io("read the file", path, error))?;
+        Sections::parse(&text::decode(&bytes)).map_err(|error| error.in_file(path.display()))
+    }
+
+    /// False if there was nothing to do.
+    fn edit(&self, sections: &mut Sections, log: &mut ClblastLog) -> Result<bool> {
+        let (drafts, mut total) = (read_source(&self.source, log)?, 0);
+        for draft @ Draft { path, .. } in &drafts {
+            let added = sections.add(draft).map_err(|error| error.in_file(path))?;
+            log.details
+                .push(format!("{path}: {}", count(added, "new result")));
+            total += added;
+        }
+        let (files, total) = (
+            count(drafts.len(), "tuner file"),
+            count(total, "new result"),
         );
+        log.steps.push(format!("Read {files}: {total}"));
+        if let Some(name) = &self.remove_device {
+            let removed = count(sections.remove_device(name)?, "section");
+            log.steps.push(format!("Removed {removed} of `{name}`"));
+        }
+        if let Some((name, kernel, value)) = &self.add_parameter {
+            let changed = count(sections.add_parameter(name, kernel, *value)?, "section");
+            log.steps.push(format!("Added {name}={value} to {changed}"));
+        }
+        Ok(!drafts.is_empty() || self.remove_device.is_some() || self.add_parameter.is_some())
     }
-    let templates = Templates::load(Path::new(TEMPLATES.name), &[TEMPLATES])?;
-    let folder = job.root.join(TABLES);
-    let plan = Plan::new(
-        &Destination::named(folder.clone(), &job.root.join("scripts"))?,
-        &templates,
-        render(&table, &templates, Default::default())?.files,
-        false,
-    )?;
-    Error::check_all(plan.objections.clone())?;
-    if changed {
-        atomic::write(&path, json.as_bytes())?;
-    }
-    plan.apply()?;
-    log.steps.push(format!(
-        "Wrote {} in {}; {} unchanged",
-        text::count(plan.written().count(), "file"),
-        folder.display(),
-        plan.fresh
-    ));
-    Ok(log)
 }
 
 /// The tuner files directly in `folder`.
@@ -182,26 +155,16 @@ fn read_source(folder: &Path, log: &mut ClblastLog) -> Result<Vec<Draft>> {
     paths.retain(|path| path.extension().is_some_and(|end| end == "json") && path.is_file());
     paths.sort();
     let mut intake = import::read_paths(&paths, &Options::default(), &|_| {})?;
-    let foreign = intake
-        .errors
-        .extract_if(.., |error| error.kind() == ErrorKind::Unrecognised);
-    let mut skipped: Vec<String> = foreign
-        .filter_map(|error| Some(error.file()?.display().to_string()))
-        .collect();
+    let is_foreign = |error: &mut Error| error.kind() == ErrorKind::Unrecognised;
+    let foreign = intake.errors.extract_if(.., is_foreign);
+    let mut skipped =
+        Vec::from_iter(foreign.filter_map(|it| Some(it.file()?.display().to_string())));
     Error::check_all(intake.errors)?;
-    skipped.extend(
-        intake
-            .drafts
-            .extract_if(.., |draft| !draft.run.header.contains_key("kernel"))
-            .map(|draft| draft.path),
-    );
+    let is_others = |draft: &mut Draft| !draft.run.header.contains_key("kernel");
+    skipped.extend(intake.drafts.extract_if(.., is_others).map(|it| it.path));
     skipped.dedup();
-    log.warnings.extend(
-        skipped
-            .iter()
-            .chain(&intake.empty)
-            .map(|path| format!("{path}: holds no results of CLBlast's tuners; skipped")),
-    );
+    let warning = |path| format!("{path}: holds no results of CLBlast's tuners; skipped");
+    log.warnings = skipped.iter().chain(&intake.empty).map(warning).collect();
     Ok(intake.drafts)
 }
 
@@ -232,30 +195,24 @@ fn contents(drafts: Vec<Draft>) -> Result<Contents> {
     for (name, (lists, score)) in parts {
         let names: BTreeSet<&String> = lists.iter().flatten().collect();
         if names.len() != lists.iter().map(Vec::len).sum::<usize>() {
-            let lists: Vec<String> = lists.iter().map(|list| list.join(" ")).collect();
-            return Err(Error::new(format!(
-                "the sections of `{name}` differ in their parameters: {}",
-                lists.join("; ")
-            ))
-            .with_remedy("give the older ones the new parameter with --add_tuning_parameter"));
+            let lists = Vec::from_iter(lists.iter().map(|list| list.join(" "))).join("; ");
+            let cause = format!("the sections of `{name}` differ in their parameters: {lists}");
+            let remedy = "give the older ones the new parameter with --add_tuning_parameter";
+            return Err(Error::new(cause).with_remedy(remedy));
         }
-        let mut kernel = Kernel {
-            name: name.clone(),
-            score,
-            ..Kernel::default()
-        };
-        kernel.parameters = names
-            .iter()
-            .map(|name| Parameter::new(name, Type::Integer("u64")))
-            .collect();
+        let parameter = |name: &&String| Parameter::new(name, Type::Integer("u64"));
+        let index = |name: &String| names.range::<&String, _>(..name).count();
         let part = |list: &Vec<String>| Part {
             name: list.join(" "),
-            parameters: list
-                .iter()
-                .filter_map(|name| kernel.parameter(name))
-                .collect(),
+            parameters: list.iter().map(index).collect(),
         };
-        kernel.parts = lists.iter().map(part).collect();
+        let kernel = Kernel {
+            name: name.clone(),
+            score,
+            parameters: names.iter().map(parameter).collect(),
+            parts: lists.iter().map(part).collect(),
+            ..Kernel::default()
+        };
         contents.kernels.insert(name, kernel);
     }
     if contents.kernels.is_empty() {

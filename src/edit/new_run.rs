@@ -7,7 +7,7 @@ use super::import_request::Import;
 use super::state::Edit;
 use crate::error::Result;
 use crate::import::{Draft, Input, Intake, Options, Shared, rows};
-use crate::model::{DeviceInfo, Outcome, Parameter, Scope, Type, Unit, Value};
+use crate::model::{Outcome, Parameter, Scope, Type, Unit, Value};
 
 /// One device's measurements of one kernel, precision and problem, for [`Edit::add`].
 #[derive(Clone, Debug)]
@@ -23,7 +23,7 @@ impl NewRun {
         let mut options = Options::default();
         options.set_scope(scope);
         Self {
-            draft: Draft::new("library", kernel, DeviceInfo::default()),
+            draft: Draft::new("library", kernel),
             options,
         }
     }
@@ -67,7 +67,7 @@ impl NewRun {
         params: impl IntoIterator<Item = (impl AsRef<str>, impl Into<Value>)>,
         outcome: Outcome,
     ) -> Result<()> {
-        let declared = &mut self.draft.shape.declared;
+        let declared = &mut self.draft.shape.edit().declared;
         let mut row = Vec::new();
         for (name, value) in params {
             let value = value.into();

@@ -54,8 +54,7 @@ impl Tree for WorkTree {
         let entries = WalkDir::new(source).follow_links(true).into_iter();
         for entry in entries.filter_entry(is_wanted) {
             budget
-                .files
-                .spend(1)
+                .spend(limits::Amount::Files, 1)
                 .map_err(|error| error.in_file(source.display()))?;
             let entry = match entry {
                 Ok(entry) => entry,

@@ -1,20 +1,16 @@
-//! What an importer gets, and what it gives.
+//! A run as a file gave it, and the flags applied to it.
 
 use std::collections::BTreeMap;
+use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
-use super::options::Options;
-use super::plain::Table;
-use super::question::Change;
-use super::shared::{Shared, Warning};
-use super::{limits, private};
+use super::question::Advice;
+use super::{Input, Options, limits, private};
 use crate::clblast::kernels::has_scores;
 use crate::error::{Error, Result};
-use crate::model::{
-    DeviceInfo, Match, Measurements, Outcome, Parameter, Role, Run, Type, Value, key_value,
-    precision,
-};
+use crate::model::{DeviceInfo, Match, Measurements, Outcome, Parameter, Role, Run, Type, Value};
+use crate::model::{key_value, precision};
 
 /// The entry of a run's header that names what it is ranked by, if not a time. A rate is stored as one over it.
 pub const RATE: &str = "rate";
@@ -22,75 +18,6 @@ pub const RATE: &str = "rate";
 pub const COMPUTE_UNITS: &str = "units";
 /// The entry with a hash of the command that was timed.
 pub const COMMAND: &str = "command";
-
-/// What a file holds.
-pub enum Found {
-    /// None means a file without results.
-    Runs(Vec<Draft>),
-    /// Their columns are judged once every file is read.
-    Tables(Vec<Table>),
-    /// Tables in a folder that may be anything.
-    Unproven(Vec<Table>),
-}
-
-/// One tuner's file format.
-pub struct Format {
-    /// As `--from` takes it.
-    pub name: &'static str,
-    /// Whether the content is of this format, even if it is broken. Every file is asked, so this is quick.
-    pub detect: fn(&Input<'_>) -> bool,
-    pub read: fn(&Input<'_>) -> Result<Found>,
-}
-
-/// One file, unpacked and decoded.
-#[derive(Clone, Copy)]
-pub struct Input<'a> {
-    /// For messages. Folders and archives end in `/`.
-    pub path: &'a str,
-    pub text: &'a str,
-    /// The user named this very file, so it must be tuner output.
-    pub is_named: bool,
-    /// When it was written, in seconds.
-    pub written: u64,
-    pub options: &'a Options,
-    pub shared: &'a Shared,
-}
-
-impl<'a> Input<'a> {
-    /// Without its text.
-    pub fn new(path: &'a str, options: &'a Options, shared: &'a Shared) -> Self {
-        Self {
-            path,
-            text: "",
-            is_named: false,
-            written: 0,
-            options,
-            shared,
-        }
-    }
-
-    pub fn warn(&self, code: &'static str, cause: impl Into<String>, remedy: impl Into<String>) {
-        self.shared.warnings.add(Warning::new(code, cause, remedy));
-    }
-
-    /// A reader that can make many runs of one file calls this before each.
-    pub fn begin_run(&self) -> Result<()> {
-        self.shared.budget.runs_begun.spend(1)
-    }
-
-    /// The role that a flag gives to a column of this file. Asking notes that the flag had an effect.
-    pub fn role(&self, column: &str) -> Option<&'a Role> {
-        let role = self.options.role(column)?;
-        self.shared.columns_met.add(column.to_lowercase());
-        Some(role)
-    }
-
-    /// The file's name, without a `.gz`.
-    pub fn name(&self) -> &str {
-        let name = self.path.rsplit(['/', '\\']).next().unwrap_or_default();
-        name.strip_suffix(".gz").unwrap_or(name)
-    }
-}
 
 /// What a file shows of its kernel. It shapes the kernel's file, if the database has none yet.
 #[derive(Clone, Debug, Default)]
@@ -118,15 +45,38 @@ pub struct Shape {
 }
 
 impl Shape {
+    /// A file's drafts share one shape, until one of them changes it.
+    pub fn edit(self: &mut Arc<Self>) -> &mut Self {
+        Arc::make_mut(self)
+    }
+
     /// The first value of a key gives it its type.
-    pub fn add_key(&mut self, name: &str, value: &str) {
-        let kind = value.parse::<bool>().map_or(Type::String, |_| Type::Bool);
-        self.keys.entry(name.to_owned()).or_insert(kind);
+    pub fn add_key(self: &mut Arc<Self>, name: &str, value: &str) {
+        if !self.keys.contains_key(name) {
+            let kind = value.parse::<bool>().map_or(Type::String, |_| Type::Bool);
+            self.edit().keys.insert(name.to_owned(), kind);
+        }
+    }
+
+    /// Notes the type that a file states. A string stays one.
+    pub fn declare(&mut self, name: &str, kind: Type) {
+        match self.declared.iter_mut().find(|known| known.name == name) {
+            Some(known) if known.kind == Type::String => {}
+            Some(known) => known.kind = kind,
+            None => self.declared.push(Parameter::new(name, kind)),
+        }
+    }
+
+    /// Declares a parameter that some devices or files lack. `vendor` is the one that takes it, or `any`.
+    pub fn declare_optional(&mut self, name: &str, kind: Type, vendor: &str) {
+        let mut parameter = Parameter::new(name, kind);
+        (parameter.optional, parameter.vendor) = (true, vendor.to_owned());
+        self.declared.push(parameter);
     }
 }
 
 /// A part of a problem that a file gives without a name.
-#[derive(Clone, Debug)]
+#[derive(Clone, Debug, PartialEq, Eq, Hash)]
 pub enum Item {
     Size(u64),
     Key(String),
@@ -146,7 +96,7 @@ impl Item {
 pub struct Draft {
     pub device: DeviceInfo,
     pub run: Run,
-    pub shape: Shape,
+    pub shape: Arc<Shape>,
     /// `--axes` or the kernel's file names them.
     pub unnamed: Vec<Item>,
     /// Whether the unnamed sizes are axes even without `--axes`.
@@ -159,8 +109,8 @@ pub struct Draft {
     pub is_reread: bool,
     /// Why the file is refused, unless the database has its runs already.
     pub objection: Option<Error>,
-    /// The flags that the user must be asked about, each with its reason.
-    pub advice: Vec<(Change, String)>,
+    /// The flags that the user must be asked about.
+    pub advice: Vec<Advice>,
     /// The device, precision and backend that the file gave, where a flag took their place.
     pub replaced: [String; 3],
     /// The folder that a cache keeps for this problem and this version of the kernel.
@@ -172,61 +122,47 @@ pub struct Draft {
 
 /// Whether it is a name that tuners write when they do not know the device, or the advice's placeholder.
 fn is_useless(name: &str) -> bool {
-    let useless = [
-        "", "x86_64", "amd64", "aarch64", "arm64", "i686", "unknown", "default", "none", "name",
-    ];
-    useless
-        .iter()
-        .any(|useless| name.eq_ignore_ascii_case(useless))
+    let mut useless = "x86_64 amd64 aarch64 arm64 i686 unknown default none name".split(' ');
+    name.is_empty() || useless.any(|useless| name.eq_ignore_ascii_case(useless))
 }
 
 impl Draft {
-    /// `tuner` goes into the run's header.
-    pub fn new(tuner: &str, kernel: &str, device: DeviceInfo) -> Self {
-        let header = BTreeMap::from([("tuner".to_owned(), tuner.to_owned())]);
-        Self {
-            device,
-            run: Run {
-                kernel: kernel.to_owned(),
-                header,
-                ..Run::default()
-            },
-            ..Self::default()
-        }
+    pub fn new(tuner: &str, kernel: &str) -> Self {
+        let mut draft = Self::default();
+        draft.run.kernel = kernel.to_owned();
+        draft.note("tuner", tuner);
+        draft
+    }
+
+    /// Adds an entry to the run's header.
+    pub fn note(&mut self, name: &str, value: &str) {
+        self.run.header.insert(name.to_owned(), value.to_owned());
     }
 
     /// The names and labels that say what was run where.
     fn labels(&self) -> impl Iterator<Item = &String> {
         let Self { device, run, .. } = self;
-        let labels = [
+        let of_device = [
             &device.name,
             &device.vendor,
             &device.kind,
             &device.architecture,
-            &run.kernel,
-            &run.precision,
-            &run.backend,
-            &run.revision,
-            &run.stage,
         ];
+        let of_run = [&run.kernel, &run.precision, &run.backend, &run.revision];
+        let labels = of_device.into_iter().chain(of_run).chain([&run.stage]);
         let keys = run.keys.iter().flat_map(|(name, value)| [name, value]);
-        labels
-            .into_iter()
-            .chain(keys)
-            .chain(run.sizes.keys())
-            .chain(run.measurements.columns())
+        let names = run.sizes.keys().chain(run.measurements.columns());
+        labels.chain(keys).chain(names)
     }
 
     /// The first text that would be stored and must not be, with the reason.
     pub fn unfit_text(&self) -> Option<(String, Error)> {
-        let Run {
-            header,
-            measurements,
-            ..
-        } = &self.run;
+        let (header, measurements) = (&self.run.header, &self.run.measurements);
+        let check = |text: &str, column| unfit(text, column).map(|error| (text.to_owned(), error));
         let header = header.iter().flat_map(|(name, value)| [name, value]);
         let mut names = self.labels().chain(header).chain(self.shape.columns.keys());
-        let check = |text: &str, column| Some((text.to_owned(), unfit(text, column)?));
+        let mut items = self.unnamed.iter().map(Item::text);
+        let mut columns = measurements.columns().iter().enumerate();
         let in_column = |(at, name)| {
             let mut seen = FxHashSet::default();
             measurements.unusual(at).find_map(|value| match value {
@@ -234,98 +170,78 @@ impl Draft {
                 _ => None,
             })
         };
-        let in_key = || {
-            self.unnamed
-                .iter()
-                .find_map(|item| check(&item.text(), None))
-        };
         names
             .find_map(|text| check(text, None))
-            .or_else(in_key)
-            .or_else(|| {
-                measurements
-                    .columns()
-                    .iter()
-                    .enumerate()
-                    .find_map(in_column)
-            })
+            .or_else(|| items.find_map(|text| check(&text, None)))
+            .or_else(|| columns.find_map(in_column))
     }
 
     pub fn why_no_device(&self) -> Option<String> {
-        (!self.inherited && is_useless(&self.device.name)).then(|| {
-            match self.device.name.as_str() {
-                "" => "the input does not name its device".to_owned(),
-                name => format!("the input calls its device `{name}`, which names no product"),
-            }
+        let name = &self.device.name;
+        (!self.inherited && is_useless(name)).then(|| match name.as_str() {
+            "" => "the input does not name its device".to_owned(),
+            _ => format!("the input calls its device `{name}`, which names no product"),
         })
     }
 
     /// For a run that comes from no file, so that no flags can be advised.
     pub fn require_names(&self) -> Result<()> {
-        let no_kernel = self
-            .run
-            .kernel
-            .is_empty()
-            .then(|| "the input does not name its kernel".to_owned());
-        self.why_no_device().or(no_kernel).map_or(Ok(()), |cause| {
-            Err(Error::new(cause).with_remedy("give it a name"))
-        })
-    }
-
-    /// A time of zero was too short to measure. It says neither that the configuration won nor that it failed.
-    fn leave_out_zeros(&mut self, input: &Input<'_>) {
-        let (name, old) = (&self.run.kernel, &self.run.measurements);
-        let is_zero = |row: &usize| old.outcomes()[*row] == Outcome::Time(0.0);
-        let zeros = (0..old.len()).filter(is_zero).count();
-        let has_scores = || {
-            input
-                .options
-                .kernels
-                .get(name)
-                .map_or_else(|| has_scores(name), |kernel| kernel.score)
+        let cause = match self.why_no_device() {
+            Some(cause) => cause,
+            None if self.run.kernel.is_empty() => "the input does not name its kernel".to_owned(),
+            None => return Ok(()),
         };
-        if zeros == 0 || has_scores() {
-            return;
-        }
-        let mut kept = Measurements::new(old.columns().to_vec());
-        for row in (0..old.len()).filter(|row| !is_zero(row)) {
-            kept.push(
-                &Vec::from_iter((0..old.columns().len()).map(|column| old.value(row, column))),
-                old.outcomes()[row],
-            );
-        }
-        let cause = format!(
-            "{}: times of zero are left out of `{name}`, since they were too short to measure",
-            input.path
-        );
-        input.warn(
-            "zero-time",
-            cause,
-            "save the times with more digits, or time a larger problem",
-        );
-        (self.run.measurements, self.is_reread) = (kept, true);
+        Err(Error::new(cause).with_remedy("give it a name"))
     }
 
     /// Applies the flags, and refuses what cannot be stored.
     pub fn finish(mut self, input: &Input<'_>) -> Result<Self> {
-        let (options, run, device) = (input.options, &mut self.run, &mut self.device);
-        let unset = DeviceInfo::default();
-        let flags = if self.inherited {
-            &unset
-        } else {
-            &options.device
-        };
-        let own_precision =
-            Some(precision::canonical(&run.precision)).filter(|own| own != precision::ANY);
-        let own = [
-            (
-                Some(device.name.clone()).filter(|own| !is_useless(own)),
-                &flags.name,
-            ),
-            (own_precision, &options.precision),
-            (Some(run.backend.to_lowercase()), &options.backend),
-        ];
-        self.replaced = own.map(|(own, flag)| own.filter(|_| !flag.is_empty()).unwrap_or_default());
+        self.set_labels(input.options);
+        self.set_problem(input.options);
+        let header = &mut self.run.header;
+        let has_break = |text: &String| text.contains(char::is_control);
+        if header.keys().chain(header.values()).any(has_break) {
+            let entry = |(name, value): (&String, &String)| (one_line(name), one_line(value));
+            *header = header.iter().map(entry).collect();
+        }
+        header.retain(|_, value| !private::is_private(value));
+        if !input.options.columns.is_empty() {
+            let is_ignored = |name: &str| input.options.role(name) == Some(&Role::Ignore);
+            let is_kept = |name: &str| !is_ignored(name) || input.role(name).is_none();
+            self.run.measurements.retain_columns(is_kept);
+            self.shape.edit().declared.retain(|own| is_kept(&own.name));
+        }
+        self.leave_out_zeros(input);
+        self.run.measurements.tidy_columns();
+        if !self.run.measurements.is_empty() {
+            check_parameters(&self.run)?;
+        }
+        limits::check_names(self.run.sizes.len() + self.unnamed.len(), "sizes")?;
+        limits::check_names(self.run.keys.len(), "keys")?;
+        for label in self.labels() {
+            limits::check_name(label)?;
+        }
+        self.run.source = one_line(input.name());
+        (self.path, self.written) = (input.path.to_owned(), input.written);
+        if let Some((_, error)) = self.unfit_text() {
+            self.objection = Some(error);
+        }
+        Ok(self)
+    }
+
+    fn set_labels(&mut self, options: &Options) {
+        let (run, device, unset) = (&mut self.run, &mut self.device, DeviceInfo::default());
+        let flags = Some(&options.device).filter(|_| !self.inherited);
+        let flags = flags.unwrap_or(&unset);
+        if !flags.name.is_empty() && !is_useless(&device.name) {
+            self.replaced[0] = device.name.clone();
+        }
+        if !options.precision.is_empty() && precision::canonical(&run.precision) != precision::ANY {
+            self.replaced[1] = precision::canonical(&run.precision);
+        }
+        if !options.backend.is_empty() {
+            self.replaced[2] = run.backend.to_lowercase();
+        }
         for (field, flag) in [
             (&mut device.name, &flags.name),
             (&mut device.vendor, &flags.vendor),
@@ -340,59 +256,44 @@ impl Draft {
         }
         run.precision = precision::canonical(&run.precision);
         run.stage = one_line(&run.stage);
-        run.source = one_line(input.name());
-        run.keys.extend(options.keys.clone());
-        run.keys = run
-            .keys
-            .iter()
-            .map(|(name, value)| (one_line(name), key_value(&one_line(value))))
-            .collect();
+    }
+
+    fn set_problem(&mut self, options: &Options) {
+        let run = &mut self.run;
+        let key = |(name, value): (&String, &String)| (one_line(name), key_value(&one_line(value)));
+        run.keys = run.keys.iter().chain(&options.keys).map(key).collect();
         for (name, value) in &run.keys {
             self.shape.add_key(name, value);
         }
         run.keys.retain(|_, value| !value.is_empty());
-        if run.header.iter().any(|(name, value)| {
-            name.contains(char::is_control) || value.contains(char::is_control)
-        }) {
-            run.header = run
-                .header
-                .iter()
-                .map(|(name, value)| (one_line(name), one_line(value)))
-                .collect();
-        }
-        run.header.retain(|_, value| !private::is_private(value));
-        if !options.sizes.is_empty() {
-            self.unnamed.retain(|item| matches!(item, Item::Key(_)));
-        }
         for (axis, size) in &options.sizes {
+            self.unnamed.retain(|item| matches!(item, Item::Key(_)));
             let own = run.sizes.keys().find(|own| own.eq_ignore_ascii_case(axis));
             let axis = own.unwrap_or(axis).clone();
             if run.sizes.insert(axis.clone(), *size).is_none() {
-                self.shape.axes.push(axis);
+                self.shape.edit().axes.push(axis);
             }
         }
-        let kept =
-            |name: &str| options.role(name) != Some(&Role::Ignore) || input.role(name).is_none();
-        run.measurements.retain_columns(kept);
-        self.leave_out_zeros(input);
-        let run = &mut self.run;
-        run.measurements.tidy_columns();
-        self.shape
-            .declared
-            .retain(|parameter| kept(&parameter.name));
-        if !run.measurements.is_empty() {
-            check_parameters(run)?;
+    }
+
+    /// A time of zero was too short to measure. It says neither that the configuration won nor that it failed.
+    fn leave_out_zeros(&mut self, input: &Input<'_>) {
+        const ZERO: Outcome = Outcome::Time(0.0);
+        let (name, old) = (&self.run.kernel, &self.run.measurements);
+        let kernel = input.options.kernels.get(name);
+        if !old.outcomes().contains(&ZERO) || kernel.map_or(has_scores(name), |own| own.score) {
+            return;
         }
-        limits::check_names(run.sizes.len() + self.unnamed.len(), "sizes")?;
-        limits::check_names(run.keys.len(), "keys")?;
-        self.labels()
-            .try_for_each(|label| limits::check_name(label).map(drop))?;
-        (self.path, self.written) = (input.path.to_owned(), input.written);
-        self.objection = self
-            .unfit_text()
-            .map(|unfit| unfit.1)
-            .or(self.objection.take());
-        Ok(self)
+        let mut kept = Measurements::new(old.columns().to_vec());
+        for row in (0..old.len()).filter(|&row| old.outcomes()[row] != ZERO) {
+            let values = (0..old.columns().len()).map(|column| old.value(row, column));
+            kept.push(&Vec::from_iter(values), old.outcomes()[row]);
+        }
+        let cause =
+            format!("times of zero are left out of `{name}`, since they were too short to measure");
+        let remedy = "save the times with more digits, or time a larger problem";
+        input.warn("zero-time", &cause, remedy);
+        (self.run.measurements, self.is_reread) = (kept, true);
     }
 }
 
@@ -422,27 +323,19 @@ fn check_parameters(run: &Run) -> Result<()> {
             "add a column for each parameter; --column NAME=parameter keeps one that was left out",
         ));
     }
-    let odd = |text: &str| text.is_empty() || text.contains(char::is_control);
-    if let Some(name) = run
-        .sizes
-        .keys()
-        .chain(run.keys.keys())
-        .find(|name| odd(name))
-    {
-        return Err(
-            Error::new(format!("{name:?} cannot name a size or a key")).with_remedy("rename it")
-        );
+    let is_odd = |text: &str| text.is_empty() || text.contains(char::is_control);
+    let mut names = run.sizes.keys().chain(run.keys.keys());
+    if let Some(name) = names.find(|name| is_odd(name)) {
+        let cause = format!("{name:?} cannot name a size or a key");
+        return Err(Error::new(cause).with_remedy("rename it"));
     }
     for (column, name) in measurements.columns().iter().enumerate() {
-        if odd(name)
-            || measurements
-                .unusual(column)
-                .any(|value| matches!(&value, Value::Text(text) if odd(text)))
-        {
-            return Err(Error::new(format!(
-                "parameter {name:?} has no name, or a line break in its name or a value"
-            ))
-            .with_remedy("correct the file, or drop the parameter with --ignore"));
+        let mut values = measurements.unusual(column);
+        if is_odd(name) || values.any(|value| matches!(&value, Value::Text(text) if is_odd(text))) {
+            let cause =
+                format!("parameter {name:?} has no name, or a line break in its name or a value");
+            let remedy = "correct the file, or drop the parameter with --ignore";
+            return Err(Error::new(cause).with_remedy(remedy));
         }
     }
     Ok(())

@@ -2,10 +2,8 @@
 
 use std::borrow::Cow;
 
-use super::{
-    Draft, Format, Found, Input, benchmarks, json, katago, kernel_tuner, ktt, leela, plain, t4,
-    triton, vllm, wisdom,
-};
+use super::{Draft, Format, Found, Input, benchmarks, json, katago, kernel_tuner, ktt, leela};
+use super::{plain, t4, triton, vllm, wisdom};
 use crate::clblast::read as clblast;
 use crate::error::{Error, ErrorKind, Result};
 
@@ -40,21 +38,15 @@ pub fn read(input: &Input<'_>) -> Result<Option<Found>> {
     if input.text.is_empty() || input.options.format.is_none() && is_program_or_readme(input) {
         return Ok(None);
     }
-    let text = unwrapped(input.text);
-    let input = &Input {
-        text: &text,
-        ..*input
+    let text = &*unwrapped(input.text);
+    let input = &Input { text, ..*input };
+    let is_chosen = |format: &&Format| match input.options.format {
+        Some(name) => name == format.name,
+        None => (format.detect)(input),
     };
-    let chosen = |format: &&Format| {
-        input
-            .options
-            .format
-            .map_or_else(|| (format.detect)(input), |name| name == format.name)
-    };
-    let found = match FORMATS.iter().find(chosen) {
-        Some(format) => Some((format.read)(input).map_err(|error| {
-            error.with_remedy("correct the file, or leave it out with --skip-bad")
-        })),
+    let remedy = "correct the file, or leave it out with --skip-bad";
+    let found = match FORMATS.iter().find(is_chosen) {
+        Some(format) => Some((format.read)(input).map_err(|error| error.with_remedy(remedy))),
         None => plain::csv::read_unproven(input).or_else(|| json::cut_off(input).map(Err)),
     };
     match found.transpose()? {

@@ -1,13 +1,13 @@
 //! All that one import read, and the steps that need every file at once.
 
 use std::collections::BTreeSet;
+use std::mem::take;
 
-use super::benchmarks::criterion::{self, Halves};
-use super::benchmarks::hyperfine;
-use super::plain::{self, Table};
-use super::{
-    Draft, Found, Input, Options, Question, Shared, Warning, ages, flags, formats, problem, repeats,
-};
+use super::benchmarks::{criterion, hyperfine};
+use super::plain::{self, Round, Table};
+use super::question::Question;
+use super::{Draft, Found, Input, Options, Shared, Warning};
+use super::{ages, flags, formats, problem, repeats};
 use crate::error::{Error, ErrorKind, Result};
 
 #[derive(Default)]
@@ -21,7 +21,7 @@ pub struct Intake {
     pub unread: Vec<Error>,
     pub errors: Vec<Error>,
     pub warnings: BTreeSet<Warning>,
-    halves: Halves,
+    criterion: criterion::Folders,
     tables: Vec<Table>,
     unproven: Vec<Table>,
 }
@@ -40,7 +40,7 @@ impl Intake {
         self.empty.extend(other.empty);
         self.unread.extend(other.unread);
         self.errors.extend(other.errors);
-        self.halves.extend(other.halves);
+        self.criterion.merge(other.criterion);
         self.tables.extend(other.tables);
         self.unproven.extend(other.unproven);
     }
@@ -52,16 +52,13 @@ impl Intake {
             return intake;
         }
         let (text, is_malformed) = input.options.decode(bytes);
-        if let Err(error) = intake.read(&Input {
-            text: &text,
-            ..*input
-        }) {
+        let text = &*text;
+        if let Err(error) = intake.read(&Input { text, ..*input }) {
             intake.refuse(error.in_file(input.path), input.is_named);
         }
-        intake
-            .drafts
-            .iter_mut()
-            .for_each(|draft| draft.is_reread |= is_malformed);
+        for draft in &mut intake.drafts {
+            draft.is_reread |= is_malformed;
+        }
         for table in intake.tables.iter_mut().chain(&mut intake.unproven) {
             table.close(input.path);
             table.is_reread |= is_malformed;
@@ -70,25 +67,23 @@ impl Intake {
     }
 
     fn read(&mut self, input: &Input<'_>) -> Result<()> {
-        let path = input.path;
-        if let Some(half) = criterion::half(input) {
-            self.halves
-                .push((criterion::parent(path).to_owned(), half?));
+        if self.criterion.read(input)? {
             return Ok(());
         }
+        let path = input.path.to_owned();
         match formats::read(input)? {
-            Some(Found::Runs(drafts)) if drafts.is_empty() => self.empty.push(path.to_owned()),
+            Some(Found::Runs(drafts)) if drafts.is_empty() => self.empty.push(path),
             Some(Found::Runs(drafts)) => self.drafts = drafts,
             Some(Found::Tables(tables)) => self.tables = tables,
             Some(Found::Unproven(tables)) => self.unproven = tables,
-            None if input.is_named => self.errors.push(formats::unrecognised().in_file(path)),
-            None => self.foreign.push(path.to_owned()),
+            None if input.is_named => return Err(formats::unrecognised()),
+            None => self.foreign.push(path),
         }
         Ok(())
     }
 
-    pub fn refuse(&mut self, error: Error, named: bool) {
-        if error.kind() == ErrorKind::Unrecognised && !named {
+    pub fn refuse(&mut self, error: Error, is_named: bool) {
+        if error.kind() == ErrorKind::Unrecognised && !is_named {
             self.unread.push(error);
         } else {
             self.errors.push(error);
@@ -97,139 +92,94 @@ impl Intake {
 
     /// Fails with a question, or with an error about the flags, for which no file is to blame.
     pub fn finish(mut self, options: &Options, shared: Shared) -> Result<Self> {
-        let input = Input::new("", options, &shared);
+        let input = &Input::new("", options, &shared);
         let mut question = Question::new(options);
-        self.read_criterion(&input, &mut question);
-        ages::keep_recent(
-            &mut self.drafts,
-            |draft| (&draft.run.kernel, draft.written),
-            &input,
-        );
-        let (mut tables, unproven) = (
-            std::mem::take(&mut self.tables),
-            std::mem::take(&mut self.unproven),
-        );
-        if self.drafts.is_empty() && tables.is_empty() {
-            tables = unproven;
-        } else {
-            let unread = |path| {
-                Error::new("the table may hold results")
-                    .in_file(path)
-                    .with_remedy("if so, import it on its own")
-            };
-            self.unread.extend(
-                BTreeSet::from_iter(unproven.iter().map(|table| &table.path))
-                    .into_iter()
-                    .map(unread),
-            );
+        self.read_criterion(&shared, &mut question);
+        ages::keep_recent(&mut self.drafts, repeats::dated, input);
+        if self.drafts.is_empty() && self.tables.is_empty() {
+            self.tables = take(&mut self.unproven);
         }
-        hyperfine::name_commands(&mut tables, options)?;
-        let mut columns_met = BTreeSet::new();
-        // With --skip-bad, the files in question are left out, and the others judged without them.
-        loop {
-            let mut round = plain::judge(&tables, &mut question)?;
-            self.drafts.append(&mut round.drafts);
-            self.name_problems(&Input::new("", &question.options, &round.shared));
-            repeats::check_names(&self.drafts, &mut question);
-            repeats::check_versions(&mut self.drafts, &mut question);
-            for draft in self.drafts.iter().filter(|draft| !draft.advice.is_empty()) {
-                question.add(draft.advice.clone(), [draft.path.clone()]);
-            }
-            let asked = question.files.clone();
-            let Some(error) = question.error(options) else {
-                let mut empty = BTreeSet::from_iter(tables.iter().map(|table| &table.path));
-                for path in self
-                    .drafts
-                    .iter()
-                    .map(|draft| &draft.path)
-                    .chain(round.errors.keys())
-                {
-                    empty.remove(path);
-                }
-                self.empty.extend(empty.into_iter().cloned());
-                self.errors.extend(round.errors.into_values());
-                self.warnings = round.shared.warnings.into_set();
-                columns_met.append(&mut round.shared.columns_met.into_set());
-                break;
-            };
-            if !options.skip_bad {
-                let objections = self
-                    .drafts
-                    .iter()
-                    .filter_map(|draft| Some(draft.objection.clone()?.in_file(&draft.path)))
-                    .take(1);
-                let faults = self
-                    .errors
-                    .into_iter()
-                    .chain(round.errors.into_values())
-                    .chain(objections);
-                return Error::check_all(faults.chain([error]).collect()).map(|()| Self::default());
-            }
-            let skipped = |path| {
-                Error::new("it takes a guess to read it")
-                    .in_file(path)
-                    .with_remedy("import it without --skip-bad to see the question")
-            };
-            self.errors.extend(asked.iter().map(skipped));
-            let of_tables = BTreeSet::from_iter(tables.iter().map(|table| table.path.clone()));
-            self.drafts
-                .retain(|draft| !asked.contains(&draft.path) && !of_tables.contains(&draft.path));
-            tables.retain(|table| !asked.contains(&table.path));
+        let error = Error::new("the table may hold results");
+        let error = error.with_remedy("if so, import it on its own");
+        self.unread.extend(in_each(&paths(&self.unproven), &error));
+        hyperfine::name_commands(&mut self.tables, options)?;
+        let mut round = self.judge(&mut question)?;
+        while options.skip_bad && !question.files.is_empty() {
+            self.skip(&question.files);
             question = Question::new(options);
+            round = self.judge(&mut question)?;
         }
-        self.warnings.append(&mut shared.warnings.into_set());
+        let mut empty = paths(&take(&mut self.tables));
+        let read = self.drafts.iter().map(|draft| &draft.path);
+        for path in read.chain(round.errors.keys()) {
+            empty.remove(path);
+        }
+        self.empty.extend(empty);
+        self.errors.extend(round.errors.into_values());
+        if let Some(error) = question.error(options) {
+            let objection = |draft: &Draft| Some(draft.objection.clone()?.in_file(&draft.path));
+            self.errors.extend(self.drafts.iter().find_map(objection));
+            self.errors.push(error);
+            Error::check_all(take(&mut self.errors))?;
+        }
+        let of_tables = take(&mut *round.shared.notes());
+        shared.notes().columns_met.extend(of_tables.columns_met);
         // A file that failed may be the one that a flag was meant for.
         if self.errors.is_empty() && !self.drafts.is_empty() {
-            flags::check_axes(&self.drafts, options)?;
-            columns_met.append(&mut shared.columns_met.into_set());
-            self.warnings
-                .extend(flags::idle(&self.drafts, options, &columns_met));
+            flags::check(&self.drafts, input)?;
         }
+        self.warnings = of_tables.warnings;
+        self.warnings.append(&mut shared.notes().warnings);
         Ok(self)
     }
 
-    fn name_problems(&mut self, input: &Input<'_>) {
-        self.drafts.sort_by(|a, b| a.run.kernel.cmp(&b.run.kernel));
-        for drafts in self
-            .drafts
-            .chunk_by_mut(|a, b| a.run.kernel == b.run.kernel)
-        {
-            problem::name(drafts, input);
+    /// Adds the tables' drafts to the others, and puts all that is in doubt into the question.
+    fn judge(&mut self, question: &mut Question) -> Result<Round> {
+        let mut round = plain::judge(&self.tables, question)?;
+        let drafts = &mut self.drafts;
+        drafts.append(&mut round.drafts);
+        drafts.sort_by(|a, b| a.run.kernel.cmp(&b.run.kernel));
+        for drafts in drafts.chunk_by_mut(|a, b| a.run.kernel == b.run.kernel) {
+            problem::name(drafts, &Input::new("", &question.options, &round.shared));
         }
+        repeats::check_names(drafts, question);
+        repeats::check_versions(drafts, question);
+        for draft in drafts.iter().filter(|draft| !draft.advice.is_empty()) {
+            question.add(draft.advice.clone(), [&draft.path]);
+        }
+        Ok(round)
     }
 
-    fn read_criterion(&mut self, input: &Input<'_>, question: &mut Question) {
-        let Some((first, _)) = self.halves.first() else {
+    /// Leaves out the files in question, so that the others can be judged without them.
+    fn skip(&mut self, files: &BTreeSet<String>) {
+        let error = Error::new("it takes a guess to read it")
+            .with_remedy("import it without --skip-bad to see the question");
+        self.errors.extend(in_each(files, &error));
+        let stale = files | &paths(&self.tables);
+        self.drafts.retain(|draft| !stale.contains(&draft.path));
+        self.tables.retain(|table| !files.contains(&table.path));
+    }
+
+    fn read_criterion(&mut self, shared: &Shared, question: &mut Question) {
+        let Some((root, is_part)) = self.criterion.extent() else {
             return;
         };
-        // The reports and raw samples beside the estimates belong to them.
-        let folders: BTreeSet<&str> = self
-            .halves
-            .iter()
-            .map(|half| criterion::parent(&half.0))
-            .collect();
-        let is_other = |path: &str| !folders.contains(criterion::parent(criterion::parent(path)));
-        self.foreign.retain(|path| is_other(path));
-        self.unproven.retain(|table| is_other(&table.path));
-        self.unread.retain(|error| {
-            error
-                .file()
-                .is_none_or(|path| is_other(&path.to_string_lossy()))
-        });
-        let root = std::iter::successors(Some(first.as_str()), |folder| {
-            (!folder.is_empty()).then(|| criterion::parent(folder))
-        })
-        .find(|root| folders.iter().all(|folder| folder.starts_with(root)));
-        let input = &Input {
-            path: root.filter(|root| !root.is_empty()).unwrap_or("criterion"),
-            ..*input
-        };
-        match criterion::table(&self.halves, input, question) {
-            Ok(mut table) => {
-                table.close(input.path);
-                self.tables.push(table);
-            }
-            Err(error) => self.errors.push(error.in_file(input.path)),
+        self.foreign.retain(|path| !is_part(path));
+        self.unproven.retain(|table| !is_part(&table.path));
+        let path = |error: &Error| Some(error.file()?.to_string_lossy().into_owned());
+        let is_other = |error: &Error| path(error).is_none_or(|path| !is_part(&path));
+        self.unread.retain(is_other);
+        match self.criterion.table(root, shared, question) {
+            Ok(table) => self.tables.push(table),
+            Err(error) => self.errors.push(error.in_file(root)),
         }
     }
+}
+
+fn paths(tables: &[Table]) -> BTreeSet<String> {
+    tables.iter().map(|table| table.path.clone()).collect()
+}
+
+fn in_each(files: &BTreeSet<String>, error: &Error) -> impl Iterator<Item = Error> {
+    files.iter().map(|file| error.clone().in_file(file))
 }

@@ -4,8 +4,9 @@ use std::borrow::Cow;
 use std::fmt;
 use std::marker::PhantomData;
 
-use serde::de::{self, Deserialize, Deserializer, IgnoredAny, MapAccess, SeqAccess, Visitor};
-
+use serde::Deserialize;
+use serde::de::{Deserializer, IgnoredAny, MapAccess, Visitor};
+use serde_json::Value as Json;
 use serde_json::value::RawValue;
 
 use super::{Input, json_text, log};
@@ -37,11 +38,9 @@ pub fn within<'a, T: Deserialize<'a>, R>(
 }
 
 /// `start` is the line and column at which the parser began.
-pub fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
+fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
     let message = error.to_string();
-    let message = message
-        .rsplit_once(" at line ")
-        .map_or(message.as_str(), |(message, _)| message);
+    let (message, _) = message.rsplit_once(" at line ").unwrap_or((&message, ""));
     let found = if error.is_eof() {
         Error::new("the JSON ends early: the file is cut off")
             .with_remedy("get a whole copy, or run the tuner again")
@@ -53,11 +52,6 @@ pub fn error(error: &serde_json::Error, start: (usize, usize)) -> Error {
     let (lines, column) = (error.line().saturating_sub(1), error.column().max(1));
     let indent = if lines == 0 { start.1 - 1 } else { 0 };
     found.at(start.0 + lines, indent + column)
-}
-
-/// Hands an error to the parser, which adds the place.
-pub fn here<E: de::Error>(error: Error) -> E {
-    E::custom(error.cause())
 }
 
 /// A JSON file that was cut before it showed its format is broken, not foreign.
@@ -78,7 +72,7 @@ pub fn ends_early(text: &str) -> Option<Error> {
 }
 
 /// A string, borrowed from the file where it has no escapes.
-#[derive(Clone, Default, PartialEq, serde::Deserialize)]
+#[derive(Clone, Default, PartialEq, Deserialize)]
 #[serde(transparent)]
 pub struct Text<'a>(#[serde(borrow)] pub Cow<'a, str>);
 
@@ -119,67 +113,33 @@ impl<'de: 'a, 'a, T: Deserialize<'de>> Deserialize<'de> for Fields<'a, T> {
     }
 }
 
-/// A whole number, even if it is written `128.0` or in quotes.
-pub struct Whole(pub i64);
-
-impl<'de> Deserialize<'de> for Whole {
-    #[inline]
-    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
-        parser.deserialize_any(Self(0))
-    }
-}
-
-impl Visitor<'_> for Whole {
-    type Value = Self;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a whole number")
-    }
-
-    #[inline]
-    fn visit_u64<E: de::Error>(self, int: u64) -> Result<Self, E> {
-        i64::try_from(int)
-            .map(Self)
-            .or_else(|_| self.visit_str(&int.to_string()))
-    }
-
-    fn visit_i64<E>(self, int: i64) -> Result<Self, E> {
-        Ok(Self(int))
-    }
-
-    fn visit_f64<E: de::Error>(self, float: f64) -> Result<Self, E> {
-        self.visit_str(&float.to_string())
-    }
-
-    fn visit_str<E: de::Error>(self, text: &str) -> Result<Self, E> {
-        match Value::from_loose_text(text) {
-            Value::Int(int) => Ok(Self(int)),
-            _ => Err(E::custom(format!("`{text}` is not a whole number"))),
-        }
-    }
-}
-
 /// Any JSON value as one value of ours. A list or an object becomes its text.
-#[derive(Clone)]
+#[derive(Clone, Deserialize)]
+#[serde(from = "Json")]
 pub struct Scalar {
     pub value: Value,
     /// The type that JSON states where the value does not show it: `1.0` is a float, and `"1"` a string.
     pub stated: Option<Type>,
 }
 
+impl From<Json> for Scalar {
+    fn from(json: Json) -> Self {
+        let (value, stated) = match (&json, json.as_i64(), json.as_f64()) {
+            (Json::Null, ..) => (Value::Absent, None),
+            (Json::Bool(flag), ..) => (Value::Bool(*flag), None),
+            (Json::String(text), ..) => (Value::from_text(text), Some(Type::String)),
+            (_, Some(int), _) => (Value::Int(int), None),
+            (.., Some(float)) if json.is_f64() => (Value::from_float(float), Some(Type::Float)),
+            _ => (Value::from_text(&json.to_string()), Some(Type::String)),
+        };
+        Self { value, stated }
+    }
+}
+
 impl Scalar {
     pub fn plain(value: Value) -> Self {
-        Self {
-            value,
-            stated: None,
-        }
-    }
-
-    fn text(text: &str) -> Self {
-        Self {
-            value: Value::from_text(text),
-            stated: Some(Type::String),
-        }
+        let stated = None;
+        Self { value, stated }
     }
 
     /// The value, with a number in quotes taken as the number.
@@ -209,62 +169,4 @@ impl Default for Scalar {
     fn default() -> Self {
         Self::plain(Value::Absent)
     }
-}
-
-impl<'de> Deserialize<'de> for Scalar {
-    fn deserialize<D: Deserializer<'de>>(parser: D) -> Result<Self, D::Error> {
-        parser.deserialize_any(AnyValue)
-    }
-}
-
-struct AnyValue;
-
-impl<'de> Visitor<'de> for AnyValue {
-    type Value = Scalar;
-
-    fn expecting(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        f.write_str("a value")
-    }
-
-    fn visit_unit<E>(self) -> Result<Scalar, E> {
-        Ok(Scalar::default())
-    }
-
-    fn visit_bool<E>(self, flag: bool) -> Result<Scalar, E> {
-        Ok(Scalar::plain(Value::Bool(flag)))
-    }
-
-    fn visit_i64<E>(self, int: i64) -> Result<Scalar, E> {
-        Ok(Scalar::plain(Value::Int(int)))
-    }
-
-    fn visit_u64<E>(self, int: u64) -> Result<Scalar, E> {
-        Ok(match i64::try_from(int) {
-            Ok(int) => Scalar::plain(Value::Int(int)),
-            Err(_) => Scalar::text(&int.to_string()),
-        })
-    }
-
-    fn visit_f64<E>(self, float: f64) -> Result<Scalar, E> {
-        Ok(Scalar {
-            value: Value::from_float(float),
-            stated: Some(Type::Float),
-        })
-    }
-
-    fn visit_str<E>(self, text: &str) -> Result<Scalar, E> {
-        Ok(Scalar::text(text))
-    }
-
-    fn visit_seq<A: SeqAccess<'de>>(self, list: A) -> Result<Scalar, A::Error> {
-        as_text(de::value::SeqAccessDeserializer::new(list))
-    }
-
-    fn visit_map<A: MapAccess<'de>>(self, map: A) -> Result<Scalar, A::Error> {
-        as_text(de::value::MapAccessDeserializer::new(map))
-    }
-}
-
-fn as_text<'de, D: Deserializer<'de>>(parser: D) -> Result<Scalar, D::Error> {
-    serde_json::Value::deserialize(parser).map(|value| Scalar::text(&value.to_string()))
 }

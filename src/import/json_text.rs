@@ -51,6 +51,11 @@ pub fn keys(text: &str) -> impl Iterator<Item = &str> {
         })
 }
 
+pub fn is_list_of_objects(text: &str) -> bool {
+    let inside = text.trim_start().strip_prefix('[');
+    inside.is_some_and(|inside| inside.trim_start().starts_with('{'))
+}
+
 pub fn has_key(text: &str, key: &str) -> bool {
     // The search is many times faster than the scan, and rules out most files.
     text.trim_start().starts_with('{') && text.contains(key) && keys(text).any(|name| name == key)
@@ -81,10 +86,9 @@ pub fn records(text: &str) -> impl Iterator<Item = (&str, usize)> {
     let is_record =
         |line: &str| !(line.is_empty() || line.starts_with('#') || line.starts_with("//"));
     // What stands before a record and is no ASCII, as where files were joined, cannot be JSON.
+    let is_foreign = |c: char| !c.is_ascii();
     let lines = text
         .lines()
-        .map(|line| line.trim_start_matches(|c: char| !c.is_ascii()));
-    lines
-        .zip(1..)
-        .filter(move |(line, _)| is_record(line.trim()))
+        .map(move |line| line.trim_start_matches(is_foreign));
+    lines.zip(1..).filter(move |line| is_record(line.0.trim()))
 }

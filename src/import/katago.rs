@@ -2,7 +2,7 @@
 
 use super::{Draft, Format, Found, Input, limits, log, rows};
 use crate::error::{Error, Result};
-use crate::model::{DeviceInfo, Outcome, Value};
+use crate::model::{Outcome, Type, Value};
 
 pub const FORMAT: Format = Format {
     name: "katago",
@@ -75,19 +75,14 @@ fn fewest_lines(version: u32) -> usize {
 
 /// The lines that are neither blank nor comments, with their numbers.
 fn value_lines(text: &str) -> impl Iterator<Item = (&str, usize)> {
-    let lines = text
-        .lines()
-        .map(|line| line.split('#').next().unwrap_or_default().trim());
-    lines.zip(1..).filter(|(line, _)| !line.is_empty())
+    let lines = text.lines().filter_map(|line| line.split('#').next());
+    let lines = lines.map(str::trim).zip(1..);
+    lines.filter(|(line, _)| !line.is_empty())
 }
 
 fn version(text: &str) -> Option<u32> {
-    value_lines(text)
-        .next()?
-        .0
-        .strip_prefix("VERSION=")?
-        .parse()
-        .ok()
+    let (first, _) = value_lines(text).next()?;
+    first.strip_prefix("VERSION=")?.parse().ok()
 }
 
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
@@ -96,17 +91,12 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         version(input.text).ok_or_else(|| Error::new("expected `VERSION=`").at_line(1))?;
     let lines: Vec<(&str, usize)> = value_lines(input.text).skip(1).collect();
     if lines.len() < fewest_lines(version) {
-        return Err(Error::new(format!(
-            "too few lines for version {version}: the file is cut off"
-        ))
-        .at_line(input.text.lines().count())
-        .with_remedy("get a whole copy"));
+        let cause = format!("too few lines for version {version}: the file is cut off");
+        let error = Error::new(cause).at_line(input.text.lines().count());
+        return Err(error.with_remedy("get a whole copy"));
     }
     // The `canUse` flags come first. Older files have only `shouldUse`, in the same order.
-    let flags: Vec<u8> = lines
-        .iter()
-        .map_while(|line| line.0.parse::<u8>().ok())
-        .collect();
+    let flags = Vec::from_iter(lines.iter().map_while(|line| line.0.parse::<u8>().ok()));
     let template = describe(input.name(), version);
     let has_heads = template.run.sizes.contains_key("h")
         || input.options.sizes.iter().any(|size| size.0 == "h");
@@ -120,8 +110,10 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
             let mut draft = template.clone();
             draft.run.kernel = format!("katago_{}", section.name);
             section.precision.clone_into(&mut draft.run.precision);
-            let optional = section.optional.split_whitespace();
-            draft.shape.declared = optional.map(|name| rows::optional(name, "any")).collect();
+            let shape = draft.shape.edit();
+            for name in section.optional.split_whitespace() {
+                shape.declare_optional(name, Type::INTEGER, "any");
+            }
             rows::push(&mut draft.run.measurements, &settings, Outcome::Winner)
                 .map_err(|error| error.at_line(number))?;
             drafts.push(draft);
@@ -139,10 +131,8 @@ fn identify<'a>(
     let settings =
         settings.ok_or_else(|| Error::new("expected `NAME=number` throughout the line"))?;
     let has = |key: &str| settings.iter().any(|setting| setting.0 == key);
-    let found = unread
-        .iter()
-        .position(|section| section.keys.split_whitespace().all(has));
-    let found = found.ok_or_else(|| {
+    let fits = |section: &&Section| section.keys.split_whitespace().all(has);
+    let found = unread.iter().position(fits).ok_or_else(|| {
         Error::new("the line lacks keys, or is for a kernel of a newer KataGo")
             .with_remedy("get a whole copy, or remove the line")
     })?;
@@ -151,11 +141,8 @@ fn identify<'a>(
 
 /// What `tune11_gpuTeslaT4_x19_y19_c384_mv14.txt` says.
 fn describe(file_name: &str, version: u32) -> Draft {
-    let mut draft = Draft::new("katago", "", DeviceInfo::default());
-    draft
-        .run
-        .header
-        .insert("version".to_owned(), version.to_string());
+    let mut draft = Draft::new("katago", "");
+    draft.note("version", &version.to_string());
     let rest = file_name.rsplit_once("_gpu").map_or("", |split| split.1);
     let Some((device, problem)) = rest.split_once('_') else {
         return draft;
@@ -168,14 +155,9 @@ fn describe(file_name: &str, version: u32) -> Draft {
         let (name, number) = word.split_at(word.find(char::is_numeric).unwrap_or(0));
         match (name, number.parse::<u64>()) {
             ("x" | "y" | "c" | "m" | "h", Ok(size)) => {
-                _ = draft.run.sizes.insert(name.to_owned(), size)
+                _ = draft.run.sizes.insert(name.into(), size)
             }
-            ("mv", Ok(_)) => {
-                _ = draft
-                    .run
-                    .header
-                    .insert("model_version".to_owned(), number.to_owned())
-            }
+            ("mv", Ok(_)) => draft.note("model_version", number),
             _ => {}
         }
     }

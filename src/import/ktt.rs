@@ -7,7 +7,7 @@ use super::json::{self, Scalar, Text};
 use super::rows::{self, Sorter};
 use super::{Draft, Format, Found, Input, json_text};
 use crate::error::Result;
-use crate::model::{DeviceInfo, Outcome, Type};
+use crate::model::{Outcome, Type};
 
 pub const FORMAT: Format = Format {
     name: "ktt",
@@ -15,7 +15,7 @@ pub const FORMAT: Format = Format {
         input.text.contains("\"KttVersion\"") && json_text::has_key(input.text, "Metadata")
             || input.text.contains("\"TotalDuration\"") && json_text::has_key(input.text, "Results")
     },
-    read: |input| read(input).map(Found::Runs),
+    read,
 };
 
 #[derive(Deserialize)]
@@ -56,7 +56,7 @@ struct Setting<'a> {
     value_type: Text<'a>,
 }
 
-fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
+fn read(input: &Input<'_>) -> Result<Found> {
     let text = json_text::quote_non_finite(input.text);
     let file: File<'_> = json::parse(&text)?;
     let (unit, template) = json::within(&text, file.metadata, |metadata: Metadata| {
@@ -75,31 +75,19 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
                     setting.value.stated = Some(Type::Float);
                 }
             }
-            let row = entry
-                .configuration
-                .iter()
-                .map(|s| (s.name.as_ref(), &s.value));
+            let settings = entry.configuration.iter();
+            let row = settings.map(|setting| (setting.name.as_ref(), &setting.value));
             sorter.add(entry.kernel_name.as_ref(), row, outcome)
         })?;
     }
-    Ok(sorter.drafts())
+    Ok(sorter.found())
 }
 
 fn describe(metadata: Metadata) -> Draft {
-    let device = DeviceInfo {
-        name: metadata.device,
-        ..DeviceInfo::default()
-    };
-    let mut draft = Draft::new("ktt", "", device);
-    draft.run.backend = metadata.compute_api;
-    let header = [
-        ("platform", metadata.platform),
-        ("version", metadata.ktt_version),
-    ];
-    let stated = header.into_iter().filter(|(_, value)| !value.is_empty());
-    draft
-        .run
-        .header
-        .extend(stated.map(|(name, value)| (name.to_owned(), value)));
+    let mut draft = Draft::new("ktt", "");
+    (draft.device.name, draft.run.backend) = (metadata.device, metadata.compute_api);
+    draft.note("platform", &metadata.platform);
+    draft.note("version", &metadata.ktt_version);
+    draft.run.header.retain(|_, value| !value.is_empty());
     draft
 }

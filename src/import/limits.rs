@@ -1,164 +1,109 @@
 //! Bounds on what a stranger's files may cost. Each is far above real use.
 
+use std::fmt::Display;
 use std::io::Read;
-use std::sync::atomic::{AtomicU64, Ordering};
+use std::sync::atomic::{AtomicUsize, Ordering};
 
 use crate::error::{Error, Result};
 use crate::model::Measurements;
 
 pub const FILE_BYTES: u64 = 256 << 20;
-pub const NESTING: usize = 4;
 /// For formats that are read line by line. A JSON document may be one line of any length.
-pub const LINE_BYTES: usize = 1 << 20;
+const LINE_BYTES: usize = 1 << 20;
 /// Parameters, columns and the like. Every row pays for each.
 pub const NAMES: usize = 256;
-
-/// How much of something a whole import may have.
-pub struct Allowance {
-    used: AtomicU64,
-    most: u64,
-    name: &'static str,
-}
-
-impl Allowance {
-    const fn new(most: u64, name: &'static str) -> Self {
-        Self {
-            used: AtomicU64::new(0),
-            most,
-            name,
-        }
-    }
-
-    pub fn spend(&self, amount: usize) -> Result<()> {
-        let before = self.used.fetch_add(amount as u64, Ordering::Relaxed);
-        if before + amount as u64 <= self.most {
-            return Ok(());
-        }
-        Err(
-            Error::new(format!("the import is over the limit of {}", self.name))
-                .with_remedy("import fewer files at a time"),
-        )
-    }
-}
+/// A name or a label. Every run of a file holds a copy.
+pub const NAME_BYTES: usize = 4096;
+const SPLIT: &str = "unpack or split the input, and import only the tuner files";
 
 /// All that an import reads stays in memory until it is saved, so these count over all of its files.
-pub struct Budget {
-    pub files: Allowance,
-    pub unpacked_bytes: Allowance,
-    /// A reader that can make many runs of one file spends this as it goes, so that it stops in time.
-    pub runs_begun: Allowance,
-    /// Likewise for the rows of tables.
-    pub rows_begun: Allowance,
-    runs: Allowance,
-    measurements: Allowance,
-    values: Allowance,
+#[derive(Clone, Copy)]
+pub enum Amount {
+    Files,
+    UnpackedBytes,
+    /// A reader spends these two as it goes, so that it stops in time.
+    RunsBegun,
+    RowsBegun,
+    Runs,
+    Measurements,
+    Values,
 }
 
-impl Default for Budget {
-    fn default() -> Self {
-        let runs = || Allowance::new(200_000, "200,000 runs");
-        let measurements = || Allowance::new(10_000_000, "10 million measurements");
-        Self {
-            files: Allowance::new(200_000, "200,000 files"),
-            unpacked_bytes: Allowance::new(2 << 30, "2 GiB unpacked from archives"),
-            runs_begun: runs(),
-            rows_begun: measurements(),
-            runs: runs(),
-            measurements: measurements(),
-            values: Allowance::new(200_000_000, "200 million parameter values"),
-        }
-    }
-}
+/// In the order of [`Amount`].
+const ALLOWED: [(usize, &str); 7] = [
+    (200_000, "200,000 files"),
+    (2 << 30, "2 GiB unpacked from archives"),
+    (200_000, "200,000 runs"),
+    (10_000_000, "10 million measurements"),
+    (200_000, "200,000 runs"),
+    (10_000_000, "10 million measurements"),
+    (200_000_000, "200 million parameter values"),
+];
+
+#[derive(Default)]
+pub struct Budget([AtomicUsize; ALLOWED.len()]);
 
 impl Budget {
-    pub fn count_run(&self, measurements: &Measurements) -> Result<()> {
-        self.runs.spend(1)?;
-        self.measurements.spend(measurements.len())?;
-        self.values
-            .spend(measurements.len() * measurements.columns().len())
+    pub fn spend(&self, amount: Amount, count: usize) -> Result<()> {
+        self.0[amount as usize].fetch_add(count, Ordering::Relaxed);
+        self.check()
+    }
+
+    pub fn count_run(&self, run: &Measurements) -> Result<()> {
+        self.spend(Amount::Runs, 1)?;
+        self.spend(Amount::Measurements, run.len())?;
+        self.spend(Amount::Values, run.len() * run.columns().len())
     }
 
     /// Fails once any limit is passed. No one file is to blame for that.
     pub fn check(&self) -> Result<()> {
-        let all = [
-            &self.files,
-            &self.unpacked_bytes,
-            &self.runs_begun,
-            &self.rows_begun,
-            &self.runs,
-            &self.measurements,
-            &self.values,
-        ];
-        all.into_iter().try_for_each(|allowance| allowance.spend(0))
-    }
-}
-
-/// Rows that name few of many parameters take far more room than their text.
-pub fn check_values(measurements: &Measurements) -> Result<()> {
-    Budget::default().count_run(measurements)
-}
-
-pub fn check_names(count: usize, noun: &str) -> Result<()> {
-    if count > NAMES {
-        return Err(Error::new(format!("over the limit of {NAMES} {noun}"))
-            .with_remedy("keep only what describes the tuning run"));
-    }
-    Ok(())
-}
-
-/// A table has room for as many parameters, sizes and keys as a run may have, and for as many other columns.
-pub fn check_columns(count: usize) -> Result<()> {
-    if count > 4 * NAMES {
-        return Err(exceeded(format!("{} columns", 4 * NAMES)));
-    }
-    Ok(())
-}
-
-/// Rows that fill few of many columns take far more room than their text.
-pub fn check_cells(count: usize) -> Result<()> {
-    if count > 200_000_000 {
-        return Err(exceeded("200 million cells a table".to_owned()));
-    }
-    Ok(())
-}
-
-pub fn check_tables(count: usize) -> Result<()> {
-    if count > 10_000 {
-        return Err(exceeded("10,000 different headers a file".to_owned()));
-    }
-    Ok(())
-}
-
-/// A name or a label. Every run of a file holds a copy.
-pub const NAME_BYTES: usize = 4096;
-
-pub fn check_name(name: &str) -> Result<&str> {
-    if name.len() > NAME_BYTES {
-        return Err(
-            Error::new(format!("over the limit of {NAME_BYTES} bytes a name"))
-                .with_remedy("shorten it"),
-        );
-    }
-    Ok(name)
-}
-
-pub fn exceeded(what: String) -> Error {
-    Error::new(format!("over the limit of {what}"))
-        .with_remedy("unpack or split the input, and import only the tuner files")
-}
-
-pub fn check_size(bytes: u64) -> Result<()> {
-    if bytes > FILE_BYTES {
-        Err(exceeded(format!(
-            "{} MiB a file, unpacked",
-            FILE_BYTES >> 20
-        )))
-    } else {
+        for (spent, (most, what)) in self.0.iter().zip(ALLOWED) {
+            if spent.load(Ordering::Relaxed) > most {
+                let error = Error::new(format!("the import is over the limit of {what}"));
+                return Err(error.with_remedy("import fewer files at a time"));
+            }
+        }
         Ok(())
     }
 }
 
-pub fn unreadable(error: impl std::fmt::Display) -> Error {
+fn refuse_if(is_over: bool, limit: impl Display, unit: &str, remedy: &str) -> Result<()> {
+    if is_over {
+        return Err(Error::new(format!("over the limit of {limit} {unit}")).with_remedy(remedy));
+    }
+    Ok(())
+}
+
+/// A limit on the shape of one file, such as its columns.
+pub fn check(count: usize, most: usize, unit: &str) -> Result<()> {
+    refuse_if(count > most, most, unit, SPLIT)
+}
+
+pub fn check_names(count: usize, noun: &str) -> Result<()> {
+    let remedy = "keep only what describes the tuning run";
+    refuse_if(count > NAMES, NAMES, noun, remedy)
+}
+
+pub fn check_name(name: &str) -> Result<&str> {
+    let is_long = name.len() > NAME_BYTES;
+    refuse_if(is_long, NAME_BYTES, "bytes a name", "shorten it").map(|()| name)
+}
+
+pub fn check_size(bytes: u64) -> Result<()> {
+    let is_large = bytes > FILE_BYTES;
+    refuse_if(is_large, FILE_BYTES >> 20, "MiB a file, unpacked", SPLIT)
+}
+
+pub fn check_lines(text: &str) -> Result<()> {
+    let is_long = |line: &str| line.len() > LINE_BYTES;
+    text.lines().zip(1..).try_for_each(|(line, number)| {
+        // Old Macs end their lines with a carriage return alone.
+        let is_over = is_long(line) && line.split('\r').any(is_long);
+        refuse_if(is_over, LINE_BYTES >> 20, "MiB a line", SPLIT).map_err(|e| e.at_line(number))
+    })
+}
+
+pub fn unreadable(error: impl Display) -> Error {
     Error::new(format!("cannot unpack: {error}"))
         .with_remedy("the file may be cut off or encrypted; get a whole copy")
 }
@@ -171,16 +116,4 @@ pub fn read_all(reader: impl Read, claimed: u64) -> Result<Vec<u8>> {
     reader.read_to_end(&mut bytes).map_err(unreadable)?;
     let more = reader.into_inner().read(&mut [0]).map_err(unreadable)?;
     check_size((bytes.len() + more) as u64).map(|()| bytes)
-}
-
-pub fn check_lines(text: &str) -> Result<()> {
-    // Old Macs end their lines with a carriage return alone.
-    let is_long = |line: &str| line.len() > LINE_BYTES;
-    match text
-        .lines()
-        .position(|line| is_long(line) && line.split('\r').any(is_long))
-    {
-        Some(at) => Err(exceeded(format!("{} MiB a line", LINE_BYTES >> 20)).at_line(at + 1)),
-        None => Ok(()),
-    }
 }

@@ -1,7 +1,7 @@
-//! Helpers for console output, which comes with colours, prefixes and other text round it.
+//! Helpers for text, and above all for console output, which comes with colours, prefixes and other text round it.
 
 use super::limits;
-use crate::error::Result;
+use crate::error::{Error, Result};
 use crate::model::Value;
 
 /// The text without colour codes, line for line.
@@ -40,6 +40,52 @@ pub fn has_printed(text: &str, marker: &str) -> bool {
 /// Where `part`, a slice of `whole`, starts in it.
 pub fn offset(whole: &str, part: &str) -> usize {
     part.as_ptr().addr().saturating_sub(whole.as_ptr().addr())
+}
+
+/// Counts lines as a reader goes forward through a text.
+pub struct Lines<'a> {
+    text: &'a str,
+    counted: usize,
+    line: usize,
+}
+
+impl<'a> Lines<'a> {
+    pub fn new(text: &'a str) -> Self {
+        let (counted, line) = (0, 1);
+        Self {
+            text,
+            counted,
+            line,
+        }
+    }
+
+    /// The line on which `part`, a slice of the text, starts.
+    pub fn of(&mut self, part: &str) -> usize {
+        let offset = offset(self.text, part).max(self.counted);
+        self.line += self.text[self.counted..offset].matches('\n').count();
+        self.counted = offset;
+        self.line
+    }
+}
+
+/// Points an error at the line on which `part`, a slice of `whole`, starts.
+pub fn at(error: Error, whole: &str, part: &str) -> Error {
+    error.at_line(Lines::new(whole).of(part))
+}
+
+/// Splits at the commas that are outside the brackets `open` and `close`.
+pub fn items<'a>(list: &'a str, open: &str, close: &str) -> impl Iterator<Item = &'a str> {
+    let mut depth = 0;
+    let items = list.split(move |c| {
+        depth += i32::from(open.contains(c)) - i32::from(close.contains(c));
+        c == ',' && depth == 0
+    });
+    items.map(str::trim)
+}
+
+/// Whether it has only letters, digits and underscores.
+pub fn is_word(text: &str) -> bool {
+    text.chars().all(|c| c.is_alphanumeric() || c == '_')
 }
 
 /// `NAME=16`.

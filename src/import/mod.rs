@@ -5,6 +5,7 @@ mod benchmarks;
 mod draft;
 mod flags;
 mod formats;
+mod input;
 mod intake;
 pub mod json;
 pub mod json_text;
@@ -22,7 +23,7 @@ mod problem;
 mod question;
 mod repeats;
 pub mod rows;
-mod shared;
+
 mod sources;
 mod t4;
 mod triton;
@@ -30,10 +31,10 @@ mod vllm;
 mod wisdom;
 
 pub use ages::parse as parse_age;
-pub use draft::{COMMAND, COMPUTE_UNITS, Draft, Format, Found, Input, Item, RATE, Shape};
+pub use draft::{COMMAND, COMPUTE_UNITS, Draft, Item, RATE, Shape};
 pub use formats::{FORMATS, unrecognised};
 pub use intake::Intake;
 pub use options::Options;
-use question::Question;
-pub use shared::{Shared, Warning};
+
+pub use input::{Format, Found, Input, Shared, Warning, split_path};
 pub use sources::{Opened, is_litter, is_wanted, open_file, read_files, read_paths};

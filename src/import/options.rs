@@ -41,9 +41,14 @@ impl Options {
 
     /// The role that some kernel remembers, for when a table's kernel is not known yet.
     pub fn remembered(&self, column: &str) -> Option<&Role> {
-        self.kernels
-            .values()
-            .find_map(|kernel| by_name(&kernel.columns, column))
+        let mut kernels = self.kernels.values();
+        kernels.find_map(|kernel| by_name(&kernel.columns, column))
+    }
+
+    /// The database's kernel for a file that names this one. `--kernel` overrules the file.
+    pub fn kernel_for(&self, name: &str) -> Option<&Kernel> {
+        let flag = Some(self.kernel.as_str()).filter(|flag| !flag.is_empty());
+        self.kernels.get(flag.unwrap_or(name))
     }
 
     /// The text, and whether it had an invalid byte, which is now U+FFFD.
@@ -60,10 +65,7 @@ impl Options {
 
 /// Letter case counts only where it tells two names apart.
 pub fn by_name<'a>(roles: &'a BTreeMap<String, Role>, column: &str) -> Option<&'a Role> {
-    let alike = || {
-        roles
-            .iter()
-            .find(|(name, _)| name.eq_ignore_ascii_case(column))
-    };
-    roles.get(column).or_else(|| Some(alike()?.1))
+    let is_alike = |(name, _): &(&String, _)| name.eq_ignore_ascii_case(column);
+    let alike = || Some(roles.iter().find(is_alike)?.1);
+    roles.get(column).or_else(alike)
 }

@@ -4,7 +4,7 @@ use std::borrow::Cow;
 use std::collections::{BTreeMap, BTreeSet};
 use std::time::Duration;
 
-use super::{Options, ages};
+use super::{Options, ages, split_path};
 use crate::error::Error;
 use crate::model::Role;
 use crate::text;
@@ -13,15 +13,18 @@ use crate::text;
 #[derive(Clone, Debug)]
 pub enum Change {
     Column(String, Role),
-    Axis(String),
-    /// A column of shapes, with names for its sizes.
-    Shape(String, Vec<String>),
+    /// A column of sizes or of shapes, with the names that `--axes` is to give its numbers.
+    Axes(String, Role, Vec<String>),
     /// `--kernel`, `--device`, `--precision` or `--backend`. An empty value takes the flag away.
     Flag(&'static str, String),
     LeaveOut(String),
     Within(Duration),
 }
 
+/// A change, and the reason for it.
+pub type Advice = (Change, String);
+
+#[derive(Default)]
 pub struct Question {
     /// The user's flags, with the changes so far.
     pub options: Options,
@@ -39,35 +42,18 @@ pub struct Question {
 pub const PLACEHOLDER: &str = "NAME";
 
 /// A kernel without a name may as well have its file's.
-pub fn kernel_for(path: &str) -> (Change, String) {
-    let name = path.rsplit(['/', '\\']).next().unwrap_or_default();
-    let stem = name
-        .split('.')
-        .next()
-        .filter(|stem| stem.starts_with(char::is_alphabetic));
-    (
-        Change::Flag("--kernel", stem.unwrap_or("kernel").to_owned()),
-        "the input does not name its kernel".to_owned(),
-    )
-}
-
-fn flags(options: &mut Options) -> [(&'static str, &mut String); 4] {
-    [
-        ("--kernel", &mut options.kernel),
-        ("--device", &mut options.device.name),
-        ("--precision", &mut options.precision),
-        ("--backend", &mut options.backend),
-    ]
+pub fn kernel_for(path: &str) -> Advice {
+    let stem = split_path(path).1.split('.').next();
+    let stem = stem.filter(|stem| stem.starts_with(char::is_alphabetic));
+    let change = Change::Flag("--kernel", stem.unwrap_or("kernel").to_owned());
+    (change, "the input does not name its kernel".to_owned())
 }
 
 impl Question {
     pub fn new(options: &Options) -> Self {
         Self {
             options: options.clone(),
-            files: BTreeSet::new(),
-            overview: Vec::new(),
-            doubts: BTreeMap::new(),
-            causes: Vec::new(),
+            ..Self::default()
         }
     }
 
@@ -76,76 +62,43 @@ impl Question {
         self.doubts.contains_key(column)
     }
 
-    /// Each change comes with its reason.
-    pub fn add(&mut self, advice: Vec<(Change, String)>, files: impl IntoIterator<Item = String>) {
-        self.files.extend(files);
+    pub fn add<'a>(&mut self, advice: Vec<Advice>, files: impl IntoIterator<Item = &'a String>) {
+        self.files.extend(files.into_iter().cloned());
         let (options, mut settled) = (&mut self.options, BTreeSet::new());
         for (change, why) in advice {
-            let (column, role, axes) = match change {
-                Change::Column(column, role) => (column, Some(role), Vec::new()),
-                Change::Shape(column, axes) => (column, Some(Role::Shape), axes),
-                Change::Axis(column) => (column.clone(), None, vec![column]),
-                other => {
-                    match other {
-                        Change::Flag(flag, value) => flags(options)
-                            .into_iter()
-                            .filter(|own| own.0 == flag)
-                            .for_each(|own| own.1.clone_from(&value)),
-                        Change::LeaveOut(expression)
-                            if !options.leave_out.contains(&expression) =>
-                        {
-                            options.leave_out.push(expression)
-                        }
-                        Change::Within(age) => {
-                            options.within =
-                                Some(options.within.map_or(age, |other| other.min(age)))
-                        }
-                        _ => {}
-                    }
-                    self.causes
-                        .extend((!self.causes.contains(&why)).then_some(why));
-                    continue;
+            if let Change::Column(column, role) | Change::Axes(column, role, _) = &change {
+                // A flag holds for every kernel. Where their guesses differ, nothing is pooled if the problem has the column.
+                let is_weak = matches!(role, Role::Ignore | Role::Parameter(_))
+                    && options.role(column) != Some(&Role::Ignore);
+                if settled.insert(column.clone()) || !is_weak {
+                    self.doubts.insert(column.clone(), why);
+                    change.apply(options);
                 }
-            };
-            // A flag holds for every kernel. Where their guesses differ, nothing is pooled if the problem has the column.
-            let is_weak = matches!(role, Some(Role::Ignore | Role::Parameter(_)));
-            if !settled.insert(column.clone())
-                && is_weak
-                && options.role(&column) != Some(&Role::Ignore)
-            {
-                continue;
+            } else {
+                self.causes
+                    .extend((!self.causes.contains(&why)).then_some(why));
+                change.apply(options);
             }
-            options.axes.retain(|axis| {
-                *axis != column && (role.is_none() || !axis.eq_ignore_ascii_case(&column))
-            });
-            options.axes.extend(axes);
-            options.columns.remove(&column);
-            options
-                .columns
-                .extend(role.map(|role| (column.clone(), role)));
-            self.doubts.insert(column, why);
         }
     }
 
     /// None if there is nothing to ask. `given` are the user's flags.
-    pub fn error(mut self, given: &Options) -> Option<Error> {
+    pub fn error(&self, given: &Options) -> Option<Error> {
         let first = self.files.first()?;
         let files = match self.files.len() {
             1 => first.clone(),
             count => format!("{first} and {}", text::count(count - 1, "other file")),
         };
-        let doubted = Vec::from_iter(self.doubts.keys().map(|name| format!("`{name}`")));
-        let mut causes = std::mem::take(&mut self.causes);
-        causes.extend(
-            (!doubted.is_empty())
-                .then(|| format!("cannot tell the role of {}", text::some_of(&doubted, 5))),
-        );
+        let mut causes = self.causes.clone();
         let mut help = vec!["check the command below, and run it"];
-        if !doubted.is_empty() {
+        if !self.doubts.is_empty() {
+            let names = Vec::from_iter(self.doubts.keys().map(|name| format!("`{name}`")));
+            let names = text::some_of(&names, 5);
+            causes.push(format!("cannot tell the role of {names}"));
             help = vec![
                 "each role with a ? is a guess: correct the command below where one is wrong, and run it; the kernel remembers the answer",
+                "a parameter is chosen by tunedb, a size (--axes) or a key is given by the caller, and rows that differ only in an ignored column are repeats",
             ];
-            help.push("a parameter is chosen by tunedb, a size (--axes) or a key is given by the caller, and rows that differ only in an ignored column are repeats");
         }
         if self.options.device.name == PLACEHOLDER {
             help.push("put the device's name in place of NAME");
@@ -156,130 +109,118 @@ impl Question {
     }
 
     fn table(&self) -> String {
-        let line = |[name, values, role]: &[String; 3]| match self.doubts.get(name) {
-            Some(why) => [
-                name.clone(),
-                values.clone(),
-                format!("{role}?"),
-                why.clone(),
-            ],
-            None => [name.clone(), values.clone(), role.clone(), String::new()],
-        };
-        let heading = ["column", "values", "role", ""].map(str::to_owned);
-        let lines = Vec::from_iter(
-            self.overview
-                .first()
-                .map(|_| heading)
-                .into_iter()
-                .chain(self.overview.iter().map(line)),
-        );
-        let width = |at: usize| {
-            lines
-                .iter()
-                .map(|line| line[at].chars().count())
-                .max()
-                .unwrap_or(0)
-                .min(72)
-        };
-        let [a, b, c] = [0, 1, 2].map(width);
-        let show = |[name, values, role, why]: &[String; 4]| {
-            let line = format!("    {name:a$}  {values:b$}  {role:c$}  {why}")
-                .replace(char::is_control, " ");
-            format!("\n{}", line.trim_end())
+        if self.overview.is_empty() {
+            return String::new();
+        }
+        let mut lines = vec![(["column", "values", "role"].map(str::to_owned), "")];
+        for mut cells in self.overview.iter().cloned() {
+            let why = self.doubts.get(&cells[0]);
+            cells[2].extend(why.map(|_| '?'));
+            lines.push((cells, why.map_or("", String::as_str)));
+        }
+        let widths = |at: usize| lines.iter().map(move |line| line.0[at].chars().count());
+        let [a, b, c] = [0, 1, 2].map(|at| widths(at).fold(0, usize::max).min(72));
+        let show = |([name, values, role], why): &([String; 3], &str)| {
+            let line = format!("    {name:a$}  {values:b$}  {role:c$}  {why}");
+            format!("\n{}", line.replace(char::is_control, " ").trim_end())
         };
         lines.iter().map(show).collect()
     }
 
+    /// The flags that advice can change, with their values. Columns are in the order of the overview.
+    fn flags(&self, options: &Options) -> Vec<(&'static str, String)> {
+        let within = options.within.map(ages::show);
+        let mut flags = vec![
+            ("--kernel", options.kernel.clone()),
+            ("--device", options.device.name.clone()),
+            ("--precision", options.precision.clone()),
+            ("--backend", options.backend.clone()),
+            ("--axes", options.axes.join(",")),
+            ("--within", within.unwrap_or_default()),
+        ];
+        flags.retain(|(_, value)| !value.is_empty());
+        let shown = || self.overview.iter().map(|line| &line[0]);
+        let mut columns = Vec::from_iter(&options.columns);
+        columns.sort_by_cached_key(|column| shown().take_while(|name| *name != column.0).count());
+        flags.extend(columns.into_iter().map(|(name, role)| match role {
+            Role::Ignore => ("--ignore", name.clone()),
+            role => ("--column", format!("{name}={}", role.for_column(name))),
+        }));
+        let expressions = options.leave_out.iter().cloned();
+        flags.extend(expressions.map(|expression| ("--leave-out", expression)));
+        flags
+    }
+
     /// The user's command with the changes. Without one, as in a program, just those.
-    fn command(&mut self, given: &Options) -> String {
-        // Each flag that goes, with the start of its value; each that comes, with its value.
-        let (mut going, mut coming) = (Vec::<(&str, String)>::new(), Vec::<(&str, String)>::new());
-        let mut replace = |flag: &'static str, old: String, new: String| {
-            if old != new {
-                going.extend((!old.is_empty()).then(|| (flag, String::new())));
-                coming.extend((!new.is_empty()).then_some((flag, new)));
-            }
-        };
-        for ((flag, old), (_, new)) in flags(&mut given.clone())
-            .into_iter()
-            .zip(flags(&mut self.options))
-        {
-            replace(flag, old.clone(), new.clone());
-        }
-        let options = &self.options;
-        replace("--axes", given.axes.join(","), options.axes.join(","));
-        let [old, new] =
-            [given, options].map(|options| options.within.map(ages::show).unwrap_or_default());
-        replace("--within", old, new);
-        let shown = self
-            .overview
-            .iter()
-            .map(|line| &line[0])
-            .filter(|name| self.doubts.contains_key(*name));
-        let hidden = self
-            .doubts
-            .keys()
-            .filter(|name| self.overview.iter().all(|line| line[0] != **name));
-        for name in shown.chain(hidden) {
-            going.extend(
-                given
-                    .columns
-                    .contains_key(name)
-                    .then(|| ("--column", format!("{name}="))),
-            );
-            coming.extend(options.columns.get(name).map(|role| match role {
-                Role::Ignore => ("--ignore", name.clone()),
-                role => ("--column", format!("{name}={}", role.for_column(name))),
-            }));
-        }
-        coming.extend(
-            options.leave_out[given.leave_out.len()..]
-                .iter()
-                .map(|expression| ("--leave-out", expression.clone())),
-        );
-        let spell = |(flag, value): &(&str, String)| {
-            format!(
-                "{flag}{}{}",
-                if value.starts_with('-') { '=' } else { ' ' },
-                quoted(value)
-            )
-        };
-        let coming = coming.iter().map(spell);
+    fn command(&self, given: &Options) -> String {
+        let (old, new) = (self.flags(given), self.flags(&self.options));
+        let going = Vec::from_iter(old.iter().filter(|flag| !new.contains(flag)));
+        let coming = new.iter().filter(|flag| !old.contains(flag));
+        let coming = coming.map(|(flag, value)| {
+            let space = if value.starts_with('-') { '=' } else { ' ' };
+            format!("{flag}{space}{}", quoted(value))
+        });
         if given.command.is_empty() {
-            let going = going
-                .iter()
-                .map(|(flag, _)| format!("and without the old {flag}"));
-            return format!(
-                "        with {}",
-                Vec::from_iter(coming.chain(going)).join(" ")
-            );
+            let without = |flag: &&(&str, _)| format!("and without the old {}", flag.0);
+            let changes = Vec::from_iter(coming.chain(going.iter().map(without)));
+            return format!("        with {}", changes.join(" "));
         }
-        let end = given
-            .command
-            .iter()
-            .position(|word| word == "--")
-            .unwrap_or(given.command.len());
-        let (mut words, mut line) = (given.command[..end].iter().peekable(), Vec::new());
+        let end = given.command.iter().take_while(|word| *word != "--");
+        let (words, paths) = given.command.split_at(end.count());
+        let (mut words, mut line) = (words.iter().peekable(), Vec::new());
         while let Some(word) = words.next() {
-            let (flag, value) = word
-                .split_once('=')
-                .unwrap_or((word, words.peek().map_or("", |next| next)));
-            if !going
-                .iter()
-                .any(|(own, start)| *own == flag && value.starts_with(start))
-            {
+            let next = words.peek().map_or("", |next| next);
+            let (flag, value) = word.split_once('=').unwrap_or((word, next));
+            let is_it = |(own, old): &&(&str, String)| {
+                *own == flag && column_in(flag, old) == column_in(flag, value)
+            };
+            if !going.iter().any(is_it) {
                 line.push(quoted(word).into_owned());
             } else if flag == word {
                 words.next();
             }
         }
         line.extend(coming);
-        line.extend(
-            given.command[end..]
-                .iter()
-                .map(|word| quoted(word).into_owned()),
-        );
+        line.extend(paths.iter().map(|word| quoted(word).into_owned()));
         line.join(" ")
+    }
+}
+
+impl Change {
+    fn apply(self, options: &mut Options) {
+        match self {
+            Self::Column(column, role) => {
+                options
+                    .axes
+                    .retain(|axis| !axis.eq_ignore_ascii_case(&column));
+                options.columns.insert(column, role);
+            }
+            Self::Axes(column, Role::Shape, axes) => {
+                Self::Column(column, Role::Shape).apply(options);
+                options.axes.extend(axes);
+            }
+            Self::Axes(column, _, axes) => {
+                options.columns.remove(&column);
+                options.axes.retain(|axis| *axis != column);
+                options.axes.extend(axes);
+            }
+            Self::Flag("--kernel", value) => options.kernel = value,
+            Self::Flag("--device", value) => options.device.name = value,
+            Self::Flag("--precision", value) => options.precision = value,
+            Self::Flag(_, value) => options.backend = value,
+            Self::LeaveOut(expression) if options.leave_out.contains(&expression) => {}
+            Self::LeaveOut(expression) => options.leave_out.push(expression),
+            Self::Within(age) => options.within = Some(age.min(options.within.unwrap_or(age))),
+        }
+    }
+}
+
+/// The column that a flag is about, if it is one that may be given for several.
+fn column_in<'a>(flag: &str, value: &'a str) -> Option<&'a str> {
+    match flag {
+        "--column" => Some(value.rsplit_once('=')?.0),
+        "--ignore" => Some(value),
+        _ => None,
     }
 }
 

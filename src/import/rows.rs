@@ -3,9 +3,9 @@
 use std::collections::BTreeMap;
 
 use super::json::Scalar;
-use super::{Draft, limits};
+use super::{Draft, Found, limits};
 use crate::error::{Error, Result};
-use crate::model::{Measurements, Outcome, Parameter, Type, Unit, Value, precision};
+use crate::model::{Measurements, Outcome, Unit, Value, precision};
 
 pub fn push<N: AsRef<str>>(
     measurements: &mut Measurements,
@@ -19,7 +19,8 @@ pub fn push<N: AsRef<str>>(
     }
     check_names(names())?;
     measurements.push_named(row, outcome);
-    limits::check_values(measurements)?;
+    // Rows that name few of many parameters take far more room than their text.
+    limits::Budget::default().count_run(measurements)?;
     limits::check_names(measurements.columns().len(), "parameters")
 }
 
@@ -44,28 +45,11 @@ pub fn push_typed<'a>(
     for (name, scalar) in row {
         limits::check_names(values.len(), "parameters")?;
         if let Some(kind) = scalar.stated {
-            declare(&mut draft.shape.declared, name, kind);
+            draft.shape.edit().declare(name, kind);
         }
         values.push((name, scalar.value.clone()));
     }
     push(&mut draft.run.measurements, &values, outcome)
-}
-
-pub fn declare(declared: &mut Vec<Parameter>, name: &str, kind: Type) {
-    match declared.iter_mut().find(|known| known.name == name) {
-        Some(known) if known.kind == Type::String => {}
-        Some(known) => known.kind = kind,
-        None => declared.push(Parameter::new(name, kind)),
-    }
-}
-
-/// An integer that some devices or files lack. `vendor` is the one that takes it, or `any`.
-pub fn optional(name: &str, vendor: &str) -> Parameter {
-    Parameter {
-        optional: true,
-        vendor: vendor.to_owned(),
-        ..Parameter::new(name, Type::INTEGER)
-    }
 }
 
 pub fn size(value: &Value) -> Option<u64> {
@@ -77,17 +61,13 @@ pub fn size(value: &Value) -> Option<u64> {
 
 /// A unit of time, as any tuner spells or misspells it.
 pub fn unit(name: &str) -> Option<Unit> {
-    match name.trim().to_lowercase().as_str() {
-        "ns" | "nsec" | "nanosecond" | "nanos" | "nanoseconds" => Some(Unit::Nanoseconds),
-        "us" | "µs" | "μs" | "usec" | "usecs" | "micros" | "microseconds" => {
-            Some(Unit::Microseconds)
-        }
-        "ms" | "msec" | "msecs" | "millis" | "milliseconds" | "miliseconds" => {
-            Some(Unit::Milliseconds)
-        }
-        "s" | "sec" | "secs" | "second" | "seconds" => Some(Unit::Seconds),
-        _ => None,
-    }
+    Some(match name.trim().to_lowercase().as_str() {
+        "ns" | "nsec" | "nanosecond" | "nanos" | "nanoseconds" => Unit::Nanoseconds,
+        "us" | "µs" | "μs" | "usec" | "usecs" | "micros" | "microseconds" => Unit::Microseconds,
+        "ms" | "msec" | "msecs" | "millis" | "milliseconds" | "miliseconds" => Unit::Milliseconds,
+        "s" | "sec" | "secs" | "second" | "seconds" => Unit::Seconds,
+        _ => return None,
+    })
 }
 
 pub fn known_unit(name: &str) -> Result<Unit> {
@@ -122,10 +102,8 @@ impl Sorter {
     ) -> Result<()> {
         let (stated, row): (Vec<_>, Vec<_>) = row.partition(|(name, _)| *name == "PRECISION");
         let stated = stated.first().map(|(_, stated)| stated.value.to_string());
-        let place = (
-            limits::check_name(kernel)?.to_owned(),
-            precision::canonical(&stated.unwrap_or_default()),
-        );
+        let precision = precision::canonical(&stated.unwrap_or_default());
+        let place = (limits::check_name(kernel)?.to_owned(), precision);
         let draft = self.drafts.entry(place).or_insert_with_key(|place| {
             let mut draft = self.template.clone();
             (draft.run.kernel, draft.run.precision) = place.clone();
@@ -134,8 +112,8 @@ impl Sorter {
         push_typed(draft, row, outcome)
     }
 
-    pub fn drafts(self) -> Vec<Draft> {
-        self.drafts.into_values().collect()
+    pub fn found(self) -> Found {
+        Found::Runs(self.drafts.into_values().collect())
     }
 }
 

@@ -8,13 +8,14 @@ use std::time::UNIX_EPOCH;
 use flate2::read::MultiGzDecoder;
 use walkdir::{DirEntry, WalkDir};
 
-use super::limits::{self, Budget, exceeded, read_all, unreadable};
+use super::limits::{self, Amount, Budget, read_all, unreadable};
 use super::{Input, Intake, Options, Shared};
 use crate::error::{Error, ErrorKind, Result};
 use crate::parallel;
 
 /// An archive's files are parsed together once they add up to this much.
 const BURST_BYTES: usize = 16 << 20;
+const MOST_NESTED: usize = 4;
 /// Enough of a file to tell what it is.
 const HEAD_BYTES: u64 = 512;
 
@@ -24,8 +25,7 @@ pub fn read_paths(
     options: &Options,
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Intake> {
-    let (mut errors, budget) = (Vec::new(), Budget::default());
-    let mut files = Vec::new();
+    let (mut files, mut errors, budget) = (Vec::new(), Vec::new(), Budget::default());
     for path in paths {
         if !path.is_dir() {
             files.push((path.clone(), true));
@@ -71,27 +71,27 @@ fn read_dated<'a>(
     progress: &(dyn Fn(usize) + Sync),
 ) -> Result<Intake> {
     let (mut intake, shared) = (Intake::default(), Shared::default());
-    shared.budget.files.spend(files.len())?;
-    let found = parallel::map(files, |(path, named)| {
+    shared.budget.spend(Amount::Files, files.len())?;
+    let found = parallel::map(files, |(path, is_named)| {
+        let name = path.to_string_lossy();
         let mut unpacker = Unpacker {
-            options,
-            shared: &shared,
-            named: *named,
+            input: Input::new("", options, &shared),
             intake: Intake::default(),
             waiting: Vec::new(),
             waiting_bytes: 0,
-            written: written(path).unwrap_or(0),
         };
-        let read = open(path).and_then(|opened| unpacker.file(path, opened));
-        progress(files.len());
-        match read {
-            Ok(()) => unpacker.intake,
+        unpacker.input.is_named = *is_named;
+        unpacker.input.written = written(path).unwrap_or(0);
+        match open(path).and_then(|(mut file, size)| unpacker.unpack(&name, &mut file, size, 0)) {
+            Ok(()) => unpacker.parse_waiting(),
+            // Nothing counts of an archive that is broken.
             Err(error) => {
-                let mut intake = Intake::default();
-                intake.errors.push(error.in_file(path.display()));
-                intake
+                unpacker.intake = Intake::default();
+                unpacker.intake.errors.push(error.in_file(name));
             }
         }
+        progress(files.len());
+        unpacker.intake
     });
     shared.budget.check()?;
     found.into_iter().for_each(|found| intake.add(found));
@@ -110,13 +110,9 @@ pub fn is_wanted(entry: &DirEntry) -> bool {
 }
 
 fn walk(folder: &Path, files: &mut Vec<(PathBuf, bool)>, budget: &Budget) -> Result<()> {
-    let entries = WalkDir::new(folder)
-        .follow_links(true)
-        .sort_by_file_name()
-        .into_iter()
-        .filter_entry(is_wanted);
-    for entry in entries {
-        budget.files.spend(1)?;
+    let entries = WalkDir::new(folder).follow_links(true).sort_by_file_name();
+    for entry in entries.into_iter().filter_entry(is_wanted) {
+        budget.spend(Amount::Files, 1)?;
         match entry {
             Ok(entry) if entry.file_type().is_file() => files.push((entry.into_path(), false)),
             Ok(_) => {}
@@ -164,77 +160,58 @@ fn kind(head: &[u8], options: &Options) -> Kind {
 
 /// Unpacks one file on disk, within the limits.
 struct Unpacker<'a> {
-    options: &'a Options,
-    shared: &'a Shared,
-    /// The user named this very file, so it must be tuner output. An archive's members need not be.
-    named: bool,
+    /// What is known of the file or the member that is being read, but for its path and its text.
+    input: Input<'a>,
     intake: Intake,
+    /// Each file's path, when it was written, and its content.
     waiting: Vec<(String, u64, Vec<u8>)>,
     waiting_bytes: usize,
-    /// When the file that is being read was written, in seconds.
-    written: u64,
 }
 
 impl Unpacker<'_> {
-    fn file(&mut self, path: &Path, (mut file, size): Opened<'_>) -> Result<()> {
-        self.stream(&path.to_string_lossy(), &mut file, size, 0)?;
-        self.parse_waiting();
+    fn unpack(&mut self, path: &str, reader: &mut dyn Read, size: u64, depth: usize) -> Result<()> {
+        self.input.shared.budget.check()?;
+        limits::check(depth, MOST_NESTED, "archives within each other")?;
+        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
+        let mut start = reader.take(HEAD_BYTES);
+        start.read_to_end(&mut head).map_err(unreadable)?;
+        if self.input.is_named && head.is_empty() {
+            let remedy = "run the tuner again, or get a whole copy";
+            return Err(Error::new("the file is empty").with_remedy(remedy));
+        }
+        let mut whole = head.as_slice().chain(reader);
+        let is_text = match kind(&head, self.input.options) {
+            Kind::Gzip => return self.unpack(path, &mut MultiGzDecoder::new(whole), 0, depth + 1),
+            Kind::Zip => return self.zip(path, read_all(whole, size)?, depth),
+            Kind::Tar => return self.tar(path, &mut whole, depth),
+            Kind::Workbook if path.to_lowercase().ends_with(".xls") => return self.workbook(path),
+            Kind::Other(name) if self.input.is_named => {
+                let how = "unpack it, and import the folder; .zip, .tar and .gz need no unpacking";
+                return Err(Error::new(format!("cannot unpack {name} archives")).with_remedy(how));
+            }
+            kind => matches!(kind, Kind::Text),
+        };
+        // Weights and programs lie beside results. On disk they cost nothing, whatever their size.
+        let mut bytes = Vec::new();
+        if is_text || depth > 0 {
+            bytes = read_all(whole, size)?;
+        }
+        if depth > 0 {
+            self.spend(Amount::UnpackedBytes, bytes.len())?;
+        }
+        let bytes = if is_text { bytes } else { Vec::new() };
+        self.waiting_bytes += bytes.len();
+        self.waiting.push((path.into(), self.input.written, bytes));
+        if self.waiting_bytes > BURST_BYTES {
+            self.parse_waiting();
+        }
         Ok(())
     }
 
-    fn stream(&mut self, path: &str, reader: &mut dyn Read, size: u64, depth: usize) -> Result<()> {
-        self.unpack(path, reader, size, depth)
-            .map_err(|error| error.in_file(path))
-    }
-
-    fn unpack(&mut self, path: &str, reader: &mut dyn Read, size: u64, depth: usize) -> Result<()> {
-        self.shared.budget.check()?;
-        if depth > limits::NESTING {
-            return Err(exceeded(format!(
-                "{} archives within each other",
-                limits::NESTING
-            )));
-        }
-        let mut head = Vec::with_capacity(HEAD_BYTES as usize);
-        reader
-            .take(HEAD_BYTES)
-            .read_to_end(&mut head)
-            .map_err(unreadable)?;
-        if self.named && head.is_empty() {
-            return Err(Error::new("the file is empty")
-                .with_remedy("run the tuner again, or get a whole copy"));
-        }
-        let mut whole = head.as_slice().chain(reader);
-        match kind(&head, self.options) {
-            Kind::Gzip => self.stream(path, &mut MultiGzDecoder::new(whole), 0, depth + 1),
-            Kind::Zip => self.zip(path, read_all(whole, size)?, depth),
-            Kind::Tar => self.tar(path, &mut whole, depth),
-            Kind::Other(name) if self.named => Err(Error::new(format!(
-                "cannot unpack {name} archives"
-            ))
-            .with_remedy("unpack it, and import the folder; .zip, .tar and .gz need no unpacking")),
-            Kind::Workbook if path.to_lowercase().ends_with(".xls") => self.workbook(path),
-            Kind::Binary | Kind::Workbook | Kind::Other(_) => {
-                // Weights and programs lie beside results. On disk they cost nothing, whatever their size.
-                if depth > 0 {
-                    self.spend(read_all(whole, size)?.len() as u64)?;
-                }
-                self.wait(path, Vec::new())
-            }
-            _ => {
-                let bytes = read_all(whole, size)?;
-                if depth > 0 {
-                    self.spend(bytes.len() as u64)?;
-                }
-                self.wait(path, bytes)
-            }
-        }
-    }
-
     fn zip(&mut self, path: &str, bytes: Vec<u8>, depth: usize) -> Result<()> {
-        self.spend(bytes.len() as u64)?;
+        self.spend(Amount::UnpackedBytes, bytes.len())?;
         let mut archive = zip::ZipArchive::new(Cursor::new(bytes)).map_err(unreadable)?;
-        self.count(archive.len())?;
+        self.spend(Amount::Files, archive.len())?;
         let sheets = ["xl/workbook.xml", "content.xml"].map(|name| archive.index_for_name(name));
         if sheets.iter().any(Option::is_some) {
             return self.workbook(path);
@@ -242,11 +219,8 @@ impl Unpacker<'_> {
         for index in 0..archive.len() {
             let mut member = archive.by_index(index).map_err(unreadable)?;
             if member.is_file() {
-                self.written = member.last_modified().map_or(0, zip_seconds);
-                let (name, size) = (
-                    String::from_utf8_lossy(member.name_raw()).into_owned(),
-                    member.size(),
-                );
+                self.input.written = member.last_modified().map_or(0, zip_seconds);
+                let (name, size) = (member.name_raw().to_vec(), member.size());
                 self.member(path, &name, &mut member, size, depth)?;
             }
         }
@@ -255,10 +229,8 @@ impl Unpacker<'_> {
 
     fn workbook(&mut self, path: &str) -> Result<()> {
         let error = Error::new("this is a spreadsheet").of_kind(ErrorKind::Unrecognised);
-        self.intake.refuse(
-            error.in_file(path).with_remedy("save it as CSV"),
-            self.named,
-        );
+        let error = error.in_file(path).with_remedy("save it as CSV");
+        self.intake.refuse(error, self.input.is_named);
         Ok(())
     }
 
@@ -269,22 +241,22 @@ impl Unpacker<'_> {
         for member in archive.entries().map_err(unreadable)?.raw(true) {
             let mut member = member.map_err(unreadable)?;
             let (kind, size) = (member.header().entry_type(), member.size());
-            self.count(1)?;
+            self.spend(Amount::Files, 1)?;
             limits::check_size(size)?;
             if kind.is_gnu_longname() || kind.is_pax_local_extensions() {
-                self.spend(size)?;
-                long_name = tar_name(&read_all(member, size)?, kind.is_gnu_longname());
+                self.spend(Amount::UnpackedBytes, size as usize)?;
+                let record = read_all(member, size)?;
+                long_name = tar_name(&record, kind.is_gnu_longname()).map(<[u8]>::to_vec);
                 continue;
             }
-            let name = long_name
-                .take()
-                .unwrap_or_else(|| String::from_utf8_lossy(&member.path_bytes()).into_owned());
+            let name = long_name.take().unwrap_or(member.path_bytes().into());
             if kind.is_file() {
-                self.written = member.header().mtime().unwrap_or(0);
+                self.input.written = member.header().mtime().unwrap_or(0);
                 self.member(path, &name, &mut member, size, depth)?;
             }
             // The rest of a member must be unpacked to reach the next.
-            self.spend(std::io::copy(&mut member, &mut std::io::sink()).map_err(unreadable)?)?;
+            let rest = std::io::copy(&mut member, &mut std::io::sink()).map_err(unreadable)?;
+            self.spend(Amount::UnpackedBytes, rest as usize)?;
         }
         // The checksum of a .gz comes after the last member.
         read_all(archive.into_inner(), 0).map(drop)
@@ -293,45 +265,33 @@ impl Unpacker<'_> {
     fn member(
         &mut self,
         archive: &str,
-        name: &str,
+        name: &[u8],
         reader: &mut dyn Read,
         size: u64,
         depth: usize,
     ) -> Result<()> {
-        self.named = false;
+        // An archive's members need not be tuner output, even if the user named the archive.
+        self.input.is_named = false;
+        let name = String::from_utf8_lossy(name);
         if name.split(['/', '\\']).any(is_litter) {
             return Ok(());
         }
         let name = &name[name.ceil_char_boundary(name.len().saturating_sub(1024))..];
-        self.stream(&format!("{archive}/{name}"), reader, size, depth + 1)
+        let path = format!("{archive}/{name}");
+        let unpacked = self.unpack(&path, reader, size, depth + 1);
+        unpacked.map_err(|error| error.in_file(path))
     }
 
-    fn count(&self, files: usize) -> Result<()> {
-        self.shared.budget.files.spend(files)
-    }
-
-    fn spend(&self, bytes: u64) -> Result<()> {
-        self.shared.budget.unpacked_bytes.spend(bytes as usize)
-    }
-
-    fn wait(&mut self, path: &str, bytes: Vec<u8>) -> Result<()> {
-        self.waiting_bytes += bytes.len();
-        self.waiting.push((path.to_owned(), self.written, bytes));
-        if self.waiting_bytes > BURST_BYTES {
-            self.parse_waiting();
-        }
-        Ok(())
+    fn spend(&self, amount: Amount, count: usize) -> Result<()> {
+        self.input.shared.budget.spend(amount, count)
     }
 
     fn parse_waiting(&mut self) {
         let waiting = std::mem::take(&mut self.waiting);
         self.waiting_bytes = 0;
         let read = parallel::map(&waiting, |(path, written, bytes)| {
-            let input = Input {
-                is_named: self.named,
-                written: *written,
-                ..Input::new(path, self.options, self.shared)
-            };
+            let mut input = self.input;
+            (input.path, input.written) = (path, *written);
             Intake::of_file(&input, bytes)
         });
         read.into_iter().for_each(|intake| self.intake.add(intake));
@@ -339,16 +299,13 @@ impl Unpacker<'_> {
 }
 
 /// The name that a GNU or pax record gives the next member.
-fn tar_name(record: &[u8], gnu: bool) -> Option<String> {
-    let name = if gnu {
-        record.split(|&byte| byte == 0).next()?
-    } else {
-        tar::PaxExtensions::new(record)
-            .map_while(|field| field.ok())
-            .find(|field| field.key_bytes() == b"path")?
-            .value_bytes()
-    };
-    Some(String::from_utf8_lossy(name).into_owned())
+fn tar_name(record: &[u8], is_gnu: bool) -> Option<&[u8]> {
+    if is_gnu {
+        return record.split(|&byte| byte == 0).next();
+    }
+    let mut fields = tar::PaxExtensions::new(record).map_while(|field| field.ok());
+    let path = fields.find(|field| field.key_bytes() == b"path")?;
+    Some(path.value_bytes())
 }
 
 /// A zip holds calendar dates. Only their differences matter.

@@ -4,18 +4,18 @@ use serde::Deserialize;
 use serde_json::value::RawValue;
 
 use super::json::{self, Fields, Scalar, Text};
-use super::objective::Objective;
+use super::objective::{Objective, is_time};
 use super::rows::{self, Sorter};
 use super::{Draft, Format, Found, Input, json_text};
 use crate::error::{Error, Result};
-use crate::model::{DeviceInfo, Outcome, Unit};
+use crate::model::{Outcome, Unit};
 
 pub const FORMAT: Format = Format {
     name: "t4",
     detect: |input| {
         input.text.contains("\"invalidity\"") && json_text::has_key(input.text, "results")
     },
-    read: |input| read(input).map(Found::Runs),
+    read,
 };
 
 #[derive(Deserialize)]
@@ -56,41 +56,28 @@ struct Measurement<'a> {
     unit: Option<Text<'a>>,
 }
 
-fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
+fn read(input: &Input<'_>) -> Result<Found> {
     let text = json_text::quote_non_finite(input.text);
-    let file: File<'_> = json::parse(&text)?;
-    let file_unit = file.metadata.timeunit.unwrap_or_default();
-    let mut template = Draft::new("t4", "", DeviceInfo::default());
-    template.device.name = file.metadata.device.as_str().unwrap_or_default().to_owned();
-    template.run.backend = file
-        .metadata
-        .compute_api
-        .as_str()
-        .unwrap_or_default()
-        .to_owned();
+    let File { metadata, results } = json::parse(&text)?;
+    let file_unit = metadata.timeunit.unwrap_or_default();
+    let mut template = Draft::new("t4", "");
+    template.device.name = metadata.device.as_str().unwrap_or_default().to_owned();
+    template.run.backend = metadata.compute_api.as_str().unwrap_or_default().to_owned();
     template.is_reread = !template.run.backend.is_empty();
-    let first = file
-        .results
-        .first()
-        .map(|first| json::within(&text, first, |entry: Entry<'_>| Ok(entry.objectives)));
-    let objectives = first.transpose()?.unwrap_or_default();
-    let objective = Objective::of(
-        &Vec::from_iter(objectives.iter().map(Text::as_ref)),
-        "",
-        &mut template,
-        input,
-    );
+    let names = match results.first() {
+        Some(first) => json::within(&text, first, |entry: Entry<'_>| Ok(entry.objectives))?,
+        None => Vec::new(),
+    };
+    let names = Vec::from_iter(names.iter().map(Text::as_ref));
+    let objective = Objective::of(&names, &mut template, input);
     let mut sorter = Sorter::new(template)?;
-    for entry in file.results {
+    for entry in results {
         json::within(&text, entry, |entry: Entry<'_>| {
-            sorter.add(
-                "",
-                entry.configuration.iter(),
-                entry.outcome(&file_unit, objective.as_ref())?,
-            )
+            let outcome = entry.outcome(&file_unit, objective.as_ref())?;
+            sorter.add("", entry.configuration.iter(), outcome)
         })?;
     }
-    Ok(sorter.drafts())
+    Ok(sorter.found())
 }
 
 impl Entry<'_> {
@@ -99,30 +86,21 @@ impl Entry<'_> {
         if self.invalidity.0 != "correct" {
             return Ok(Outcome::Failed);
         }
+        let mut measurements = self.measurements.iter();
         if let Some(objective) = objective {
-            let found = self
-                .measurements
-                .iter()
-                .find(|found| found.name.0 == objective.name);
-            return found
-                .map(|found| objective.outcome(found.value.number()))
-                .ok_or_else(|| objective.lacking());
+            let found = measurements.find(|found| found.name.0 == objective.name);
+            let found = found.ok_or_else(|| objective.lacking())?;
+            return Ok(objective.outcome(found.value.number()));
         }
-        let is_time =
-            |found: &&Measurement<'_>| ["time", "TotalDuration"].contains(&found.name.as_ref());
-        let time = self.measurements.iter().find(is_time).ok_or_else(|| {
-            Error::new("the result has no measurement named `time` or `TotalDuration`")
-                .with_remedy("import the tuner's own file, or save the results with their time")
-        })?;
-        let own_unit = time
-            .unit
-            .as_ref()
-            .map(Text::as_ref)
-            .filter(|unit| !unit.is_empty());
-        let unit = match own_unit.unwrap_or(file_unit) {
+        let Some(time) = measurements.find(|found| is_time(&found.name.0)) else {
+            let cause = "the result has no measurement named `time` or `TotalDuration`";
+            let remedy = "import the tuner's own file, or save the results with their time";
+            return Err(Error::new(cause).with_remedy(remedy));
+        };
+        let unit = match (time.unit.as_ref().map_or("", Text::as_ref), file_unit) {
             // Kernel Tuner leaves the unit out, and always means this one.
-            "" if time.name.0 == "time" => Unit::Milliseconds,
-            unit => rows::known_unit(unit)?,
+            ("", "") if time.name.0 == "time" => Unit::Milliseconds,
+            ("", unit) | (unit, _) => rows::known_unit(unit)?,
         };
         Ok(time.value.outcome(unit))
     }

@@ -7,7 +7,7 @@ use serde::Deserialize;
 use super::json::{self, Scalar};
 use super::{Draft, Format, Found, Input, Item, json_text, limits, rows};
 use crate::error::{Error, Result};
-use crate::model::{DeviceInfo, Unit, Value};
+use crate::model::{Unit, Value};
 
 pub const FORMAT: Format = Format {
     name: "wisdom",
@@ -45,14 +45,8 @@ struct Environment {
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     limits::check_lines(input.text)?;
     if input.name().ends_with(".backup") && input.options.format.is_none() {
-        input.warn(
-            "left-out",
-            format!(
-                "{}: left out, since Kernel Launcher replaced it by a newer file",
-                input.path
-            ),
-            "--from wisdom reads it",
-        );
+        let cause = "left out, since Kernel Launcher replaced it by a newer file";
+        input.warn("left-out", cause, "--from wisdom reads it");
         return Ok(Vec::new());
     }
     let mut lines = json_text::records(input.text);
@@ -72,20 +66,23 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         }
         parsed.push((record, number));
     }
-    let axes = parsed
-        .iter()
-        .map(|(record, _)| record.problem_size.len())
-        .max();
-    let mut drafts = BTreeMap::new();
+    let axes = parsed.iter().map(|(record, _)| record.problem_size.len());
+    let (axes, mut drafts) = (axes.max().unwrap_or(0), BTreeMap::new());
     for (mut record, number) in parsed {
         // Kernel Launcher takes a missing dimension as 1.
-        record.problem_size.resize(axes.unwrap_or(0), 1);
-        let place = (record.environment.device(), record.problem_size);
+        record.problem_size.resize(axes, 1);
+        let architecture = match record.environment.compute_capability.loose() {
+            Value::Int(digits @ 10..) => format!("SM{}.{}", digits / 10, digits % 10),
+            _ => String::new(),
+        };
+        let device = (architecture, record.environment.device_name);
+        let place = (device, record.problem_size);
         if !drafts.contains_key(&place) {
             input.begin_run()?;
         }
         let draft = drafts.entry(place).or_insert_with_key(|(device, sizes)| {
-            let mut draft = Draft::new("wisdom", kernel, device.clone());
+            let mut draft = Draft::new("wisdom", kernel);
+            (draft.device.architecture, draft.device.name) = device.clone();
             precision.clone_into(&mut draft.run.precision);
             draft.unnamed = sizes.iter().copied().map(Item::Size).collect();
             draft.tuned_by_size = true;
@@ -96,20 +93,4 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
             .map_err(|error| error.at_line(number))?;
     }
     Ok(drafts.into_values().collect())
-}
-
-impl Environment {
-    fn device(self) -> DeviceInfo {
-        let architecture = match self.compute_capability.loose() {
-            Value::Int(digits @ 10..) => {
-                format!("SM{}.{}", digits / 10, digits % 10)
-            }
-            _ => String::new(),
-        };
-        DeviceInfo {
-            name: self.device_name,
-            architecture,
-            ..DeviceInfo::default()
-        }
-    }
 }

@@ -13,8 +13,8 @@ type Header = BTreeMap<String, String>;
 pub const TRITON_VERSION: &str = "triton_version";
 /// Stands for a `null` entry: at that batch size, the project's other kernel is faster than any configuration.
 pub const USE_DEFAULT: &str = "use_default";
-/// The entry's place among the file's members.
-const POSITION: &str = "position";
+/// The entry's place, if the file's members are not the version and then the batch sizes from small to large.
+pub const POSITION: &str = "position";
 /// The order of its parameters. Any other comes after these, by name.
 const ORDER: (&str, &str) = (
     "order",
@@ -25,7 +25,8 @@ const SPACING: (&str, &str) = ("spacing", "n____,_,n________,n________,n____");
 /// The white space before and after the file's last `}`.
 const END: (&str, &str) = ("end", "n,n");
 /// Each kind of white space, and how a header spells it.
-const SPACES: [(char, char); 3] = [('\n', 'n'), (' ', '_'), ('\t', 't')];
+const SPACES: &str = "\n \t";
+const LETTERS: &str = "n_t";
 /// More white space in one place is not kept.
 const MOST_SPACES: usize = 64;
 
@@ -37,85 +38,63 @@ fn trailing(text: &str) -> &str {
     &text[text.trim_ascii_end().len()..]
 }
 
-fn note_spaces(header: &mut Header, (name, usual): (&str, &str), spaces: &[&str]) {
-    let letter = |c: char| {
-        SPACES
-            .iter()
-            .find(|space| space.0 == c)
-            .map(|space| space.1)
-    };
-    let spell =
-        |space: &&str| String::from_iter(space.chars().filter_map(letter).take(MOST_SPACES));
-    let spelled = Vec::from_iter(spaces.iter().map(spell)).join(",");
+/// The characters of `text` that are in `from`, each as its counterpart in `to`.
+fn translate(text: &str, from: &str, to: &str) -> String {
+    let found = text.chars().filter_map(|c| to.chars().nth(from.find(c)?));
+    found.take(MOST_SPACES).collect()
+}
+
+fn note_spaces<const N: usize>(
+    header: &mut Header,
+    (name, usual): (&str, &str),
+    spaces: [&str; N],
+) {
+    let spelled = spaces.map(|own| translate(own, SPACES, LETTERS)).join(",");
     header.extend((spelled != usual).then(|| (name.to_owned(), spelled)));
 }
 
 fn spaces<const N: usize>(header: &Header, (name, usual): (&str, &str)) -> [String; N] {
-    let space = |c: char| {
-        SPACES
-            .iter()
-            .find(|space| space.1 == c)
-            .map(|space| space.0)
-    };
     let mut spelled = header.get(name).map_or(usual, String::as_str).split(',');
-    [(); N].map(|()| {
-        spelled
-            .next()
-            .unwrap_or_default()
-            .chars()
-            .filter_map(space)
-            .collect()
-    })
+    [(); N].map(|()| translate(spelled.next().unwrap_or_default(), LETTERS, SPACES))
 }
 
 /// Notes how the file `text` ends.
 pub fn note_end(header: &mut Header, text: &str) {
     let body = text.trim_ascii_end().strip_suffix('}').unwrap_or_default();
-    note_spaces(header, END, &[trailing(body), trailing(text)]);
+    note_spaces(header, END, [trailing(body), trailing(text)]);
 }
 
 /// Notes the layout of one batch size's entry. `before` is all of the file up to its `value`, which sets `names`.
 pub fn note_entry(header: &mut Header, before: &str, value: &str, names: &[&str]) {
     let before_key = before.rsplitn(3, '"').nth(2).unwrap_or_default();
-    let usual: [String; 5] = spaces(&Header::new(), SPACING);
-    let [opening, between, closing] = match value
+    let (lead, colon) = (trailing(before_key), trailing(before));
+    if let Some(inside) = value
         .strip_prefix('{')
-        .and_then(|rest| rest.strip_suffix('}'))
+        .and_then(|own| own.strip_suffix('}'))
     {
-        Some(inside) => {
-            let second = inside.split_once(',').map_or(inside, |split| split.1);
-            [leading(inside), leading(second), trailing(inside)]
-        }
-        None => [2, 3, 4].map(|at| usual[at].as_str()),
-    };
-    note_spaces(
-        header,
-        SPACING,
-        &[
-            trailing(before_key),
-            trailing(before),
-            opening,
-            between,
-            closing,
-        ],
-    );
+        let second = inside.split_once(',').map_or(inside, |split| split.1);
+        let spaces = [
+            lead,
+            colon,
+            leading(inside),
+            leading(second),
+            trailing(inside),
+        ];
+        note_spaces(header, SPACING, spaces);
+    } else {
+        let [_, _, opening, between, closing] = spaces(&Header::new(), SPACING);
+        note_spaces(header, SPACING, [lead, colon, &opening, &between, &closing]);
+    }
     if !names.is_sorted_by_key(|name| rank(&Header::new(), name)) {
         header.insert(ORDER.0.to_owned(), names.join(","));
     }
 }
 
-/// For a file whose members are not the version and then the batch sizes from small to large.
-pub fn note_position(header: &mut Header, position: usize) {
-    header.insert(POSITION.to_owned(), position.to_string());
-}
-
 fn rank<'a>(header: &Header, name: &'a str) -> (usize, &'a str) {
     let own = header.get(ORDER.0).map_or("", String::as_str);
     let mut order = own.split(',').chain(ORDER.1.split(','));
-    (
-        order.position(|known| known == name).unwrap_or(usize::MAX),
-        name,
-    )
+    let place = order.position(|known| known == name);
+    (place.unwrap_or(usize::MAX), name)
 }
 
 /// A file's text. `headers` are those of the file that came in, if any, by batch size.
@@ -150,14 +129,9 @@ pub fn write(
     if let Some(version) = first.get(TRITON_VERSION).filter(|_| with_version) {
         let [lead, colon] = spaces(first, SPACING);
         // It goes into the first place that no entry had.
-        let before = sizes
-            .iter()
-            .enumerate()
-            .take_while(|(at, size)| position(size) == Some(*at));
-        members.insert(
-            before.count(),
-            format!("{lead}\"{TRITON_VERSION}\":{colon}{}", json_string(version)),
-        );
+        let is_taken = |at: &usize| position(sizes[*at]) == Some(*at);
+        let member = format!("{lead}\"{TRITON_VERSION}\":{colon}{}", json_string(version));
+        members.insert((0..sizes.len()).take_while(is_taken).count(), member);
     }
     let [closing, end] = spaces(first, END);
     format!("{{{}{closing}}}{end}", members.join(","))

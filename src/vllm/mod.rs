@@ -2,6 +2,7 @@
 
 mod files;
 pub mod layout;
+pub mod memory;
 pub mod names;
 mod sets;
 

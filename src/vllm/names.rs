@@ -18,9 +18,14 @@ pub enum Project {
 pub fn stem(name: &str) -> &str {
     let stem = name.rsplit_once(".json").map_or(name, |split| split.0);
     let copies = [" (", " - Copy", " copy"];
-    copies
-        .iter()
-        .fold(stem, |stem, mark| stem.split(mark).next().unwrap_or(stem))
+    let starts = copies.iter().filter_map(|mark| stem.find(mark));
+    &stem[..starts.min().unwrap_or(stem.len())]
+}
+
+/// The stem without `_down`, and whether it had that.
+pub fn split_down(name: &str) -> (&str, bool) {
+    let rest = stem(name).strip_suffix("_down");
+    (rest.unwrap_or(stem(name)), rest.is_some())
 }
 
 pub fn is_moe(kernel: &Kernel) -> bool {
@@ -33,13 +38,12 @@ pub fn is_gemm(kernel: &Kernel) -> bool {
 
 /// The backend, if it is not Triton. Its kernel is named after it, and has other parameters.
 pub fn backend(kernel: &Kernel) -> Option<&str> {
-    let rest = kernel
-        .name
-        .strip_prefix("fused_moe_")
-        .or(kernel.name.strip_prefix("block_fp8_"))?;
-    rest.rsplit('_')
-        .next()
-        .filter(|_| kernel.parameter("BLOCK_SIZE_M").is_none())
+    let rest = |family| kernel.name.strip_prefix(family);
+    let last = rest("fused_moe_")
+        .or(rest("block_fp8_"))?
+        .rsplit('_')
+        .next();
+    last.filter(|_| kernel.parameter("BLOCK_SIZE_M").is_none())
 }
 
 impl Project {
@@ -58,10 +62,8 @@ impl Project {
         size: &Sizes,
         keys: &Keys,
     ) -> String {
-        let shape = kernel.axes[..2]
-            .iter()
-            .map(|axis| format!("{axis}={}", size[axis]));
-        let mut fields = Vec::from_iter(shape);
+        let size = |axis: &String| format!("{axis}={}", size[axis]);
+        let mut fields = Vec::from_iter(kernel.axes[..2].iter().map(size));
         let field = |name: &str, value: &str| {
             format!("{}={}", naming::file_name(name), naming::file_name(value))
         };
@@ -81,11 +83,8 @@ impl Project {
             }
         }
         fields.extend(backend(kernel).map(|backend| field("backend", backend)));
-        let down = if kernel.name.starts_with("fused_moe_down") {
-            "_down"
-        } else {
-            ""
-        };
+        let is_down = kernel.name.starts_with("fused_moe_down");
+        let down = if is_down { "_down" } else { "" };
         format!("{}{down}.json", fields.join(","))
     }
 }
@@ -93,8 +92,7 @@ impl Project {
 /// Whether two names say the same, such as one with `dtype=bf16` and one without.
 pub fn are_alike(one: &str, other: &str) -> bool {
     let said = |name| {
-        let stem = stem(name);
-        let rest = stem.strip_suffix("_down");
+        let (stem, is_down) = split_down(name);
         let field = |(name, value): (&str, String)| match (name, value.as_str()) {
             ("dtype", _) => {
                 Some(precision::canonical(&value)).filter(|name| !HALVES.contains(&name.as_str()))
@@ -102,10 +100,8 @@ pub fn are_alike(one: &str, other: &str) -> bool {
             ("backend", "triton") | (_, "False") => None,
             _ => Some(format!("{name}={value}")),
         };
-        let fields = text::fields(rest.unwrap_or(stem))
-            .into_iter()
-            .filter_map(field);
-        (BTreeSet::from_iter(fields), rest.is_some())
+        let fields = text::fields(stem).into_iter().filter_map(field);
+        (BTreeSet::from_iter(fields), is_down)
     };
     said(one) == said(other)
 }

@@ -8,7 +8,7 @@ use super::names::{self, Project};
 use crate::answer::Request;
 use crate::error::{Error, Result};
 use crate::generate::{BuiltIn, File, Home, Loader, MARKDOWN, embedded};
-use crate::model::Contents;
+use crate::model::{Contents, Run};
 use crate::parallel;
 use crate::select::{KernelTable, Table, revision_rank, select};
 
@@ -58,9 +58,7 @@ pub const SGLANG: BuiltIn = BuiltIn {
 const NO_VERSION: &str = "0.0.0";
 
 fn version(revision: &str) -> &str {
-    let is_version = revision
-        .split('.')
-        .all(|number| number.parse::<u32>().is_ok());
+    let is_version = revision.split('.').all(|own| own.parse::<u32>().is_ok());
     if is_version { revision } else { NO_VERSION }
 }
 
@@ -80,33 +78,24 @@ fn sglang_files(table: &Table, source: &KernelTable, asked: Option<&Request>) ->
         }
         Ok(files)
     };
-    let runs = table
-        .contents
-        .devices
-        .iter()
-        .flat_map(|entry| entry.runs_of(&kernel.name));
+    let devices = table.contents.devices.iter();
+    let runs = devices.flat_map(|entry| entry.runs_of(&kernel.name));
     let versions = BTreeSet::from_iter(runs.map(|(_, run)| version(&run.revision)));
-    let newest = versions
-        .iter()
-        .max_by_key(|version| revision_rank(kernel, version));
-    let newest = newest.map_or(NO_VERSION, |version| version);
     if asked.is_some() || versions.len() < 2 {
-        return in_folder(newest, table, source);
+        let newest = versions.iter().max_by_key(|own| revision_rank(kernel, own));
+        return in_folder(newest.unwrap_or(&NO_VERSION), table, source);
     }
     let folders = parallel::try_map(&Vec::from_iter(versions), |&wanted| {
         let mut contents = Contents::clone(&table.contents);
         contents.only = Some([kernel.name.clone()].into());
+        let counts = |run: &Arc<Run>| run.kernel != kernel.name || version(&run.revision) == wanted;
         for entry in &mut contents.devices {
-            entry
-                .runs
-                .retain(|run| run.kernel != kernel.name || version(&run.revision) == wanted);
+            entry.runs.retain(counts);
         }
         let (table, faults) = select(&Arc::new(contents), table.policy)?;
         Error::check_all(faults)?;
-        let files = table
-            .kernel(&kernel.name)
-            .map(|source| in_folder(wanted, &table, source));
-        files.unwrap_or(Ok(Vec::new()))
+        let source = table.kernel(&kernel.name);
+        source.map_or(Ok(Vec::new()), |source| in_folder(wanted, &table, source))
     })?;
     // A pin shows in every version's table. Alone in a file, it would hide the rows that another folder has.
     let name = |file: &File| file.path.rsplit('/').next().unwrap_or_default().to_owned();

@@ -11,9 +11,8 @@ pub fn has_results(text: &str) -> bool {
 /// `[ RESULT   ] Xdot;   0.3 ms;  WGS1 64;PRECISION 32;` as its tag, settings and time.
 fn result(line: &str) -> Option<(&'static str, Settings<'_>, f64)> {
     let tags = ["RESULT ", "BEST ]", "FAILED ]", "WARNING ]"];
-    let (tag, rest) = tags
-        .iter()
-        .find_map(|tag| Some((*tag, log::after(line, tag)?)))?;
+    let tagged = |tag| Some((tag, log::after(line, tag)?));
+    let (tag, rest) = tags.into_iter().find_map(tagged)?;
     let mut fields = rest.strip_suffix(';')?.split(';').skip(1).map(str::trim);
     let time = fields.next()?.strip_suffix("ms")?.trim().parse().ok()?;
     let settings = fields.take(limits::NAMES + 1).map(|field| {
@@ -39,6 +38,7 @@ pub fn runs(section: &str) -> Vec<Printed<'_>> {
         ..Printed::default()
     };
     for (tag, settings, time) in section.lines().filter_map(result) {
+        let timed = Outcome::timed(time, Unit::Milliseconds);
         match tag {
             "BEST ]" => {
                 if time == 0.0 {
@@ -49,9 +49,7 @@ pub fn runs(section: &str) -> Vec<Printed<'_>> {
                 runs.push(std::mem::take(&mut run));
             }
             "RESULT " if time == 0.0 => {}
-            "RESULT " => run
-                .rows
-                .push((settings, Outcome::timed(time, Unit::Milliseconds))),
+            "RESULT " => run.rows.push((settings, timed)),
             _ => run.rows.push((settings, Outcome::Failed)),
         }
     }

@@ -3,11 +3,10 @@
 //! Tables are read cell by cell and not line by line: debug output splits rows, and pastes join them.
 
 use super::cltune;
-use super::printed::{self, Printed, Settings};
+use super::printed::{self, Printed, SWITCH_POINT, Settings};
 use crate::error::{Error, Result};
 use crate::import::{Draft, Format, Found, Input, limits, log};
 use crate::model::{Outcome, Unit, Value};
-use crate::text;
 
 pub const FORMAT: Format = Format {
     name: "clblast-console",
@@ -17,13 +16,7 @@ pub const FORMAT: Format = Format {
 
 const OPTIONS: &str = "Options given/available:";
 const PARAMETERS: &str = "Parameters explored:";
-const FAILURES: [&str; 5] = [
-    "skipping",
-    "L2 error",
-    "invalid config",
-    "compilation error",
-    "error code",
-];
+const FAILURES: &str = "skipping|L2 error|invalid config|compilation error|error code";
 /// The characters that each parameter's value is given.
 const WIDTH: usize = 5;
 
@@ -42,7 +35,7 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         let mut options = tables.next().unwrap_or_default();
         let mut add = |run: Result<Printed<'_>>, place: &str| -> Result<()> {
             let draft = run.and_then(|run| run.draft(input));
-            drafts.extend(draft.map_err(|error| at(error, &whole, place))?);
+            drafts.extend(draft.map_err(|error| log::at(error, &whole, place))?);
             Ok(())
         };
         if options.len() < section.len() {
@@ -62,10 +55,6 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     Ok(drafts)
 }
 
-fn at(error: Error, whole: &str, part: &str) -> Error {
-    error.at_line(text::position(whole, log::offset(whole, part)).0)
-}
-
 fn names(line: &str) -> Vec<&str> {
     let is_name = |word: &&str| {
         word.starts_with(|c: char| c.is_ascii_uppercase())
@@ -83,20 +72,15 @@ fn cells(table: &str) -> Vec<&str> {
 
 fn number(cell: &str) -> Option<i64> {
     // What lies between two lines is a prefix, even if it is a number.
-    cell.trim()
-        .parse()
-        .ok()
-        .filter(|_| !cell.contains(['\n', '\r']))
+    let is_one_line = !cell.contains(['\n', '\r']);
+    cell.trim().parse().ok().filter(|_| is_one_line)
 }
 
 /// `0.25 ms`, perhaps after debug output.
 fn time(cell: &str) -> Option<Outcome> {
-    let figure = cell
-        .trim_end()
-        .strip_suffix("ms")?
-        .split_whitespace()
-        .next_back()?;
-    Some(Outcome::timed(figure.parse().ok()?, Unit::Milliseconds))
+    let mut words = cell.trim_end().strip_suffix("ms")?.split_whitespace();
+    let figure = words.next_back()?.parse().ok()?;
+    Some(Outcome::timed(figure, Unit::Milliseconds))
 }
 
 fn kernel_run<'a>(whole: &str, options: &'a str, table: &'a str) -> Result<Printed<'a>> {
@@ -115,16 +99,16 @@ fn kernel_run<'a>(whole: &str, options: &'a str, table: &'a str) -> Result<Print
     while let Some(start) = rest.windows(3).position(starts_row) {
         let (head, later) = rest[start..].split_at(3);
         let end = later.windows(3).position(starts_row).unwrap_or(later.len());
-        let unreadable = |cause: String| at(Error::new(cause), whole, head[0]);
+        let unreadable = |cause: String| log::at(Error::new(cause), whole, head[0]);
         total = number(head[1]).unwrap_or(0);
         rest = &later[end..];
         let Some(verdict) = verdict(&later[..end]) else {
             continue;
         };
         let settings = settings(&names, head[2]).ok_or_else(|| {
+            let names = names.join(" ");
             unreadable(format!(
-                "the row does not have one value for each of: {}",
-                names.join(" ")
+                "the row does not have one value for each of: {names}"
             ))
         })?;
         let outcome = verdict.ok_or_else(|| unreadable("the row's time is not a number".into()))?;
@@ -147,7 +131,7 @@ fn starts_row(cells: &[&str]) -> bool {
 /// None for half a row, and `Some(None)` for a good row whose time cannot be read.
 fn verdict(cells: &[&str]) -> Option<Option<Outcome>> {
     cells.iter().enumerate().find_map(|(at, cell)| {
-        if FAILURES.iter().any(|word| cell.contains(word)) {
+        if FAILURES.split('|').any(|word| cell.contains(word)) {
             return Some(Some(Outcome::Failed));
         }
         // The rate lies between the time and the status.
@@ -185,7 +169,7 @@ fn routine_run(section: &str) -> Printed<'_> {
                 && let (Some(size), Ok(score)) = (number(size), score.trim().parse())
             {
                 add(
-                    "XGEMM_MIN_INDIRECT_SIZE",
+                    SWITCH_POINT,
                     size,
                     Outcome::timed(score, Unit::Milliseconds),
                 );

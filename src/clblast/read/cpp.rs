@@ -44,22 +44,18 @@ pub fn tokens(text: &str) -> Vec<Token<'_>> {
 fn is_flattened(text: &str) -> bool {
     text.split(['\n', '\r']).any(|line| {
         let table = line.split_once("Precision").map_or("", |split| split.1);
-        table
-            .split_once("//")
-            .is_some_and(|(_, comment)| comment.contains("kDeviceType"))
+        let (_, comment) = table.split_once("//").unwrap_or_default();
+        comment.contains("kDeviceType")
     })
 }
 
 fn comment_length(rest: &str, flattened: bool) -> usize {
-    let starts_code = |at: usize| {
-        ["const ", "kDeviceType"]
-            .iter()
-            .any(|code| rest[at..].starts_with(code))
-    };
-    let end = rest
-        .char_indices()
-        .find(|&(at, c)| c == '\n' || c == '\r' || flattened && starts_code(at));
-    end.map_or(rest.len(), |(at, _)| at)
+    let is_code = |text: &str| text.starts_with("const ") || text.starts_with("kDeviceType");
+    let ends =
+        |&(at, c): &(usize, char)| c == '\n' || c == '\r' || flattened && is_code(&rest[at..]);
+    rest.char_indices()
+        .find(ends)
+        .map_or(rest.len(), |(at, _)| at)
 }
 
 /// A string that is never closed ends with its line.
@@ -150,7 +146,7 @@ impl<'a> Parser<'_, 'a> {
         let quoted = token
             .text
             .strip_prefix('"')
-            .and_then(|rest| rest.strip_suffix('"'));
+            .and_then(|it| it.strip_suffix('"'));
         let item = if let Some(text) = quoted {
             Item::Text(unescape(text))
         } else if token.text.starts_with(|c: char| c.is_ascii_digit()) {

@@ -4,7 +4,7 @@ mod cltune;
 pub mod console;
 mod cpp;
 pub mod database;
-pub mod database_file;
+
 mod printed;
 mod section;
 pub mod table;

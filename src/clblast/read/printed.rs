@@ -1,9 +1,11 @@
 //! A run as a CLBlast tuner printed it, which names neither its kernel nor its stage until it ends.
 
-use super::section::{add_field, split_stage};
+use super::section::{add_field, new_draft};
 use crate::error::{Error, Result};
 use crate::import::{Draft, Input, log, rows};
 use crate::model::{CUT_OFF, DeviceInfo, Outcome, Value};
+
+pub const SWITCH_POINT: &str = "XGEMM_MIN_INDIRECT_SIZE";
 
 /// A parameter that gives a tuner away, its family and its kernel. The first that fits is right.
 const TUNERS: [(&str, &str, &str); 16] = [
@@ -21,11 +23,7 @@ const TUNERS: [(&str, &str, &str); 16] = [
     ("WPT", "xger", "Xger"),
     ("WGS1", "xdot_1", "Xdot"),
     ("WGS2", "xdot_2", "XdotEpilogue"),
-    (
-        "XGEMM_MIN_INDIRECT_SIZE",
-        "gemm_routine",
-        "gemm_kernel_selection",
-    ),
+    (SWITCH_POINT, "gemm_routine", "gemm_kernel_selection"),
     ("TRSV_BLOCK_SIZE", "trsv_routine", "trsv_routine"),
 ];
 
@@ -70,17 +68,13 @@ impl Printed<'_> {
 
     fn first_value(&self, name: &str) -> Option<&Value> {
         let first_row = self.rows.first().into_iter().flat_map(|row| &row.0);
-        let setting = first_row
-            .chain(&self.best)
-            .find(|setting| setting.0 == name);
-        setting.map(|setting| &setting.1)
+        let mut settings = first_row.chain(&self.best);
+        Some(&settings.find(|setting| setting.0 == name)?.1)
     }
 
     /// The family with its stage, and the kernel.
     fn tuner(&self) -> (String, &'static str) {
-        let found = TUNERS
-            .iter()
-            .find(|tuner| self.first_value(tuner.0).is_some());
+        let found = TUNERS.iter().find(|it| self.first_value(it.0).is_some());
         let written = self.file_stem.rsplit_once('_').map_or("", |split| split.0);
         let fraction = self.option("-fraction").and_then(|text| text.parse().ok());
         let stage = if fraction > Some(1.0) { 2 } else { 1 };
@@ -101,18 +95,13 @@ impl Printed<'_> {
     fn precision(&self, input: &Input<'_>) -> Result<String> {
         let written = self.file_stem.rsplit_once('_').map(|split| split.1);
         let flag = Some(input.options.precision.as_str()).filter(|flag| !flag.is_empty());
-        let stated = self
-            .option("-precision")
-            .or(written)
-            .or(flag)
-            .map(str::to_owned);
-        stated
-            .or_else(|| self.first_value("PRECISION").map(Value::to_string))
-            .ok_or_else(|| {
-                Error::new("the output lacks the lines that give this run's precision").with_remedy(
-                    "pass --precision, or copy the output from `Options given/available` on",
-                )
-            })
+        let stated = self.option("-precision").or(written).or(flag);
+        let listed = self.first_value("PRECISION").map(Value::to_string);
+        stated.map(str::to_owned).or(listed).ok_or_else(|| {
+            let remedy = "pass --precision, or copy the output from `Options given/available` on";
+            Error::new("the output lacks the lines that give this run's precision")
+                .with_remedy(remedy)
+        })
     }
 
     pub fn draft(self, input: &Input<'_>) -> Result<Option<Draft>> {
@@ -120,12 +109,12 @@ impl Printed<'_> {
             return Ok(None);
         }
         let (family, kernel) = self.tuner();
-        let (family, stage) = split_stage(&family, kernel);
-        let device = self.device.clone();
-        let mut draft = Draft::new("clblast-console", family, device);
-        draft.run.precision = self.precision(input)?;
-        draft.run.stage = if self.is_whole { stage } else { CUT_OFF }.to_owned();
-        add_field(&mut draft, "kernel", kernel);
+        let mut draft = new_draft("clblast-console", &family, kernel);
+        (draft.device, draft.run.precision) = (self.device.clone(), self.precision(input)?);
+        if !self.is_whole {
+            draft.run.stage = CUT_OFF.to_owned();
+        }
+        draft.note("kernel", kernel);
         for (option, name) in ARGUMENTS {
             // The GEMM routine's tuner shows -1 for a size that it does not use.
             if let Some(value) = self.option(option).filter(|value| *value != "-1") {

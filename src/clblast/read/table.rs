@@ -21,14 +21,9 @@ fn detect(input: &Input<'_>) -> bool {
 }
 
 fn diff_start(text: &str) -> Option<usize> {
-    let signs = [
-        "DatabaseEntry",
-        "kDeviceType",
-        "kDeviceNameDefault",
-        "Params{",
-    ];
+    let mut signs = "DatabaseEntry kDeviceType kDeviceNameDefault Params{".split(' ');
     text.find("@@ -")
-        .filter(|_| signs.iter().any(|sign| text.contains(sign)))
+        .filter(|_| signs.any(|sign| text.contains(sign)))
 }
 
 /// `{ "Xdot", Precision`.
@@ -40,19 +35,15 @@ fn starts_table(tokens: &[Token<'_>]) -> bool {
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let text = input.text;
     if let Some(offset) = diff_start(text) {
-        return Err(Error::new(
-            "this is a diff of a CLBlast table, and shows only some of its rows",
-        )
-        .at_offset(text, offset)
-        .with_remedy(
-            "import the whole .hpp file from a checkout, or its src/database/kernels folder",
-        ));
+        let cause = "this is a diff of a CLBlast table, and shows only some of its rows";
+        let remedy =
+            "import the whole .hpp file from a checkout, or its src/database/kernels folder";
+        return Err(Error::new(cause)
+            .at_offset(text, offset)
+            .with_remedy(remedy));
     }
-    let tokens = cpp::tokens(text);
-    let mut parser = Parser {
-        text,
-        rest: &tokens,
-    };
+    let rest = &cpp::tokens(text);
+    let mut parser = Parser { text, rest };
     let mut drafts = Vec::new();
     while let Some(start) = parser.rest.windows(4).position(starts_table) {
         parser.rest = &parser.rest[start..];
@@ -146,9 +137,9 @@ impl<'a> Table<'a> {
             let holds_rows = inside.iter().all(|node| matches!(node.item, Item::List(_)));
             if holds_rows && !self.names.is_empty() {
                 label.clone_into(&mut group.architecture);
-                inside
-                    .iter()
-                    .try_for_each(|row| self.add_row(&group, row))?;
+                for row in inside {
+                    self.add_row(&group, row)?;
+                }
                 group.architecture.clear();
             } else {
                 self.add_row(&group, entry)?;
@@ -179,11 +170,9 @@ impl<'a> Table<'a> {
                 _ => return Err(self.expected("one number for each parameter, then zeros", slot)),
             });
         }
-        let device = DeviceInfo {
-            name: name.to_owned(),
-            ..group.clone()
-        };
-        let mut draft = Draft::new("clblast-table", &self.kernel, device);
+        let mut draft = Draft::new("clblast-table", &self.kernel);
+        draft.device.clone_from(group);
+        draft.device.name = name.to_owned();
         draft.run.precision.clone_from(&self.precision);
         draft.inherited = name.is_empty();
         draft.is_from_table = true;

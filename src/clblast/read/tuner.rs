@@ -20,9 +20,10 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     if let Some(draft) = super::uniform::read(input.text) {
         return Ok(vec![draft]);
     }
-    let section: Result<Section> = json::parse(input.text).or_else(|_| {
+    let parse = |text: &str| Section::new(json::parse(text)?, text);
+    let section = parse(input.text).or_else(|_| {
         let escaped: String = input.text.split_inclusive('\n').map(escape).collect();
-        json::parse(&json_text::quote_non_finite(&escaped))
+        parse(&json_text::quote_non_finite(&escaped))
     });
     section?.drafts()
 }

@@ -1,25 +1,26 @@
 //! criterion's output folder. A benchmark's id is in one file and its time in another, so they are read together.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use serde::Deserialize;
 
-use super::ids::{self, Benchmark};
+use super::ids;
 use crate::error::{Error, Result};
 use crate::import::plain::Table;
-use crate::import::question::{Change, Question};
-use crate::import::{Input, ages, json, json_text};
+use crate::import::question::{Advice, Change, Question};
+use crate::import::{Input, Shared, ages, json, json_text, split_path};
 use crate::text;
 
-/// One of the two files of a benchmark.
-pub enum Half {
-    Id(String),
-    /// With when the file was written.
-    Nanoseconds(f64, u64),
-}
+/// What each folder holds, by its path: `transpose/TILE=16/64/new`.
+#[derive(Default)]
+pub struct Folders(BTreeMap<String, Folder>);
 
-/// The halves, by their folder: `transpose/TILE=16/64/new`.
-pub type Halves = Vec<(String, Half)>;
+#[derive(Default)]
+struct Folder {
+    id: Option<String>,
+    /// In nanoseconds, with when it was written.
+    time: Option<(f64, u64)>,
+}
 
 #[derive(Deserialize)]
 struct Id {
@@ -37,83 +38,94 @@ struct Estimate {
     point_estimate: f64,
 }
 
-/// The folder of `path`, or nothing.
-pub fn parent(path: &str) -> &str {
-    path.rsplit_once(['/', '\\']).map_or("", |split| split.0)
+fn parent(path: &str) -> &str {
+    split_path(path).0
 }
 
-/// None for any other file.
-pub fn half(input: &Input<'_>) -> Option<Result<Half>> {
-    match input.name() {
-        "benchmark.json" if json_text::has_key(input.text, "group_id") => {
-            Some(json::parse(input.text).map(|id: Id| Half::Id(id.full_id)))
+impl Folders {
+    /// False for a file that is not one of the two.
+    pub fn read(&mut self, input: &Input<'_>) -> Result<bool> {
+        let mut folder = Folder::default();
+        match input.name() {
+            "benchmark.json" if json_text::has_key(input.text, "group_id") => {
+                folder.id = Some(json::parse::<Id>(input.text)?.full_id);
+            }
+            "estimates.json" if input.text.contains("\"point_estimate\"") => {
+                let found: Estimates = json::parse(input.text)?;
+                folder.time = Some((found.median.point_estimate, input.written));
+            }
+            _ => return Ok(false),
         }
-        "estimates.json" if input.text.contains("\"point_estimate\"") => {
-            let median =
-                |found: Estimates| Half::Nanoseconds(found.median.point_estimate, input.written);
-            Some(json::parse(input.text).map(median))
-        }
-        _ => None,
+        self.0.insert(parent(input.path).to_owned(), folder);
+        Ok(true)
     }
-}
 
-pub fn table(halves: &Halves, input: &Input<'_>, question: &mut Question) -> Result<Table> {
-    let mut folders: BTreeMap<&str, (Option<&String>, Option<_>)> = BTreeMap::new();
-    for (folder, half) in halves {
-        let both = folders.entry(folder).or_default();
-        match half {
-            Half::Id(id) => both.0 = Some(id),
-            Half::Nanoseconds(time, written) => both.1 = Some((*time, *written)),
+    pub fn merge(&mut self, other: Self) {
+        for (path, Folder { id, time }) in other.0 {
+            let own = self.0.entry(path).or_default();
+            (own.id, own.time) = (id.or(own.id.take()), time.or(own.time));
         }
     }
-    // Beside `new` lie the run before it, saved baselines, and `change`, which holds ratios and no id.
-    let is_new = |folder: &str| folder.rsplit(['/', '\\']).next() == Some("new");
-    let mut latest: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
-    for (folder, _) in folders
-        .iter()
-        .filter(|(folder, both)| both.0.is_some() || is_new(folder))
-    {
-        latest.entry(parent(folder)).or_default().push(folder);
+
+    /// The folder that holds all benchmarks, and a test for the reports and raw samples that belong to them.
+    pub fn extent(&self) -> Option<(&str, impl Fn(&str) -> bool)> {
+        let benchmarks = BTreeSet::from_iter(self.0.keys().map(|path| parent(path)));
+        let mut root = self.0.keys().next()?.as_str();
+        while !benchmarks.iter().all(|folder| folder.starts_with(root)) {
+            root = parent(root);
+        }
+        let is_part = move |path: &str| benchmarks.contains(parent(parent(path)));
+        Some((if root.is_empty() { "criterion" } else { root }, is_part))
     }
-    let mut benchmarks = Vec::new();
-    for saved in latest.values() {
-        let folder = saved
+
+    /// Each benchmark's latest run.
+    fn latest(&self) -> Result<Vec<Timed<'_>>> {
+        // Beside `new` lie the run before it, saved baselines, and `change`, which holds ratios and no id.
+        let is_new = |path: &str| split_path(path).1 == "new";
+        let mut runs: BTreeMap<&str, Vec<&str>> = BTreeMap::new();
+        for (path, _) in self
+            .0
             .iter()
-            .find(|folder| is_new(folder))
-            .or(saved.first().filter(|_| saved.len() == 1));
-        let Some((Some(id), Some((time, written)))) = folder.map(|folder| folders[folder]) else {
-            return Err(Error::new(
-                "expected benchmark.json and estimates.json of the latest run, in `new`",
-            )
-            .in_file(folder.copied().unwrap_or(parent(saved[0])))
-            .with_remedy("run the benchmark again, and import criterion's whole folder"));
+            .filter(|own| own.1.id.is_some() || is_new(own.0))
+        {
+            runs.entry(parent(path)).or_default().push(path);
+        }
+        if runs.is_empty() {
+            let error = Error::new("criterion's estimates do not name their benchmark");
+            return Err(error.with_remedy("import criterion's whole folder"));
+        }
+        let latest = |(benchmark, saved): (&str, Vec<&str>)| {
+            let path = saved.iter().find(|path| is_new(path) || saved.len() == 1);
+            let folder = path.map(|path| &self.0[*path]);
+            let found = folder.and_then(|folder| folder.id.as_deref().zip(folder.time));
+            let (id, (time, written)) = found.ok_or_else(|| {
+                Error::new("expected benchmark.json and estimates.json of the latest run, in `new`")
+                    .in_file(path.unwrap_or(&benchmark))
+                    .with_remedy("run the benchmark again, and import criterion's whole folder")
+            })?;
+            Ok(Timed { id, time, written })
         };
-        benchmarks.push(Timed { id, time, written });
+        runs.into_iter().map(latest).collect()
     }
-    if benchmarks.is_empty() {
-        return Err(
-            Error::new("criterion's estimates do not name their benchmark")
-                .with_remedy("import criterion's whole folder"),
-        );
+
+    pub fn table(&self, root: &str, shared: &Shared, question: &mut Question) -> Result<Table> {
+        let mut benchmarks = self.latest()?;
+        if let Some(advice) =
+            leftovers(&mut benchmarks).filter(|_| question.options.within.is_none())
+        {
+            question.add(vec![advice], [&root.to_owned()]);
+        }
+        let input = Input::new("", &question.options, shared);
+        ages::keep_recent(&mut benchmarks, Timed::dated, &input);
+        benchmarks.sort_by_key(|benchmark| benchmark.id);
+        let mut table = Table::new("criterion");
+        for Timed { id, time, .. } in benchmarks {
+            let time = time.to_string();
+            ids::push(&mut table, id, 0, &[("time_ns", &time)], input.options)?;
+        }
+        table.close(root);
+        Ok(table)
     }
-    if let Some(advice) = leftovers(&mut benchmarks).filter(|_| input.options.within.is_none()) {
-        question.add(vec![advice], [input.path.to_owned()]);
-    }
-    ages::keep_recent(
-        &mut benchmarks,
-        Timed::describe,
-        &Input {
-            options: &question.options,
-            ..*input
-        },
-    );
-    benchmarks.sort_by_key(|benchmark| benchmark.id);
-    let benchmark = |timed: &Timed<'_>| Benchmark {
-        id: timed.id.to_owned(),
-        line: 0,
-        outcome: vec![("time_ns".to_owned(), timed.time.to_string())],
-    };
-    ids::table("criterion", benchmarks.iter().map(benchmark), input.options)
 }
 
 struct Timed<'a> {
@@ -123,16 +135,16 @@ struct Timed<'a> {
 }
 
 impl Timed<'_> {
-    fn describe(&self) -> (&str, u64) {
+    fn dated(&self) -> (&str, u64) {
         (self.id.split('/').next().unwrap_or_default(), self.written)
     }
 }
 
 /// criterion never deletes the folder of a benchmark that is gone. It writes each result as it has it, so a long
 /// pause parts one run from the next.
-fn leftovers(benchmarks: &mut [Timed<'_>]) -> Option<(Change, String)> {
+fn leftovers(benchmarks: &mut [Timed<'_>]) -> Option<Advice> {
     benchmarks.sort_by_key(|benchmark| std::cmp::Reverse(benchmark.written));
-    let ages = ages::of(benchmarks.iter().map(Timed::describe));
+    let ages = ages::of(benchmarks, Timed::dated);
     // It takes a hundred samples, and some seconds to warm up and to analyse them.
     let is_pause = |newer: &Timed<'_>, older: &Timed<'_>| {
         (newer.written - older.written) as f64 > 60.0 + 300.0 * newer.time / 1e9
@@ -141,7 +153,7 @@ fn leftovers(benchmarks: &mut [Timed<'_>]) -> Option<(Change, String)> {
     let (mut kept, mut old) = (0, Vec::new());
     for (at, benchmark) in benchmarks.iter().enumerate() {
         run += usize::from(at > 0 && is_pause(&benchmarks[at - 1], benchmark));
-        if *latest.entry(benchmark.describe().0).or_insert(run) == run {
+        if *latest.entry(benchmark.dated().0).or_insert(run) == run {
             kept = kept.max(ages[at]);
         } else {
             old.push((ages[at], benchmark.id));

@@ -3,19 +3,22 @@
 use rustc_hash::FxHashSet;
 use serde::Deserialize;
 
-use super::ids::{self, Benchmark};
+use super::ids;
 use crate::error::Result;
 use crate::import::json::{self, Scalar};
 use crate::import::plain::Table;
-use crate::import::{Format, Found, Input, Options, json_text, rows};
+use crate::import::{Format, Found, Input, json_text, rows};
+use crate::model::Value;
 
 pub const FORMAT: Format = Format {
-    name: "google-benchmark",
+    name: TUNER,
     detect: |input| {
         input.text.contains("\"real_time\"") && json_text::has_key(input.text, "benchmarks")
     },
     read,
 };
+
+const TUNER: &str = "google-benchmark";
 
 #[derive(Deserialize)]
 struct File {
@@ -27,29 +30,30 @@ struct Entry {
     name: String,
     run_name: Option<String>,
     aggregate_name: Option<String>,
-    real_time: Option<Scalar>,
+    #[serde(default)]
+    real_time: Scalar,
     time_unit: Option<String>,
     #[serde(default)]
     error_occurred: bool,
     #[serde(default)]
     skipped: bool,
+    #[serde(skip)]
+    line: usize,
 }
 
 /// What the library adds to a name about how it measured.
-const METHODS: [&str; 7] = [
-    "real_time",
-    "manual_time",
-    "process_time",
-    "min_time",
-    "min_warmup_time",
-    "iterations",
-    "repeats",
-];
+const METHODS: &str =
+    "real_time manual_time process_time min_time min_warmup_time iterations repeats";
+const AGGREGATES: [&str; 6] = ["mean", "median", "stddev", "cv", "BigO", "RMS"];
 
 fn read(input: &Input<'_>) -> Result<Found> {
     let file: File = json::parse(&json_text::quote_non_finite(input.text))?;
-    let (mut benchmarks, mut repeated) = (Vec::new(), FxHashSet::default());
-    for entry in &file.benchmarks {
+    Ok(Found::Tables(vec![tabulate(file.benchmarks, input)?]))
+}
+
+fn tabulate(entries: Vec<Entry>, input: &Input<'_>) -> Result<Table> {
+    let (mut table, mut repeated) = (Table::new(TUNER), FxHashSet::default());
+    for entry in &entries {
         let name = entry.run_name.as_ref().unwrap_or(&entry.name);
         // Repetitions come before their aggregates, unless only the aggregates were reported.
         match entry.aggregate_name.as_deref() {
@@ -63,71 +67,45 @@ fn read(input: &Input<'_>) -> Result<Found> {
             _ => "",
         };
         let unit = entry.time_unit.as_deref().unwrap_or("ns");
-        rows::known_unit(unit)?;
-        let time = entry.real_time.clone().unwrap_or_default().value;
-        benchmarks.push(Benchmark {
-            id: without_methods(name),
-            line: 0,
-            outcome: vec![
-                ("real_time".to_owned(), time.to_string()),
-                ("time_unit".to_owned(), unit.to_owned()),
-                ("status".to_owned(), status.to_owned()),
-            ],
-        });
+        if !unit.is_empty() {
+            rows::known_unit(unit).map_err(|error| error.at_line(entry.line))?;
+        }
+        let is_method = |part: &&str| {
+            METHODS
+                .split(' ')
+                .any(|own| part.split(':').next() == Some(own))
+        };
+        let id = Vec::from_iter(name.split('/').filter(|part| !is_method(part))).join("/");
+        let time = entry.real_time.value.to_string();
+        let outcome = [
+            ("real_time", &*time),
+            ("time_unit", unit),
+            ("status", status),
+        ];
+        ids::push(&mut table, &id, entry.line, &outcome, input.options)?;
     }
-    let table = ids::table("google-benchmark", benchmarks.into_iter(), input.options)?;
-    Ok(Found::Tables(vec![table]))
-}
-
-fn without_methods(name: &str) -> String {
-    let is_method = |part: &&str| METHODS.contains(&part.split(':').next().unwrap_or_default());
-    Vec::from_iter(name.split('/').filter(|part| !is_method(part))).join("/")
+    Ok(table)
 }
 
 /// The library's CSV has the same ids, in its column `name`. Any other table stays as it is.
-pub fn with_split_ids(table: Table, options: &Options) -> Result<Table> {
-    let [Some(name), Some(time), Some(unit)] =
-        ["name", "real_time", "time_unit"].map(|name| table.find(name))
-    else {
+pub fn with_split_ids(table: Table, input: &Input<'_>) -> Result<Table> {
+    let columns = ["name", "real_time", "time_unit", "error_occurred"].map(|name| table.find(name));
+    let [Some(name), Some(time), Some(unit), error] = columns else {
         return Ok(table);
     };
-    let aggregate = |row: usize| {
-        name.cell(row)
-            .rsplit_once('_')
-            .filter(|split| ["mean", "median", "stddev", "cv", "BigO", "RMS"].contains(&split.1))
-    };
-    let repeated = FxHashSet::from_iter(
-        table
-            .rows()
-            .filter(|&row| aggregate(row).is_none())
-            .map(|row| name.cell(row)),
-    );
-    let benchmark = |row: usize| {
-        let id = match aggregate(row) {
-            None => name.cell(row),
-            Some((id, "median")) if !repeated.contains(id) => id,
-            Some(_) => return None,
-        };
-        let has_failed = table
-            .find("error_occurred")
-            .is_some_and(|column| column.cell(row) == "true");
-        let cells = [
-            ("real_time", time.cell(row)),
-            ("time_unit", unit.cell(row)),
-            ("status", if has_failed { "failed" } else { "" }),
-        ];
-        let outcome = cells
-            .map(|(name, cell)| (name.to_owned(), cell.to_owned()))
-            .into();
-        Some(Benchmark {
-            id: without_methods(id),
+    let entry = |row: usize| {
+        let aggregate = name.cell(row).rsplit_once('_');
+        let aggregate = aggregate.filter(|split| AGGREGATES.contains(&split.1));
+        Entry {
+            name: name.cell(row).to_owned(),
+            run_name: aggregate.map(|split| split.0.to_owned()),
+            aggregate_name: aggregate.map(|split| split.1.to_owned()),
+            real_time: Scalar::plain(Value::from_text(time.cell(row))),
+            time_unit: Some(unit.cell(row).to_owned()),
+            error_occurred: error.is_some_and(|column| column.cell(row) == "true"),
+            skipped: false,
             line: table.lines[row],
-            outcome,
-        })
+        }
     };
-    ids::table(
-        "google-benchmark",
-        table.rows().filter_map(benchmark),
-        options,
-    )
+    tabulate(table.rows().map(entry).collect(), input)
 }

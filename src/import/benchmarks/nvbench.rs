@@ -4,7 +4,7 @@ use serde::Deserialize;
 
 use crate::error::{Error, Result};
 use crate::import::json::{self, Scalar};
-use crate::import::plain::{Origin, Table};
+use crate::import::plain::Table;
 use crate::import::{Format, Found, Input, json_text};
 use crate::model::{Role, Unit};
 
@@ -79,63 +79,37 @@ const OWN: [(&str, Role); 4] = [
 
 fn read(input: &Input<'_>) -> Result<Found> {
     let file: File = json::parse(&json_text::quote_non_finite(input.text))?;
-    let mut table = Table::of("nvbench");
-    for benchmark in &file.benchmarks {
-        for state in benchmark.states.iter().flatten() {
-            let summary = |tag: &&str| {
-                state
-                    .summaries
-                    .iter()
-                    .flatten()
-                    .find(|summary| summary.tag == *tag)
-            };
-            let time = TIMES
+    let mut table = Table::new("nvbench");
+    for Benchmark { name, states } in &file.benchmarks {
+        for state in states.iter().flatten() {
+            let summaries = || state.summaries.iter().flatten();
+            let summary = TIMES
                 .iter()
-                .find_map(summary)
-                .and_then(|summary| summary.data.iter().find(|data| data.name == "value"));
+                .find_map(|tag| summaries().find(|own| own.tag == *tag));
+            let time = summary.and_then(|own| own.data.iter().find(|data| data.name == "value"));
             let status = match (state.is_skipped, time) {
                 // An exception in the benchmark is reported as a skip too.
                 (true, _) if state.skip_reason.starts_with("Unexpected error") => "failed",
                 (true, _) => "skipped",
                 (false, Some(_)) => "",
                 (false, None) => {
-                    return Err(Error::new(format!(
-                        "a state of `{}` has no time",
-                        benchmark.name
-                    )));
+                    return Err(Error::new(format!("a state of `{name}` has no time")));
                 }
             };
-            let device = file
-                .devices
-                .iter()
-                .find(|device| Some(device.id) == state.device);
-            let own = [
-                benchmark.name.clone(),
-                device.map(|device| device.name.clone()).unwrap_or_default(),
-                time.map(|time| time.value.value.to_string())
-                    .unwrap_or_default(),
-                status.to_owned(),
-            ];
-            // CCCL marks its axes, as in `Elements{io}`.
-            let axis = |axis: &Named| {
-                (
-                    axis.name.split('{').next().unwrap_or_default().to_owned(),
-                    axis.value.value.to_string(),
-                )
-            };
-            let axes = state.axis_values.iter().flatten().map(axis);
-            input.shared.budget.rows_begun.spend(1)?;
-            table.push_named(
-                0,
-                &Vec::from_iter(OWN.iter().map(|own| own.0.to_owned()).zip(own).chain(axes)),
-            )?;
+            let device = file.devices.iter().find(|own| Some(own.id) == state.device);
+            let device = device.map_or(String::new(), |device| device.name.clone());
+            let time = time.map_or(String::new(), |time| time.value.value.to_string());
+            let own = [name.clone(), device, time, status.to_owned()];
+            let mut cells = Vec::from_iter(OWN.iter().map(|own| own.0).zip(own));
+            for axis in state.axis_values.iter().flatten() {
+                // CCCL marks its axes, as in `Elements{io}`.
+                let name = axis.name.split('{').next().unwrap_or_default();
+                cells.push((name, axis.value.value.to_string()));
+            }
+            input.begin_rows(1)?;
+            table.push_named(0, &cells)?;
         }
     }
-    table
-        .columns
-        .iter_mut()
-        .for_each(|column| column.origin = Origin::Setting);
-    OWN.into_iter()
-        .try_for_each(|(name, role)| table.preset(name, role))?;
+    table.preset(&OWN)?;
     Ok(Found::Tables(vec![table]))
 }

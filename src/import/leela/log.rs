@@ -1,7 +1,7 @@
 //! The console log of Leela Zero or Lc0. It lists only the configurations that improved on the best so far.
 
 use super::devices::Devices;
-use super::{kernel, tuning};
+use super::tuning;
 use crate::error::{Error, Result};
 use crate::import::{Draft, Format, Found, Input, log, rows};
 use crate::model::{CUT_OFF, Outcome, Value};
@@ -41,12 +41,9 @@ impl Row {
         let (before, rest) = line.split_at(line.find(FIRST_SETTING)?);
         let words: Vec<&str> = rest.split_whitespace().collect();
         let settings = words.iter().map_while(|word| log::setting(word));
-        let settings: Vec<_> = settings
-            .map(|(name, value)| (name.to_owned(), value))
-            .collect();
-        let index = before
-            .rsplit_once('(')
-            .and_then(|(_, counter)| counter.split_once('/'));
+        let settings = Vec::from_iter(settings.map(|(name, value)| (name.to_owned(), value)));
+        let counter = before.rsplit_once('(').unwrap_or_default().1;
+        let index = counter.split_once('/');
         let (outcome, rate) = match words[settings.len()..] {
             _ if before.contains("Failed") => (Outcome::Failed, None),
             [time, unit, rate, "GFLOPS)", ..] => (
@@ -57,7 +54,7 @@ impl Row {
         };
         let error = log::after(rest, "Error:").and_then(|rest| rest.split_whitespace().next());
         // Two rows on one line would lose the second.
-        let is_one_row = kernel::is_complete(&settings) && rest.matches(FIRST_SETTING).count() == 1;
+        let is_one_row = tuning::is_complete(&settings) && rest.matches(FIRST_SETTING).count() == 1;
         is_one_row.then(|| Self {
             index: index.and_then(|(index, _)| index.trim().parse().ok()),
             settings,
@@ -78,14 +75,10 @@ impl Row {
         let ways = [(prefix, ""), (prefix, " "), (0, ""), (0, " ")];
         ways.into_iter().find_map(|(prefix, glue)| {
             let mut joined = String::new();
-            lines
-                .iter()
-                .take(BREAKS + 1)
-                .zip(1..)
-                .find_map(|(line, count)| {
-                    joined.extend([glue, line.get(prefix..).unwrap_or_default()]);
-                    Some((Self::parse(&joined)?, count))
-                })
+            (1..=BREAKS + 1).zip(lines).find_map(|(count, line)| {
+                joined.extend([glue, line.get(prefix..).unwrap_or_default()]);
+                Some((Self::parse(&joined)?, count))
+            })
         })
     }
 }
@@ -106,20 +99,17 @@ impl Search {
     }
 
     fn add(&mut self, row: Row) -> Result<()> {
+        let run = &mut self.draft.run;
         // The bounds that the tuner itself applies.
-        let bound = if self.draft.run.precision == "f16" {
-            1e-1
-        } else {
-            1e-4
-        };
-        let outcome = if row.error < bound {
+        let is_right = row.error < if run.precision == "f16" { 1e-1 } else { 1e-4 };
+        let outcome = if is_right {
             row.outcome
         } else {
             Outcome::Failed
         };
         self.last_index = row.index.unwrap_or(self.last_index);
         self.megaflops.extend(row.megaflops);
-        rows::push(&mut self.draft.run.measurements, &row.settings, outcome)
+        rows::push(&mut run.measurements, &row.settings, outcome)
     }
 
     /// The log gives no matrix size, yet times for different networks must not be compared.
@@ -127,11 +117,8 @@ impl Search {
         self.megaflops.sort_by(f64::total_cmp);
         if let Some(median) = self.megaflops.get(self.megaflops.len() / 2) {
             // Both factors were rounded, so two digits are all that repeat.
-            let rounded: f64 = format!("{median:.1e}").parse().unwrap_or(0.0);
-            self.draft
-                .run
-                .sizes
-                .insert("mflop".to_owned(), rounded.round() as u64);
+            let size = format!("{median:.1e}").parse().map_or(0.0, f64::round);
+            self.draft.run.sizes.insert("mflop".to_owned(), size as u64);
         }
         self.draft
     }
@@ -163,11 +150,9 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
         } else if let (1, false, Some(run)) = (rest.len(), has_result, runs.last_mut()) {
             CUT_OFF.clone_into(&mut run.draft.run.stage);
         } else {
-            return Err(
-                Error::new("expected one result: all parameters, a time and a rate")
-                    .at_line(next)
-                    .with_remedy("restore the line as the tuner printed it, or remove it"),
-            );
+            let error = Error::new("expected one result: all parameters, a time and a rate");
+            let remedy = "restore the line as the tuner printed it, or remove it";
+            return Err(error.at_line(next).with_remedy(remedy));
         }
     }
     Ok(runs.into_iter().map(Search::finish).collect())

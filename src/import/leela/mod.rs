@@ -1,6 +1,6 @@
 //! Leela Zero and Lc0, which share a tuner.
 
 mod devices;
-mod kernel;
+
 pub mod log;
 pub mod tuning;

@@ -1,24 +1,26 @@
 //! The tables of a Markdown document.
 
+use super::csv::UNNAMED;
 use super::recognise::{Likeness, likeness};
-use super::table::{Origin, Table};
+use super::table::{Origin, Table, misfit};
 use crate::error::{Error, Result};
 use crate::import::{Format, Found, Input, limits};
-use crate::text;
 
 pub const FORMAT: Format = Format {
     name: "markdown",
     // Documents in a folder are about results more often than they are the results.
     detect: |input| {
-        let names_its_runs = |names: &[String]| {
-            ["kernel", "device"]
-                .iter()
-                .all(|label| names.iter().any(|name| name.eq_ignore_ascii_case(label)))
+        let is_results = |block: Block<'_>| {
+            let has = |label| {
+                block
+                    .names
+                    .iter()
+                    .any(|own| own.eq_ignore_ascii_case(label))
+            };
+            input.is_named || has("kernel") && has("device")
         };
-        ["-|", "- |", "-:"]
-            .iter()
-            .any(|rule| input.text.contains(rule))
-            && blocks(input).any(|block| input.is_named || names_its_runs(&block.names))
+        let rules = ["-|", "- |", "-:"];
+        rules.iter().any(|rule| input.text.contains(rule)) && blocks(input).any(is_results)
     },
     read,
 };
@@ -27,7 +29,8 @@ struct Block<'a> {
     heading: &'a str,
     line: usize,
     names: Vec<String>,
-    rows: Vec<&'a str>,
+    /// Each with its line.
+    rows: Vec<(&'a str, usize)>,
 }
 
 /// The tables that rank their rows. Those in code fences are examples.
@@ -42,16 +45,12 @@ fn blocks<'a>(input: &'a Input<'_>) -> impl Iterator<Item = Block<'a>> {
             let (text, line) = lines.next()?;
             is_fenced ^= text.starts_with("```") || text.starts_with("~~~");
             if is_fenced || !text.contains('|') || lines.next_if(|next| is_rule(next.0)).is_none() {
-                heading = if text.starts_with('#') && !is_fenced {
-                    text.trim_matches(['#', ' '])
-                } else {
-                    heading
-                };
+                if text.starts_with('#') && !is_fenced {
+                    heading = text.trim_matches(['#', ' ']);
+                }
                 continue;
             }
-            let rows = std::iter::from_fn(|| lines.next_if(|next| next.0.contains('|')))
-                .map(|row| row.0)
-                .collect();
+            let rows = std::iter::from_fn(|| lines.next_if(|next| next.0.contains('|'))).collect();
             let names = cells(text);
             let listed = Vec::from_iter(names.iter().take(limits::NAMES).map(String::as_str));
             if likeness(&listed, input) != Likeness::None {
@@ -71,99 +70,74 @@ fn cells(line: &str) -> Vec<String> {
     let line = line.replace("\\|", "\0");
     let line = line.strip_prefix('|').unwrap_or(&line);
     let plain = |cell: &str| {
-        let cell = cell
-            .replace("**", "")
-            .replace('`', "")
-            .replace("\\_", "_")
-            .replace('\0', "|");
-        let cell = cell.trim();
-        let inside = ["__", "*", "_"]
-            .iter()
-            .find_map(|mark| cell.strip_prefix(mark)?.strip_suffix(mark));
-        inside.unwrap_or(cell).trim().to_owned()
+        let cell = cell.replace("**", "").replace('`', "");
+        let cell = cell.replace("\\_", "_").replace('\0', "|");
+        let inside = |mark| cell.trim().strip_prefix(mark)?.strip_suffix(mark);
+        let inside = ["__", "*", "_"].into_iter().find_map(inside);
+        inside.unwrap_or(&cell).trim().to_owned()
     };
-    line.strip_suffix('|')
-        .unwrap_or(line)
-        .split('|')
-        .map(plain)
-        .collect()
+    let line = line.strip_suffix('|').unwrap_or(line);
+    line.split('|').map(plain).collect()
 }
 
 fn read(input: &Input<'_>) -> Result<Found> {
     limits::check_lines(input.text)?;
     let blocks = Vec::from_iter(blocks(input));
     let mut tables = Vec::new();
-    for (at, block) in blocks.iter().enumerate() {
-        input.shared.budget.rows_begun.spend(block.rows.len())?;
-        input.begin_run()?;
-        let mut table = Table::plain();
-        (table.line, table.delimiter) = (block.line, Some(b'|'));
-        let names = block.names.iter().map(|name| {
-            if name.is_empty() {
-                super::csv::UNNAMED
-            } else {
-                name
-            }
-        });
-        let columns = table
-            .header(names)
-            .map_err(|error| error.at_line(block.line))?;
-        // Several tables are seldom repeats. Their headings say how they differ.
-        let is_alike = |other: &Block<'_>| other.heading == block.heading;
-        let has_twin =
-            at > 0 && is_alike(&blocks[at - 1]) || blocks.get(at + 1).is_some_and(is_alike);
-        let title = if has_twin {
-            format!("{} {}", block.heading, at + 1)
-        } else {
-            block.heading.to_owned()
-        };
-        let section = (blocks.len() > 1)
-            .then(|| table.column("section"))
-            .transpose()?;
-        let mut above = Vec::new();
-        for (row, line) in block.rows.iter().zip(block.line + 2..) {
-            let mut cells = cells(row);
-            // A value that stays is often written once, with blanks below it.
-            for (cell, above) in cells
-                .iter_mut()
-                .zip(above)
-                .take_while(|(cell, _)| cell.is_empty())
-            {
-                *cell = above;
-            }
-            above = cells.clone();
-            if cells.len() != columns.len() {
-                let cause = format!(
-                    "the row has {}, and the header {}",
-                    text::count(cells.len(), "cell"),
-                    columns.len()
-                );
-                return Err(Error::new(cause)
-                    .at_line(line)
-                    .with_remedy("complete the row, and write a bar within a cell as \\|"));
-            }
-            table.begin_row(line)?;
-            for (&column, cell) in columns.iter().zip(&cells) {
-                table.set(
-                    column,
-                    if ["-", "–", "—"].contains(&cell.as_str()) {
-                        ""
-                    } else {
-                        cell
-                    },
-                    None,
-                );
-            }
-            if let Some(section) = section.filter(|section| !columns.contains(section)) {
-                table.columns[section].origin = Origin::Context;
-                table.set(section, title.trim(), None);
-            }
+    // Several tables are seldom repeats. Their headings say how they differ.
+    for alike in blocks.chunk_by(|a, b| a.heading == b.heading) {
+        for block in alike {
+            input.begin_rows(block.rows.len())?;
+            input.begin_run()?;
+            let section = match alike.len() {
+                1 => block.heading.to_owned(),
+                _ => format!("{} {}", block.heading, tables.len() + 1),
+            };
+            let table = block.table((blocks.len() > 1).then_some(section.trim()));
+            tables.push(table.map_err(|error| error.at_line(block.line))?);
         }
-        tables.push(table);
     }
     if tables.is_empty() {
         return Err(Error::new("found no table with a time or a rate")
             .with_remedy("name its column, as in --column NAME=time_ms"));
     }
     Ok(Found::Tables(tables))
+}
+
+impl Block<'_> {
+    fn table(&self, section: Option<&str>) -> Result<Table> {
+        let mut table = Table::new(Table::PLAIN);
+        (table.line, table.delimiter) = (self.line, Some(b'|'));
+        let names = self.names.iter().map(String::as_str);
+        let columns =
+            table.header(names.map(|name| if name.is_empty() { UNNAMED } else { name }))?;
+        let section = match section.filter(|_| table.find("section").is_none()) {
+            Some(title) => Some((table.column("section")?, title)),
+            None => None,
+        };
+        let mut above = Vec::new();
+        for &(row, line) in &self.rows {
+            let mut cells = cells(row);
+            if cells.len() != columns.len() {
+                let error = misfit(cells.len(), columns.len()).at_line(line);
+                return Err(
+                    error.with_remedy("complete the row, and write a bar within a cell as \\|")
+                );
+            }
+            // A value that stays is often written once, with blanks below it.
+            let blanks = cells.iter_mut().take_while(|cell| cell.is_empty());
+            blanks.zip(above).for_each(|(cell, above)| *cell = above);
+            table.begin_row(line)?;
+            for (&column, cell) in columns.iter().zip(&cells) {
+                let is_dash = ["-", "–", "—"].contains(&cell.as_str());
+                table.set(column, if is_dash { "" } else { cell }, None);
+            }
+            if let Some((column, title)) = section {
+                table.columns[column].origin = Origin::Context;
+                table.set(column, title, None);
+            }
+            above = cells;
+        }
+        Ok(table)
+    }
 }

@@ -1,220 +1,215 @@
 //! Finds the column that ranks a table's rows.
 
 use super::cells;
-use super::evidence::looks_measured;
 use super::names::{self, Hint};
 use super::survey::{Field, Survey};
 use super::table::{Origin, Table};
 use crate::model::{Role, Unit};
 
+/// What a time is that of. The least is the likeliest to rank the rows.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+enum Subject {
+    Kernel,
+    Unstated,
+    Other,
+    /// A step before or after the kernel, or all of them.
+    Phase,
+    /// Another program, which is there for comparison.
+    Reference,
+}
+
+impl Subject {
+    fn of(name: &str) -> Self {
+        let phases =
+            "total cpu host wall user system transfer copy memcpy h2d d2h setup init first batch";
+        let kernel = "kernel gpu device real exec execution compute computation run";
+        match name {
+            _ if names::is_reference(name) => Self::Reference,
+            _ if names::mentions(name, phases) => Self::Phase,
+            _ if names::mentions(name, kernel) => Self::Kernel,
+            "" => Self::Unstated,
+            _ => Self::Other,
+        }
+    }
+}
+
 /// A column that may hold times. The least is the likeliest.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
     lacks_unit: bool,
-    aside: u8,
+    subject: Subject,
     rank: usize,
     at: usize,
-    subject: String,
+    /// The words that name its subject.
+    name: String,
 }
 
-/// 0 for the time of the kernel itself, more for a phase round it, and most for another program's.
-fn aside(subject: &str) -> u8 {
-    let phases =
-        "total cpu host wall user system transfer copy memcpy h2d d2h setup init first batch";
-    match subject {
-        _ if names::is_reference(subject) => 4,
-        _ if names::mentions(subject, phases) => 3,
-        _ if names::mentions(
-            subject,
-            "kernel gpu device real exec execution compute computation run",
-        ) =>
-        {
-            0
-        }
-        "" => 1,
-        _ => 2,
-    }
+/// Whether it is a measurement that its name does not explain.
+fn is_unknown_result(field: &Field<'_>) -> bool {
+    *field.hint == Hint::None && field.looks_measured()
 }
 
 impl<'a> Survey<'a> {
     /// Gives the measure of `table` its role, unless a column has one already.
     pub fn choose_measure(&mut self, table: &Table) {
-        let own = Vec::from_iter(
-            (0..self.fields.len()).filter(|&at| table.find(self.fields[at].name).is_some()),
-        );
-        let fields = || own.iter().map(|&at| (at, &self.fields[at]));
-        if fields().any(|(_, field)| field.role.as_ref().is_some_and(Role::is_measure)) {
+        let is_own = |field: &Field<'a>| table.find(field.name).is_some();
+        if self.has(|field| field.role().is_measure() && is_own(field)) {
             return;
         }
-        let open =
-            || fields().filter(|(_, field)| field.role.is_none() && field.origin == Origin::Row);
-        let mut times = Vec::from_iter(open().filter_map(|(at, field)| self.candidate(at, field)));
-        let is_standard = |time: &Candidate| names::standard(self.fields[time.at].name).is_some();
+        let in_rows = |field: &Field<'a>| field.origin == Origin::Row && is_own(field);
+        let open = self.those(|field| field.role.is_none() && in_rows(field));
+        let mut times = Vec::from_iter(open.iter().filter_map(|&at| self.candidate(at)));
+        let name = |at: usize| self.fields[at].name;
+        let is_standard = |time: &Candidate| names::standard(name(time.at)).is_some();
         if times.iter().any(is_standard) {
             times.retain(is_standard);
         }
         times.sort();
         let Some((best, others)) = times.split_first() else {
-            let has_winners =
-                fields().any(|(_, field)| field.any(|cell| cell.eq_ignore_ascii_case("winner")));
-            let rates = open().filter(|(_, field)| field.hint == Hint::Rate && field.has_numbers());
-            let rate = rates
-                .min_by_key(|(_, field)| names::is_reference(field.name))
-                .filter(|_| !has_winners);
-            if let Some((at, _)) = rate {
+            let is_rate = |field: &Field<'a>| *field.hint == Hint::Rate && field.has_numbers();
+            let rates = open.into_iter().filter(|&at| is_rate(&self.fields[at]));
+            if let Some(at) = rates.min_by_key(|&at| names::is_reference(name(at)))
+                && !self.has(|field| is_own(field) && field.has_winners())
+            {
                 self.fields[at].guess(Role::Rate, "the highest would win");
             }
             return;
         };
-        let role = Role::Time(
-            self.unit(&self.fields[best.at])
-                .unwrap_or(Unit::Milliseconds),
-        );
-        if others
-            .iter()
-            .chain([best])
-            .all(|time| !time.lacks_unit && names::is_one_repeat(self.fields[time.at].name))
-        {
-            times.iter().for_each(|time| {
-                self.fields[time.at].role = self.unit(&self.fields[time.at]).map(Role::Time)
-            });
+        let is_repeat = |time: &Candidate| !time.lacks_unit && names::is_one_repeat(name(time.at));
+        if times.iter().all(is_repeat) {
+            for time in &times {
+                self.fields[time.at].role = Some(Role::Time(self.fields[time.at].unit()));
+            }
             return;
         }
         let is_statistic = |other: &Candidate| {
-            other.subject == best.subject && (other.rank > best.rank || other.lacks_unit)
-                || other.lacks_unit && other.subject.is_empty()
+            other.name == best.name && (other.rank > best.rank || other.lacks_unit)
+                || other.lacks_unit && other.name.is_empty()
         };
-        // The only time may be that of something else, such as the search.
         let could_rank = |field: &Field<'a>| {
-            field.hint == Hint::Rate || field.hint == Hint::None && looks_measured(field)
+            let is_other = field.name != name(best.at) && in_rows(field);
+            is_other && (*field.hint == Hint::Rate || is_unknown_result(field))
         };
-        let is_odd = best.aside > 1
-            && fields().any(|(at, field)| {
-                at != best.at && field.origin == Origin::Row && could_rank(field)
-            });
-        let field = &mut self.fields[best.at];
-        if best.lacks_unit {
-            field.guess(
-                role,
-                "it states no unit: time_ns, time_us, time_ms or time_s",
-            );
-        } else if is_odd && others.iter().all(is_statistic) {
-            field.guess(role, "it may not be the kernel's time");
-        } else if others.iter().all(is_statistic) {
-            field.role = Some(role);
+        let doubt = if best.lacks_unit {
+            Some("it states no unit: time_ns, time_us, time_ms or time_s")
+        } else if !others.iter().all(is_statistic) {
+            Some("several columns give a time")
         } else {
-            field.guess(role, "several columns give a time");
-        }
+            let is_odd = best.subject >= Subject::Other && self.has(could_rank);
+            is_odd.then_some("it may not be the kernel's time")
+        };
+        let field = &mut self.fields[best.at];
+        field.role = Some(Role::Time(field.unit()));
+        field.doubt = doubt.map(str::to_owned).or(field.doubt.take());
     }
 
-    fn candidate(&self, at: usize, field: &Field<'a>) -> Option<Candidate> {
-        let is_time = |cell: &str| cells::number(cell).is_some() || cells::unit_of(cell).is_some();
-        let (subject, rank) = match &field.hint {
-            // `NS` with the values 2 and 4 is a parameter's name.
-            Hint::Time { unit: Some(_), .. }
-                if field.name.len() < 3
-                    && names::is_constant_name(field.name)
-                    && !field.has_fractions() =>
-            {
-                return None;
-            }
-            Hint::Time { unit: None, .. } if !field.any(is_time) || field.any(cells::is_moment) => {
-                return None;
-            }
-            // A few round numbers beside measured ones are a setting, such as a time limit.
-            Hint::Time { unit: None, .. }
-                if !field.has_fractions()
-                    && field.values().len() * 3 < self.sample(field).len()
-                    && self
-                        .fields
-                        .iter()
-                        .any(|other| other.hint == Hint::None && looks_measured(other)) =>
-            {
-                return None;
-            }
-            Hint::Time { subject, rank, .. } => (subject.clone(), *rank),
-            Hint::None | Hint::Label(_)
-                if field.has_numbers()
-                    && field.all(|cell| cells::unit_of(cell).is_some() || cell == "-") =>
-            {
-                (names::words(field.name).join("_"), 0)
+    fn candidate(&self, at: usize) -> Option<Candidate> {
+        let field = &self.fields[at];
+        let is_time = |cell: &str| cells::is_number(cell) || cells::has_unit(cell);
+        let has_units = || field.all(|cell| cells::has_unit(cell) || cell == "-");
+        let (name, rank, unit) = match field.hint {
+            Hint::Time {
+                subject,
+                rank,
+                unit,
+            } => (subject.clone(), *rank, *unit),
+            Hint::None | Hint::Label(_) if field.has_numbers() && has_units() => {
+                (names::words(field.name).join("_"), 0, None)
             }
             _ => return None,
         };
-        Some(Candidate {
-            lacks_unit: self.unit(field).is_none(),
-            aside: aside(&subject),
+        let is_no_time = match field.hint {
+            // `NS` with the values 2 and 4 is a parameter's name.
+            _ if unit.is_some() => {
+                field.name.len() < 3 && field.is_in_capitals() && !field.has_fractions()
+            }
+            Hint::Time { .. } => {
+                // A few round numbers beside measured ones are a setting, such as a time limit.
+                let is_round =
+                    !field.has_fractions() && field.values.len() * 3 < field.sample.len();
+                !field.any(is_time)
+                    || field.any(cells::is_moment)
+                    || is_round && self.has(is_unknown_result)
+            }
+            _ => false,
+        };
+        let has_units =
+            self.has(|other| *other.role() == Role::Unit) || !field.any(cells::is_number);
+        (!is_no_time).then(|| Candidate {
+            lacks_unit: unit.is_none() && !has_units,
+            subject: Subject::of(&name),
             rank,
             at,
-            subject,
+            name,
         })
     }
 
-    /// That of its name. A unit in a cell or in a column of units overrules it, so then any will do.
-    fn unit(&self, field: &Field<'a>) -> Option<Unit> {
-        if let Hint::Time {
-            unit: Some(unit), ..
-        } = field.hint
-        {
-            return Some(unit);
+    /// Where no column gives a time, an unknown column of numbers may be what the rows are ranked by.
+    pub fn guess_unnamed_measure(&mut self) {
+        if self.has(|field| field.role().is_measure()) || self.has(Field::has_winners) {
+            return;
         }
-        let is_stated = self
-            .fields
-            .iter()
-            .any(|other| other.role == Some(Role::Unit))
-            || field.all(|cell| cells::number(cell).is_none());
-        is_stated.then_some(Unit::Milliseconds)
+        for field in &mut self.fields {
+            let role = match field.name {
+                _ if field.is_stated || !field.has_numbers() => continue,
+                "value" | "objective" => Role::Cost,
+                _ if field.mentions("cycles cyc ticks cost") => Role::Cost,
+                _ if field.mentions("speedup perf performance bw rate speed") => Role::Rate,
+                _ => continue,
+            };
+            let why = "no column gives a time; the highest `rate` wins, or the lowest `cost`";
+            return field.guess(role, why);
+        }
     }
 
     /// In a table without parameters, as in `n,naive_ms,tiled_ms`, each measure may be that of a variant.
     pub fn guess_variants(&mut self) {
-        let is_guess = |field: &&Field<'a>| {
-            !field.is_stated && field.role.as_ref().is_some_and(Role::is_measure)
-        };
-        let has_choice = |field: &Field<'a>| field.is_parameter() && field.varies();
-        let is_melted = |field: &Field<'a>| matches!(field.role, Some(Role::Variant(..)));
-        let Some(first) = self.fields.iter().find(is_guess).filter(|_| {
-            !self
-                .fields
-                .iter()
-                .any(|field| has_choice(field) || is_melted(field))
-        }) else {
+        let guesses = self.those(|field| !field.is_stated && field.role().is_measure());
+        let has_choice = self.has(|field| field.is_parameter() && field.varies())
+            || self.has(|field| matches!(field.role(), Role::Variant(..)));
+        if guesses.is_empty() || has_choice {
             return;
-        };
-        let is_rate = first.role == Some(Role::Rate);
-        let mut variants: Vec<(usize, Option<Unit>, String)> = Vec::new();
-        for (at, field) in self
-            .fields
-            .iter()
-            .enumerate()
-            .filter(|(_, field)| !field.is_stated)
-        {
-            let is_subject =
-                |word: &String| names::hint(word) != Hint::Rate && !names::lists("per s gb", word);
-            let name = match self.candidate(at, field) {
-                Some(time) if !is_rate => time.subject,
-                _ if is_rate && field.hint == Hint::Rate && looks_measured(field) => {
-                    Vec::from_iter(names::words(field.name).into_iter().filter(is_subject))
-                        .join("_")
+        }
+        let is_rate = *self.fields[guesses[0]].role() == Role::Rate;
+        let mut variants: Vec<(usize, String)> = Vec::new();
+        for at in self.those(|field| !field.is_stated) {
+            let field = &self.fields[at];
+            let name = match self.candidate(at) {
+                Some(time) if !is_rate => time.name,
+                _ if is_rate && *field.hint == Hint::Rate && field.looks_measured() => {
+                    let mut words = names::words(field.name);
+                    words.retain(|word| {
+                        names::hint(word) != Hint::Rate && !names::lists("per s gb", word)
+                    });
+                    words.join("_")
                 }
                 _ => continue,
             };
-            let unit = (!is_rate).then(|| self.unit(field).unwrap_or(Unit::Milliseconds));
-            if aside(&name) == 2 && variants.iter().all(|known| known.2 != name) {
-                variants.push((at, unit, name));
+            if Subject::of(&name) == Subject::Other && variants.iter().all(|own| own.1 != name) {
+                variants.push((at, name));
             }
         }
         if variants.len() < 2 {
             return;
         }
-        for field in self.fields.iter_mut().filter(|field| is_guess(&&**field)) {
-            (field.role, field.doubt) = (Some(Role::Ignore), None);
+        for at in guesses {
+            (self.fields[at].role, self.fields[at].doubt) = (Some(Role::Ignore), None);
         }
-        for (at, unit, name) in variants {
-            self.fields[at].guess(
-                Role::Variant(unit, name),
-                "each such column may be one variant",
-            );
+        for (at, name) in variants {
+            let role = Role::Variant((!is_rate).then_some(self.fields[at].unit()), name);
+            self.fields[at].guess(role, "each such column may be one variant");
+        }
+    }
+}
+
+impl Field<'_> {
+    /// That of its name. A unit in a cell or in a column of units overrules it, so without one any will do.
+    fn unit(&self) -> Unit {
+        match self.hint {
+            Hint::Time {
+                unit: Some(unit), ..
+            } => *unit,
+            _ => Unit::Milliseconds,
         }
     }
 }

@@ -1,9 +1,11 @@
 //! What a column's name suggests. Its values have the last word.
 
+use std::collections::BTreeSet;
+
 use crate::import::rows;
 use crate::model::{Role, Unit};
 
-#[derive(Clone, Debug, PartialEq)]
+#[derive(Clone, Debug, Default, PartialEq)]
 pub enum Hint {
     /// Of the statistics of one `subject`, the lowest `rank` is the one to go by.
     Time {
@@ -37,6 +39,7 @@ pub enum Hint {
     ComputeUnits,
     /// Another name for one of [`Role::LABELS`].
     Label(&'static str),
+    #[default]
     None,
 }
 
@@ -111,9 +114,8 @@ pub fn words(name: &str) -> Vec<String> {
         match c {
             '/' => spaced.push_str(" per "),
             // Without its first letter, `µs` would be seconds.
-            _ if c.is_alphanumeric() || c == char::REPLACEMENT_CHARACTER => {
-                spaced.extend(c.to_lowercase())
-            }
+            char::REPLACEMENT_CHARACTER => spaced.push(c),
+            _ if c.is_alphanumeric() => spaced.extend(c.to_lowercase()),
             _ => spaced.push(' '),
         }
         previous = c;
@@ -123,9 +125,12 @@ pub fn words(name: &str) -> Vec<String> {
 
 /// Whether a word of `text` is in the list, with or without a number after it.
 pub fn mentions(text: &str, list: &str) -> bool {
-    words(text)
-        .iter()
-        .any(|word| lists(list, word) || lists(list, stem(word)))
+    has_one_of(&words(text), list)
+}
+
+fn has_one_of(words: &[String], list: &str) -> bool {
+    let is_listed = |word: &String| lists(list, word) || lists(list, stem(word));
+    words.iter().any(is_listed)
 }
 
 fn stem(word: &str) -> &str {
@@ -135,9 +140,8 @@ fn stem(word: &str) -> &str {
 /// Whether `text` is words of the two lists, run together, and `main` has one of them unless that `is_met`.
 fn is_made_of(text: &str, main: &str, beside: &str, is_met: bool) -> bool {
     let starts = |list: &str, is_met: bool| {
-        let mut rests = list
-            .split_ascii_whitespace()
-            .filter_map(|word| text.strip_prefix(word));
+        let words = list.split_ascii_whitespace();
+        let mut rests = words.filter_map(|word| text.strip_prefix(word));
         rests.any(|rest| is_made_of(rest, main, beside, is_met))
     };
     match text.len() {
@@ -176,85 +180,51 @@ pub fn hint(name: &str) -> Hint {
     if let Some((_, hint)) = NAMES.into_iter().find(|(names, _)| lists(names, &whole)) {
         return hint;
     }
-    let has = |list: &str| {
-        words
-            .iter()
-            .any(|word| lists(list, word) || lists(list, stem(word)))
-    };
-    let only = |known: &[&str]| {
-        words
-            .iter()
-            .all(|word| known.iter().any(|list| lists(list, word)))
-    };
+    let has = |list: &str| has_one_of(&words, list);
+    let is_in = |known: &[&str], word: &str| known.iter().any(|list| lists(list, word));
+    let only = |known: &[&str]| words.iter().all(|word| is_in(known, word));
     let letters: String = words.iter().map(|word| stem(word)).collect();
-    if is_made_of(&letters, TUNED, BESIDE_TUNED, false) {
-        return Hint::Tuned;
-    }
     let numbering = ["", "id", "idx", "index", "no", "nr", "num", "number"];
-    if numbering.iter().any(|end| {
-        whole
-            .strip_suffix(end)
-            .is_some_and(|stem| lists(COUNTERS, stem))
-    }) {
-        return Hint::Counter;
-    }
-    if has("timestamp") {
-        return Hint::Remark;
-    }
-    if has("unit units timeunit") && !has("compute") {
-        return Hint::None;
-    }
-    if only(&[
-        VERDICTS,
-        CHECKS,
-        "is was all result results output ref reference",
-    ]) {
-        if has(VERDICTS) {
-            return Hint::Correct;
-        } else if has(CHECKS) {
-            return Hint::Check;
-        }
-    }
+    let mut counted = numbering.iter().filter_map(|end| whole.strip_suffix(end));
+    let of_results = "is was all result results output ref reference";
+    let is_verdict = only(&[VERDICTS, CHECKS, of_results]);
     // A lone `s` is more often a sequence length or a stride.
     let means_seconds = has(TIMES) || has(AVERAGES) || has("per") || has_brackets;
     let unit = |word: &String| rows::unit(word).filter(|_| word != "s" || means_seconds);
-    let stated = words
-        .iter()
-        .enumerate()
-        .find_map(|(at, word)| Some((at, unit(word)?)));
-    let is_spread = has(SPREADS) || words.iter().any(|word| is_quantile(word));
-    let is_timed = stated.is_some() || has(TIMES);
+    let unit_at = words.iter().position(|word| unit(word).is_some());
+    let is_timed = unit_at.is_some() || has(TIMES);
     let is_per_time =
-        stated.is_some_and(|(at, _)| at > 0 && lists("per gb gib mb mib", &words[at - 1]));
-    if is_spread || has(RESULTS) || lists("max worst slowest", &whole) {
-        Hint::Result
-    } else if is_per_time || words.iter().any(|word| is_rate(word)) {
-        Hint::Rate
-    } else if is_timed && has(WAITS) {
-        Hint::None
-    } else if is_timed && has(OTHER_TIMES) {
-        Hint::Result
-    } else if is_timed || only(&[AVERAGES]) && has(AVERAGES) {
-        let is_subject =
-            |word: &&String| !lists(TIMES, word) && !lists(AVERAGES, word) && unit(word).is_none();
-        Hint::Time {
-            unit: stated.map(|stated| stated.1),
-            subject: Vec::from_iter(words.iter().filter(is_subject).map(String::as_str)).join("_"),
-            rank: AVERAGES.split(' ').position(has).map_or(0, |at| at + 1),
+        unit_at.is_some_and(|at| at > 0 && lists("per gb gib mb mib", &words[at - 1]));
+    match whole.as_str() {
+        _ if is_made_of(&letters, TUNED, BESIDE_TUNED, false) => Hint::Tuned,
+        _ if counted.any(|stem| lists(COUNTERS, stem)) => Hint::Counter,
+        _ if has("timestamp") => Hint::Remark,
+        _ if has("unit units timeunit") && !has("compute") => Hint::None,
+        _ if is_verdict && has(VERDICTS) => Hint::Correct,
+        _ if is_verdict && has(CHECKS) => Hint::Check,
+        "max" | "worst" | "slowest" => Hint::Result,
+        _ if has(SPREADS) || has(RESULTS) || words.iter().any(|word| is_quantile(word)) => {
+            Hint::Result
         }
-    } else if has(ERRORS) {
-        Hint::Error
-    } else if has("status") {
-        Hint::Status
-    } else if is_made_of(&letters, SIZES, BESIDE_SIZES, false) {
-        Hint::Size
-    } else if has(PROBLEMS) && only(&[PROBLEMS, "is name id type test"]) {
-        Hint::Problem
-    } else if words.len() > 1 && lists("param params", &words[0]) {
+        _ if is_per_time || words.iter().any(|word| is_rate(word)) => Hint::Rate,
+        _ if is_timed && has(WAITS) => Hint::None,
+        _ if is_timed && has(OTHER_TIMES) => Hint::Result,
+        _ if is_timed || only(&[AVERAGES]) && has(AVERAGES) => {
+            let is_subject =
+                |word: &&String| !is_in(&[TIMES, AVERAGES], word) && unit(word).is_none();
+            Hint::Time {
+                unit: words.iter().find_map(unit),
+                subject: Vec::from_iter(words.iter().filter(is_subject).cloned()).join("_"),
+                rank: AVERAGES.split(' ').position(has).map_or(0, |at| at + 1),
+            }
+        }
+        _ if has(ERRORS) => Hint::Error,
+        _ if has("status") => Hint::Status,
+        _ if is_made_of(&letters, SIZES, BESIDE_SIZES, false) => Hint::Size,
+        _ if has(PROBLEMS) && only(&[PROBLEMS, "is name id type test"]) => Hint::Problem,
         // Optuna's and scikit-learn's way to mark what was searched.
-        Hint::Tuned
-    } else {
-        Hint::None
+        _ if words.len() > 1 && lists("param params", &words[0]) => Hint::Tuned,
+        _ => Hint::None,
     }
 }
 
@@ -268,32 +238,42 @@ pub fn is_one_repeat(name: &str) -> bool {
         && words(name).iter().all(|word| is_known(stem(word)))
 }
 
-/// Kernels' parameters tend to be written like constants: `NS`, `REPEAT`.
-pub fn is_constant_name(name: &str) -> bool {
-    !name.contains(char::is_lowercase)
-}
-
 /// What some word of an unknown name points to. That is enough for a guess, and never for a decision.
 pub fn leaning(name: &str) -> Hint {
     let results = "smem shmem lds mem memory grid blocks score cost bw rate ratio perf performance power temp \
         intensity ops samples runs iters iterations warmup version clock mhz best peak";
     let problems = "layout bias act activation type stride padding dilation groups trans mask pattern \
         distribution direction quant section group";
+    let tuned = "kernel config algo algorithm method strategy schedule acc accum";
+    let sizes = "items count points particles bodies nodes edges vertices nx ny nz";
     let has = |list| mentions(name, list);
-    if has("use enable") {
-        Hint::Tuned
-    } else if has(results) || has(AVERAGES) || has("shared") && has("bytes kb kib") {
-        Hint::Result
-    } else if has(TUNED) || has("kernel config algo algorithm method strategy schedule acc accum") {
-        Hint::Tuned
-    } else if has(SIZES) || has("items count points particles bodies nodes edges vertices nx ny nz")
-    {
-        Hint::Size
-    } else if has(PROBLEMS) || has(problems) {
-        Hint::Problem
-    } else {
-        Hint::None
+    match name {
+        _ if has("use enable") => Hint::Tuned,
+        _ if has(results) || has(AVERAGES) || has("shared") && has("bytes kb kib") => Hint::Result,
+        _ if has(TUNED) || has(tuned) => Hint::Tuned,
+        _ if has(SIZES) || has(sizes) => Hint::Size,
+        _ if has(PROBLEMS) || has(problems) => Hint::Problem,
+        _ => Hint::None,
     }
+}
+
+const FIRST_ATTEMPTS: &str = "naive baseline basic simple";
+
+/// Whether the names look like those of one kernel's variants: `naive` and `tiled`, or `gemm_v1` and `gemm_v2`.
+pub fn are_variants(names: &BTreeSet<&str>) -> bool {
+    let usual = "tiled tiling shared coalesced blocked blocking vectorized optimized opt v k";
+    let is_variant = |name: &&str| {
+        let is_usual = mentions(name, FIRST_ATTEMPTS) || mentions(name, usual);
+        is_usual || is_reference(name) || name.parse::<u32>().is_ok()
+    };
+    let first_words = names.iter().map(|name| words(name).into_iter().next());
+    BTreeSet::from_iter(first_words).len() == 1 || names.iter().any(is_variant)
+}
+
+/// Whether they are a few steps of improvement on one first attempt.
+pub fn is_ladder(names: &BTreeSet<&str>) -> bool {
+    let firsts = names.iter().filter(|name| mentions(name, FIRST_ATTEMPTS));
+    names.len() <= 12 && firsts.count() == 1
 }
 
 /// Whether a value names a library that results are compared with.

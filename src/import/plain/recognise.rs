@@ -17,10 +17,8 @@ pub fn likeness(names: &[&str], input: &Input<'_>) -> Likeness {
     let (mut kernel, mut device, mut ranked, mut nearly) = (false, false, false, false);
     for name in names {
         let role = options.role(name).or_else(|| options.remembered(name));
-        match (
-            role.cloned().or_else(|| names::standard(name)),
-            names::hint(name),
-        ) {
+        let role = role.cloned().or_else(|| names::standard(name));
+        match (role, names::hint(name)) {
             (Some(Role::Label("kernel")), _) | (None, Hint::Label("kernel")) => kernel = true,
             (Some(Role::Label("device")), _) | (None, Hint::Label("device")) => device = true,
             (Some(Role::Status), _) => ranked |= input.text.contains("winner"),

@@ -4,6 +4,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashMap;
 
+use super::names::{self, Hint};
 use crate::error::{Error, Result};
 use crate::import::limits;
 use crate::model::{Role, Type};
@@ -22,11 +23,14 @@ pub enum Origin {
 
 /// A column with more values is one of measurements, and looking each up would only cost time.
 const MOST_KNOWN: usize = 1 << 14;
+/// Room for as many parameters, sizes and keys as a run may have, and for as many other columns.
+pub const MOST_COLUMNS: usize = 4 * limits::NAMES;
 
 /// A value that recurs is held once, so it is judged and parsed once.
 #[derive(Clone, Default)]
 pub struct Column {
     pub name: String,
+    pub hint: Hint,
     /// The role that the format gives it, unless the user or the kernel gives another.
     pub preset: Option<Role>,
     pub origin: Origin,
@@ -40,10 +44,11 @@ pub struct Column {
 }
 
 impl Column {
-    fn new(name: &str) -> Self {
+    fn new(name: &str, hint: Hint) -> Self {
         Self {
             name: name.to_owned(),
-            values: vec!["".into()],
+            hint,
+            values: vec![Arc::default()],
             stated: vec![None],
             ..Self::default()
         }
@@ -57,23 +62,26 @@ impl Column {
         &self.values[self.index(row)]
     }
 
+    pub fn texts(&self) -> impl Iterator<Item = &str> {
+        self.values.iter().map(|value| &**value)
+    }
+
     fn set(&mut self, row: usize, text: &str, stated: Option<Type>) {
         if text.is_empty() {
             return;
         }
         let above = self.cells.last().copied();
-        let index = above
-            .filter(|&above| *self.values[above as usize] == *text)
-            .or_else(|| self.known.get(text).copied())
-            .unwrap_or_else(|| {
-                let (text, index) = (Arc::<str>::from(text), self.values.len() as u32);
-                if self.known.len() < MOST_KNOWN {
-                    self.known.insert(text.clone(), index);
-                }
-                self.values.push(text);
-                self.stated.push(None);
-                index
-            });
+        let above = above.filter(|&above| *self.values[above as usize] == *text);
+        let known = above.or_else(|| self.known.get(text).copied());
+        let index = known.unwrap_or_else(|| {
+            let (text, index) = (Arc::<str>::from(text), self.values.len() as u32);
+            if self.known.len() < MOST_KNOWN {
+                self.known.insert(text.clone(), index);
+            }
+            self.values.push(text);
+            self.stated.push(None);
+            index
+        });
         self.stated[index as usize] = self.stated[index as usize].or(stated);
         // This also drops an earlier value of the row, so a JSON row's own field overrules one above it.
         self.cells.resize(row, 0);
@@ -85,8 +93,9 @@ impl Column {
 pub struct Table {
     /// The file, for messages.
     pub path: String,
-    /// What goes into the runs' headers.
-    pub header: Vec<(&'static str, String)>,
+    /// These two go into the runs' headers.
+    pub tuner: &'static str,
+    pub command: Option<String>,
     pub columns: Vec<Column>,
     /// The line of the header, and of each row; 0 for what is no line of a file.
     pub line: usize,
@@ -102,18 +111,13 @@ pub struct Table {
 }
 
 impl Table {
-    /// A table that somebody's own program wrote.
-    pub fn plain() -> Self {
-        Self {
-            is_foreign: false,
-            ..Self::of("plain")
-        }
-    }
+    /// The tuner of a table that somebody's own program wrote.
+    pub const PLAIN: &str = "plain";
 
-    pub fn of(tuner: &str) -> Self {
+    pub fn new(tuner: &'static str) -> Self {
         Self {
-            header: vec![("tuner", tuner.to_owned())],
-            is_foreign: true,
+            tuner,
+            is_foreign: tuner != Self::PLAIN,
             ..Self::default()
         }
     }
@@ -122,8 +126,8 @@ impl Table {
         0..self.lines.len()
     }
 
-    pub fn names(&self) -> Vec<&str> {
-        self.columns.iter().map(|column| &*column.name).collect()
+    pub fn names(&self) -> impl Iterator<Item = &str> {
+        self.columns.iter().map(|column| &*column.name)
     }
 
     pub fn find(&self, name: &str) -> Option<&Column> {
@@ -132,11 +136,12 @@ impl Table {
 
     /// The index of the column with this name, which is added if it is new.
     pub fn column(&mut self, name: &str) -> Result<usize> {
-        if let Some(at) = self.columns.iter().position(|known| known.name == name) {
+        if let Some(at) = self.names().position(|known| known == name) {
             return Ok(at);
         }
-        limits::check_columns(self.columns.len() + 1)?;
-        self.columns.push(Column::new(limits::check_name(name)?));
+        limits::check(self.columns.len() + 1, MOST_COLUMNS, "columns")?;
+        let name = limits::check_name(name)?;
+        self.columns.push(Column::new(name, names::hint(name)));
         Ok(self.columns.len() - 1)
     }
 
@@ -154,16 +159,24 @@ impl Table {
         Ok(columns)
     }
 
-    pub fn preset(&mut self, name: &str, role: Role) -> Result<()> {
-        let at = self.column(name)?;
-        self.columns[at].preset = Some(role);
+    /// Gives a harness's own columns their roles. All others are the user's settings.
+    pub fn preset(&mut self, own: &[(&str, Role)]) -> Result<()> {
+        for column in &mut self.columns {
+            column.origin = Origin::Setting;
+        }
+        for (name, role) in own {
+            let at = self.column(name)?;
+            self.columns[at].preset = Some(role.clone());
+        }
         Ok(())
     }
 
     /// Adds a row of empty cells, for [`set`](Self::set) to fill.
     pub fn begin_row(&mut self, line: usize) -> Result<()> {
         self.lines.push(line);
-        limits::check_cells(self.lines.len() * self.columns.len())
+        // Rows that fill few of many columns take far more room than their text.
+        let millions = (self.lines.len() * self.columns.len()).div_ceil(1_000_000);
+        limits::check(millions, 200, "million cells a table").map_err(|error| error.at_line(line))
     }
 
     pub fn set(&mut self, column: usize, text: &str, stated: Option<Type>) {
@@ -171,8 +184,8 @@ impl Table {
     }
 
     /// Adds a row that names its own columns.
-    pub fn push_named(&mut self, line: usize, cells: &[(String, String)]) -> Result<()> {
-        let columns = self.header(cells.iter().map(|cell| cell.0.as_str()))?;
+    pub fn push_named(&mut self, line: usize, cells: &[(impl AsRef<str>, String)]) -> Result<()> {
+        let columns = self.header(cells.iter().map(|cell| cell.0.as_ref()))?;
         self.begin_row(line)?;
         for (column, cell) in columns.into_iter().zip(cells) {
             self.set(column, &cell.1, None);
@@ -183,21 +196,18 @@ impl Table {
     /// Some of the rows, without the columns that only others fill.
     pub fn select(&self, rows: &[usize]) -> Self {
         let select = |column: &Column| {
-            let mut part = Column {
-                preset: column.preset.clone(),
-                origin: column.origin,
-                ..Column::new(&column.name)
-            };
+            let mut part = Column::new(&column.name, column.hint.clone());
+            (part.preset, part.origin) = (column.preset.clone(), column.origin);
             for (at, &row) in rows.iter().enumerate() {
                 part.set(at, column.cell(row), column.stated[column.index(row)]);
             }
+            part.known = FxHashMap::default();
             // Rows that all failed still need the column of their times.
-            let is_needed = super::names::hint(&column.name).is_measure();
-            (part.values.len() > 1 || is_needed).then_some(part)
+            (part.values.len() > 1 || part.hint.is_measure()).then_some(part)
         };
         Self {
             path: self.path.clone(),
-            header: self.header.clone(),
+            command: self.command.clone(),
             columns: self.columns.iter().filter_map(select).collect(),
             lines: rows.iter().map(|&row| self.lines[row]).collect(),
             ..*self
@@ -212,17 +222,15 @@ impl Table {
         }
     }
 
-    /// The first line on which the column has this value.
-    pub fn line_of(&self, column: &Column, value: usize) -> usize {
+    /// Points an error at the first line on which the column has this value.
+    pub fn locate(&self, error: Error, column: &Column, value: usize) -> Error {
         let row = self.rows().find(|&row| column.index(row) == value);
-        row.map_or(0, |row| self.lines[row])
+        error.at_line(row.map_or(0, |row| self.lines[row]))
     }
 }
 
-pub fn at_line(error: Error, line: usize) -> Error {
-    if line == 0 {
-        error
-    } else {
-        error.at_line(line)
-    }
+/// For a row that is wider or narrower than its header.
+pub fn misfit(cells: usize, width: usize) -> Error {
+    let cells = crate::text::count(cells, "cell");
+    Error::new(format!("the row has {cells}, and the header {width}"))
 }

@@ -1,7 +1,5 @@
 //! Triton's autotune cache: `<kernel>.autotune.json`, one file for each key.
 
-use std::collections::BTreeSet;
-
 use serde::Deserialize;
 use serde_json::value::RawValue;
 
@@ -43,40 +41,26 @@ enum Timing {
 fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let text = json_text::quote_non_finite(input.text);
     let file: File<'_> = json::parse(&text)?;
-    let kernel = input
-        .name()
-        .split_once(".autotune")
-        .map_or("", |split| split.0);
+    let (kernel, _) = input.name().split_once(".autotune").unwrap_or_default();
     let mut draft = config::draft(kernel, &file.key)?;
     draft.cache_entry = input.path.rsplit(['/', '\\']).nth(1).map(str::to_owned);
-    let mut overrides = BTreeSet::new();
+    let mut overrides = Vec::new();
     for pair in file.configs_timings {
         json::within(&text, pair, |(config, timing): (Config<'_>, Timing)| {
-            overrides.extend(
-                config
-                    .options
-                    .get("ir_override")
-                    .map(|path| path.value.to_string()),
-            );
+            let path = config.options.get("ir_override");
+            overrides.extend(path.map(|path| path.value.to_string()));
             let median = match &timing {
                 Timing::Quantiles(times) => times.first(),
                 Timing::Single(time) => Some(time),
             };
             let outcome = median.map_or(Outcome::Failed, |time| time.outcome(Unit::Milliseconds));
-            config::push(
-                &mut draft,
-                config.kwargs.iter().chain(config.options.iter()),
-                outcome,
-            )
+            let settings = config.kwargs.iter().chain(config.options.iter());
+            config::push(&mut draft, settings, outcome)
         })?;
     }
-    if BTreeSet::from_iter(overrides.iter().map(|path| private::without_folders(path))).len()
-        < overrides.len()
-    {
-        return Err(Error::new(
-            "two files of `ir_override` have one name, and their folders are not stored",
-        )
-        .with_remedy("give them different names"));
+    if !private::stay_apart(&overrides) {
+        let cause = "two files of `ir_override` have one name, and their folders are not stored";
+        return Err(Error::new(cause).with_remedy("give them different names"));
     }
     Ok(vec![draft])
 }

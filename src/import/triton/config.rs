@@ -2,24 +2,23 @@
 
 use crate::error::Result;
 use crate::import::json::Scalar;
-use crate::import::{Draft, Item, limits, private, rows};
-use crate::model::{DeviceInfo, Outcome, Parameter, Type, Value, precision};
+use crate::import::{Draft, Item, Shape, limits, private, rows};
+use crate::model::{Outcome, Type, Value, precision};
 
 /// The options of Triton's AMD backend. Declaring them always lets one kernel hold both vendors.
-pub fn amd_options() -> Vec<Parameter> {
-    let names = ["waves_per_eu", "matrix_instr_nonkdim", "kpack"];
-    names.map(|name| rows::optional(name, "AMD")).into()
+pub fn declare_amd_options(shape: &mut Shape) {
+    for name in ["waves_per_eu", "matrix_instr_nonkdim", "kpack"] {
+        shape.declare_optional(name, Type::INTEGER, "AMD");
+    }
 }
 
 /// The key is the values of the kernel's key arguments, then its tensors' types, all without names.
 pub fn draft(kernel: &str, key: &[Scalar]) -> Result<Draft> {
     limits::check_names(key.len(), "items in `key`")?;
-    let mut draft = Draft::new("triton", kernel, DeviceInfo::default());
-    draft.shape.declared = amd_options();
-    draft
-        .shape
-        .declared
-        .push(rows::optional("maxnreg", "NVIDIA"));
+    let mut draft = Draft::new("triton", kernel);
+    let shape = draft.shape.edit();
+    declare_amd_options(shape);
+    shape.declare_optional("maxnreg", Type::INTEGER, "NVIDIA");
     draft.tuned_by_size = true;
     let mut dtypes = Vec::new();
     for item in key {
@@ -61,9 +60,10 @@ pub fn push<'a>(
     outcome: Outcome,
 ) -> Result<()> {
     let mut row: Vec<(&str, Scalar)> = Vec::new();
-    for (name, scalar) in
-        settings.filter(|(name, scalar)| *name != "pre_hook" && !scalar.value.is_absent())
-    {
+    for (name, scalar) in settings {
+        if name == "pre_hook" || scalar.value.is_absent() {
+            continue;
+        }
         // Where both have a name, such as `num_stages`, Triton launches with the option.
         row.retain(|earlier| earlier.0 != name);
         let mut scalar = scalar.clone();
@@ -73,20 +73,13 @@ pub fn push<'a>(
         }
         row.push((name, scalar));
         limits::check_names(row.len(), "parameters")?;
-        let declared = &mut draft.shape.declared;
         if let Some(&(_, kind)) = OCCASIONAL.iter().find(|option| option.0 == name)
-            && declared.iter().all(|known| known.name != name)
+            && draft.shape.declared.iter().all(|known| known.name != name)
         {
-            declared.push(Parameter {
-                kind,
-                ..rows::optional(name, "any")
-            });
+            draft.shape.edit().declare_optional(name, kind, "any");
             draft.is_reread |= name == "ir_override";
         }
     }
-    rows::push_typed(
-        draft,
-        row.iter().map(|(name, scalar)| (*name, scalar)),
-        outcome,
-    )
+    let row = row.iter().map(|(name, scalar)| (*name, scalar));
+    rows::push_typed(draft, row, outcome)
 }

@@ -5,7 +5,6 @@ use crate::error::{Error, Result};
 use crate::import::json::Scalar;
 use crate::import::{Draft, Format, Found, Input, log};
 use crate::model::{Outcome, Type, Value};
-use crate::text;
 
 pub const FORMAT: Format = Format {
     name: "triton-log",
@@ -23,9 +22,8 @@ fn read(input: &Input<'_>) -> Result<Vec<Draft>> {
     let text = log::plain(input.text)?;
     let mut drafts = Vec::new();
     for message in text.split(START).skip(1) {
-        let line = || text::position(&text, log::offset(&text, message)).0;
         input.begin_run()?;
-        drafts.push(winner(message, input).map_err(|error| error.at_line(line()))?);
+        drafts.push(winner(message, input).map_err(|error| log::at(error, &text, message))?);
     }
     Ok(drafts)
 }
@@ -35,50 +33,38 @@ fn winner(message: &str, input: &Input<'_>) -> Result<Draft> {
         Error::new("Triton's message is cut off, or mixed with that of another process")
             .with_remedy("remove it, or tune again with one process to a log")
     };
-    let kernel = message
-        .split([',', ' ', '\r', '\n'])
-        .next()
-        .unwrap_or_default();
+    let kernel = message.split([',', ' ', '\r', '\n']).next();
     let (head, rest) = message.split_once(WINNER).ok_or_else(broken)?;
     let key = match log::after(head, "with key as") {
         Some(key) => {
-            let inside = key
-                .trim_end_matches(',')
-                .strip_prefix('(')
-                .and_then(|key| key.strip_suffix(')'));
+            let inside = key.trim_end_matches(',').strip_prefix('(');
+            let inside = inside.and_then(|key| key.strip_suffix(')'));
             items(inside.ok_or_else(broken)?).map(python).collect()
         }
         None => {
             let cause = "this Triton does not print the key, so a kernel's winners for all sizes and types are pooled";
-            input.warn("pooled", cause, "--size and --precision say what they were");
+            let remedy = "--size and --precision say what they were";
+            // Without its path, it is said once for all files.
+            Input { path: "", ..*input }.warn("pooled", cause, remedy);
             Vec::new()
         }
     };
     let mut settings = Vec::new();
     for item in items(rest.split_once(';').ok_or_else(broken)?.0) {
         let (name, value) = item.split_once(':').ok_or_else(broken)?;
-        if !name.chars().all(|c| c.is_alphanumeric() || c == '_') || value.trim().contains('\n') {
+        if !log::is_word(name) || value.trim().contains('\n') {
             return Err(broken());
         }
         settings.push((name, python(value.trim())));
     }
-    let mut draft = config::draft(kernel, &key)?;
-    config::push(
-        &mut draft,
-        settings.iter().map(|(name, value)| (*name, value)),
-        Outcome::Winner,
-    )?;
+    let mut draft = config::draft(kernel.unwrap_or_default(), &key)?;
+    let settings = settings.iter().map(|(name, value)| (*name, value));
+    config::push(&mut draft, settings, Outcome::Winner)?;
     Ok(draft)
 }
 
-/// Splits at the commas that are outside brackets.
 fn items(list: &str) -> impl Iterator<Item = &str> {
-    let mut depth = 0;
-    let items = list.split(move |c| {
-        depth += i32::from("([{".contains(c)) - i32::from(")]}".contains(c));
-        c == ',' && depth == 0
-    });
-    items.map(str::trim).filter(|item| !item.is_empty())
+    log::items(list, "([{", ")]}").filter(|item| !item.is_empty())
 }
 
 /// A value as Python prints it.
@@ -88,8 +74,6 @@ fn python(text: &str) -> Scalar {
         _ => Value::from_loose_text(text.trim_matches('\'')),
     };
     let is_float = value.as_number().is_some() && text.contains('.');
-    Scalar {
-        value,
-        stated: is_float.then_some(Type::Float),
-    }
+    let stated = is_float.then_some(Type::Float);
+    Scalar { value, stated }
 }
