@@ -4,7 +4,7 @@ use std::fmt;
 use std::path::PathBuf;
 use std::sync::Arc;
 
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::model::Contents;
 use crate::select::{Policy, Table, select};
 use crate::source::Source;
@@ -62,10 +62,8 @@ impl Database {
         let mut database = Self::read(files, &source)?;
         database.origin = Some((source.root, Some(revision.to_owned())));
         // The past cannot be corrected, and the commit that corrects a misspelt kernel needs its diff too.
-        Arc::make_mut(&mut database.contents)
-            .overrides
-            .strays
-            .clear();
+        let contents = Arc::make_mut(&mut database.contents);
+        contents.overrides.strays.clear();
         Ok(database)
     }
 
@@ -78,16 +76,14 @@ impl Database {
     pub fn init(folder: impl AsRef<std::path::Path>, policy: &str) -> Result<()> {
         let names = registry::policy_names();
         if !names.contains(&policy) {
-            return Err(Error::new(format!("unknown policy `{policy}`"))
-                .with_remedy(crate::text::suggest(policy, names)));
+            return refuse(
+                format!("unknown policy `{policy}`"),
+                crate::text::suggest(policy, names),
+            );
         }
         // A policy that copies another program's choices must not hold rows back.
-        let keep = if registry::policy(policy).is_careful() {
-            3
-        } else {
-            0
-        };
-        store::init(folder.as_ref(), policy, keep)
+        let is_careful = registry::policy(policy).is_careful();
+        store::init(folder.as_ref(), policy, if is_careful { 3 } else { 0 })
     }
 
     /// Chooses every row. The result depends on the folder's content alone.
@@ -105,6 +101,13 @@ impl Database {
     pub(crate) fn read(files: &dyn Files, source: &Source) -> Result<Self> {
         let (database, faults) = Self::read_leniently(files, source)?;
         Error::check_all(faults).map(|()| database)
+    }
+
+    /// Only the files that people edit, which is quick however many runs there are.
+    pub(crate) fn outline(files: &dyn Files, source: &Source) -> Result<Contents> {
+        let (only, policies) = (source.kernels.as_deref(), registry::policy_names());
+        let (contents, faults) = store::outline(files, only, &policies)?;
+        Error::check_all(faults).map(|()| contents)
     }
 
     /// Reads what can be read, and lists the faults of the rest.

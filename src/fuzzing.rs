@@ -33,8 +33,10 @@ pub fn import(bytes: &[u8]) {
     let mut contents = Contents::default();
     contents.settings.text = toml_text::settings("portable", 0);
     contents.overrides.text = toml_text::OVERRIDES.to_owned();
-    edit::ingest(&mut contents, intake.drafts, &mut Default::default())
-        .expect("an empty database has no overrides");
+    let mut importing = edit::Importing::new(contents);
+    let added = importing.add(intake, &edit::Import::new([""; 0]));
+    added.expect("an empty database has no overrides");
+    let contents = importing.contents;
 
     let files = Mutex::new(Memory::default());
     let put = |path: &str, bytes: Option<&[u8]>| {

@@ -7,7 +7,7 @@ use std::path::{Path, PathBuf};
 use std::process::{Command, Stdio};
 
 use crate::error::{Error, Result};
-use crate::project::{Project, name_in};
+use crate::project::{Project, slashed};
 
 /// git, for the files under one folder.
 pub struct Git<'a> {
@@ -44,13 +44,8 @@ impl<'a> Git<'a> {
         let mut command = Command::new("git");
         if self.work_tree.is_some() {
             // A hook has these set, for the folder that it starts in and for a commit's temporary index.
-            for variable in [
-                "GIT_DIR",
-                "GIT_COMMON_DIR",
-                "GIT_WORK_TREE",
-                "GIT_INDEX_FILE",
-            ] {
-                command.env_remove(variable);
+            for variable in ["DIR", "COMMON_DIR", "WORK_TREE", "INDEX_FILE"] {
+                command.env_remove(format!("GIT_{variable}"));
             }
         }
         // Below the top, committed files could pose as a bare repository, whose settings name programs to run.
@@ -69,12 +64,10 @@ impl<'a> Git<'a> {
             scope.spawn(move || stdin.map(|mut stdin| stdin.write_all(input)));
             child.wait_with_output().map_err(failed)
         })?;
-        if output.status.success() {
-            Ok(output.stdout)
-        } else {
-            Err(Error::not_found(
-                String::from_utf8_lossy(&output.stderr).trim(),
-            ))
+        let complaint = String::from_utf8_lossy(&output.stderr);
+        match output.status.success() {
+            true => Ok(output.stdout),
+            false => Err(Error::not_found(complaint.trim())),
         }
     }
 
@@ -89,6 +82,11 @@ impl<'a> Git<'a> {
         let listing = self.run(&arguments, b"")?;
         let listing = String::from_utf8_lossy(&listing);
         Ok(listing.split_terminator('\0').map(str::to_owned).collect())
+    }
+
+    /// A name of the folder, as git takes it.
+    fn path(&self, name: &str) -> String {
+        format!("./{}", slashed(&self.below.join(name)))
     }
 
     /// Whether a file or folder was made on this machine, so that no part of it came with a commit.
@@ -106,14 +104,9 @@ impl<'a> Git<'a> {
         if self.work_tree.is_none() {
             return Ok(Vec::new());
         }
-        let paths = self.list(
-            &["ls-files", "--others", "--ignored", "--exclude-standard"],
-            "",
-        )?;
-        Ok(paths
-            .iter()
-            .map(|path| self.name(path).to_owned())
-            .collect())
+        let command = ["ls-files", "--others", "--ignored", "--exclude-standard"];
+        let paths = self.list(&command, "")?;
+        Ok(paths.iter().map(|path| self.name(path).into()).collect())
     }
 
     /// Those of these names that `git add` would pass over, whether or not there is such a file.
@@ -121,18 +114,15 @@ impl<'a> Git<'a> {
         if self.work_tree.is_none() || names.is_empty() {
             return Vec::new();
         }
-        let path = |name: &str| format!("./{}", name_in(Path::new(""), &self.below.join(name)));
-        let paths = String::from_iter(names.iter().map(|name| path(name) + "\0"));
+
+        let paths = String::from_iter(names.iter().map(|name| self.path(name) + "\0"));
         // This command takes no patterns, and fails where it has nothing to list.
         let command = ["--no-literal-pathspecs", "check-ignore", "-z", "--stdin"];
         let listing = self.run(&command, paths.as_bytes()).unwrap_or_default();
         let listing = String::from_utf8_lossy(&listing);
         let ignored = BTreeSet::from_iter(listing.split('\0'));
-        names
-            .iter()
-            .copied()
-            .filter(|name| ignored.contains(&*path(name)))
-            .collect()
+        let is_ignored = |name: &&str| ignored.contains(&*self.path(name));
+        names.iter().copied().filter(is_ignored).collect()
     }
 
     /// An error if a sparse checkout has left out a file that `matters`, which would look as if it had been deleted.

@@ -70,7 +70,6 @@ mod generator;
 mod git;
 mod hash;
 mod listing;
-
 mod model;
 mod naming;
 mod parallel;

@@ -130,13 +130,8 @@ impl RunSummary {
     /// Each measurement: a configuration as the tuner gave it, and what became of it.
     pub fn results(&self) -> impl Iterator<Item = (Params, Outcome)> + '_ {
         let measurements = &self.run.measurements;
-        let params = move |row: usize| {
-            let columns = measurements.columns().iter().enumerate();
-            Params::of(columns.map(|(column, name)| (name, measurements.value(row, column))))
-        };
-        (0..measurements.len())
-            .map(params)
-            .zip(measurements.outcomes().iter().copied())
+        let outcomes = measurements.outcomes().iter().enumerate();
+        outcomes.map(|(row, &outcome)| (Params::of(measurements.row(row)), outcome))
     }
 }
 

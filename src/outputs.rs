@@ -6,6 +6,7 @@ use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
+use crate::atomic;
 use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::generate::{Destination, Plan, Rendering, Templates, render};
@@ -13,10 +14,9 @@ use crate::generator::Generator;
 use crate::model::{Output, Settings};
 use crate::naming::kernel_stem;
 use crate::project::{self, Project, Reach, resolve};
-use crate::registry::{TEMPLATES, policy_names};
+use crate::registry::TEMPLATES;
 use crate::select::Table;
 use crate::source::Source;
-use crate::{atomic, store};
 
 /// Where an output goes if nothing says.
 const USUAL_OUT: &str = "../generated";
@@ -133,9 +133,7 @@ impl Generator {
     ) -> Result<Generated> {
         // The lock is held to the end, so that these files cannot overwrite those of a later edit.
         let folder = source.read()?;
-        let (outline, faults) =
-            store::outline(&folder, source.kernels.as_deref(), &policy_names())?;
-        Error::check_all(faults)?;
+        let outline = Database::outline(&folder, source)?;
         let outputs = self.outputs(&source.root, &outline.settings)?;
         let mut needs = Vec::new();
         for (templates, out) in &outputs {

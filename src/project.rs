@@ -113,8 +113,12 @@ pub fn unless_missing<T>(result: io::Result<T>, action: &str, path: &Path) -> Re
 
 /// The part of `path` below `folder`, with `/` between its pieces.
 pub fn name_in(folder: &Path, path: &Path) -> String {
-    let below = path.strip_prefix(folder).unwrap_or(path);
-    Vec::from_iter(below.iter().map(|piece| piece.to_string_lossy())).join("/")
+    slashed(path.strip_prefix(folder).unwrap_or(path))
+}
+
+/// A relative path, with `/` between its pieces.
+pub fn slashed(path: &Path) -> String {
+    Vec::from_iter(path.iter().map(|piece| piece.to_string_lossy())).join("/")
 }
 
 /// The way from `folder` to `path`, if that is `folder` or below it once links are followed.

@@ -1,7 +1,8 @@
-//! Small helpers for text that people wrote, or will read.
+//! Small helpers for text that people wrote, or will read. The command includes this file too.
 
 use std::borrow::Cow;
 use std::collections::BTreeMap;
+use std::fmt::Display;
 
 /// Decodes a file: UTF-8, or UTF-16 by its byte-order mark. An invalid byte becomes U+FFFD.
 pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
@@ -10,16 +11,9 @@ pub fn decode(bytes: &[u8]) -> Cow<'_, str> {
 
 /// The line and column, both from 1, of a byte offset.
 pub fn position(text: &str, offset: usize) -> (usize, usize) {
-    let before = &text.as_bytes()[..offset.min(text.len())];
-    let start = before
-        .iter()
-        .rposition(|&byte| byte == b'\n')
-        .map_or(0, |newline| newline + 1);
-    let line = before.iter().filter(|&&byte| byte == b'\n').count() + 1;
-    (
-        line,
-        String::from_utf8_lossy(&before[start..]).chars().count() + 1,
-    )
+    let before = &text[..text.floor_char_boundary(offset)];
+    let column = before.chars().rev().take_while(|&c| c != '\n').count();
+    (before.matches('\n').count() + 1, column + 1)
 }
 
 /// The name among `known` that `wrong` is most likely a misspelling of.
@@ -39,12 +33,7 @@ pub fn respell<'a, T>(
     map: &mut BTreeMap<String, T>,
     known: impl Iterator<Item = &'a String> + Clone,
 ) {
-    let names: Vec<String> = map
-        .keys()
-        .filter(|name| !known.clone().any(|known| known == *name))
-        .cloned()
-        .collect();
-    for name in names {
+    for name in Vec::from_iter(map.keys().cloned()) {
         let mut alike = known
             .clone()
             .filter(|known| known.eq_ignore_ascii_case(&name));
@@ -61,13 +50,20 @@ pub fn respell<'a, T>(
 pub fn fields(text: &str) -> Vec<(&str, String)> {
     let mut fields: Vec<(&str, String)> = Vec::new();
     for piece in text.split(',') {
-        match (piece.split_once('='), fields.last_mut()) {
+        let named = piece.split_once('=').filter(|own| !own.0.trim().is_empty());
+        match (named, fields.last_mut()) {
             (Some((name, value)), _) => fields.push((name.trim(), value.to_owned())),
             (None, Some((_, value))) => value.extend([",", piece]),
             (None, None) => {}
         }
     }
     fields
+}
+
+/// The same for what somebody typed, unless that starts without a name.
+pub fn assignments(text: &str) -> Option<Vec<(&str, String)>> {
+    let (name, _) = text.split_once('=')?;
+    (!name.trim().is_empty() && !name.contains(',')).then(|| fields(text))
 }
 
 /// A remedy for an unknown name: the closest known one, or the list.
@@ -82,12 +78,7 @@ pub fn suggest<'a>(wrong: &str, known: impl IntoIterator<Item = &'a str>) -> Str
 
 /// The first `most` items, and a count of the rest.
 pub fn some_of(items: &[impl AsRef<str>], most: usize) -> String {
-    let shown = items
-        .iter()
-        .take(most)
-        .map(AsRef::as_ref)
-        .collect::<Vec<_>>()
-        .join(", ");
+    let shown = Vec::from_iter(items.iter().take(most).map(AsRef::as_ref)).join(", ");
     match items.len().saturating_sub(most) {
         0 => shown,
         rest => format!("{shown} and {rest} more"),
@@ -102,4 +93,10 @@ pub fn count(number: usize, noun: &str) -> String {
 /// With at most four significant digits.
 pub fn rounded(value: f64) -> String {
     format!("{value:.3e}").parse().unwrap_or(value).to_string()
+}
+
+/// `m=8 n=16`.
+pub fn pairs(entries: impl IntoIterator<Item = (impl Display, impl Display)>) -> String {
+    let entries = entries.into_iter();
+    Vec::from_iter(entries.map(|(name, value)| format!("{name}={value}"))).join(" ")
 }

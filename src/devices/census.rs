@@ -16,7 +16,8 @@ pub fn take_census(contents: &Contents, rule: &'static dyn NameRule) -> Result<D
     let catalogue = &Catalogue::with(&contents.settings.hardware);
     let aliases = &Aliases::new(rule, catalogue, &contents.settings.aliases);
     let member = |entry: &DeviceRuns| {
-        let backends: BTreeSet<&String> = entry.runs.iter().map(|run| &run.backend).collect();
+        let backends = entry.runs.iter().map(|run| &run.backend);
+        let backends = BTreeSet::from_iter(backends.filter(|name| !name.is_empty()));
         Member::new(
             aliases,
             &entry.device,

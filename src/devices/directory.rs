@@ -3,11 +3,10 @@
 use std::collections::BTreeMap;
 use std::sync::{Arc, OnceLock};
 
-use super::catalogue::{Catalogue, needed_rules};
+use super::catalogue::Catalogue;
 use super::member::may_be_cut;
 use super::place::Place;
 use super::rule::NameRule;
-use crate::error::Result;
 use crate::model::{Scope, Settings};
 use crate::runtime::clue::Rule;
 use crate::runtime::hardware::{consult, other_name};
@@ -50,23 +49,21 @@ impl Directory {
         homes: Vec<PlaceId>,
     ) -> Self {
         let infers = rule.infers_architectures();
-        let (mut index, mut tags) = (Vec::new(), Vec::new());
+        let (mut index, mut tree) = (Vec::new(), Vec::new());
         let mut by_name: BTreeMap<Key, Vec<PlaceId>> = BTreeMap::new();
         for (id, place) in (0..).map(PlaceId).zip(&places) {
             let keys = rule.keys(place);
-            tags.push(match place.level {
+            let tag = match place.level {
                 Level::Vendor => fold_type(&place.label.kind),
                 Level::Architecture if infers => keys[0],
                 _ if place.unstated => Key::verbatim(UNSTATED),
                 _ => fold_backend(&place.backend),
-            });
+            };
+            let parent = place.parent.map_or(0, |parent| parent.0);
+            tree.push((parent, place.level, tag.bytes().to_vec()));
             index.extend(keys.into_iter().map(|key| (key, id)));
             let mut names = Vec::from_iter((place.level != Level::Device).then_some(Key::EMPTY));
-            for spelling in place
-                .spellings
-                .iter()
-                .filter(|_| place.level == Level::Device)
-            {
+            for spelling in place.names() {
                 let asked = Folded::of(&Query::new(spelling));
                 names.push(asked.name);
                 if infers && may_be_cut(spelling) {
@@ -74,10 +71,8 @@ impl Directory {
                 }
                 let name = other_name(&catalogue.folding, &asked);
                 if infers && name.bytes().len() < asked.name.bytes().len() {
-                    index.push((
-                        other_name(&catalogue.folding, &Folded { name, ..asked }),
-                        id,
-                    ));
+                    let shortest = other_name(&catalogue.folding, &Folded { name, ..asked });
+                    index.push((shortest, id));
                     names.push(name);
                 }
             }
@@ -88,18 +83,7 @@ impl Directory {
         }
         index.sort();
         index.dedup();
-        let node = |(place, tag): (&Place, Key)| {
-            (
-                place.parent.map_or(0, |parent| parent.0),
-                place.level,
-                tag.bytes().to_vec(),
-            )
-        };
-        let tree = places.iter().zip(tags).map(node).collect();
-        let keys = index
-            .iter()
-            .map(|(key, place)| (key.bytes().to_vec(), place.0))
-            .collect();
+        let key = |(key, place): &(Key, PlaceId)| (key.bytes().to_vec(), place.0);
         let mut directory = Self {
             rule,
             rules: catalogue.folding.clone(),
@@ -108,7 +92,7 @@ impl Directory {
             places,
             homes,
             tree,
-            keys,
+            keys: index.iter().map(key).collect(),
             features: Vec::new(),
             by_name,
         };
@@ -125,24 +109,18 @@ impl Directory {
         rule: &'static dyn NameRule,
         settings: &Settings,
         mut places: Vec<Place>,
-    ) -> Result<Self> {
+    ) -> Self {
         let catalogue = Catalogue::with(&settings.hardware);
-        // Before there was a catalogue, a generic name got no architecture from its note.
-        for card in places
-            .iter_mut()
-            .filter(|place| place.is_card() && place.label.architecture.is_empty())
-        {
-            let has_note = |name: &String| {
-                !stated(&catalogue, &Query::new(name))
-                    .architecture
-                    .is_empty()
-            };
-            card.unstated |= rule.infers_architectures() && card.spellings.iter().any(has_note);
-        }
         if rule.infers_architectures() {
+            // Before there was a catalogue, a generic name got no architecture from its note.
+            let noted = |name: &String| stated(&catalogue, &Query::new(name)).architecture;
+            for card in places.iter_mut().filter(|place| place.is_card()) {
+                card.unstated |= card.label.architecture.is_empty()
+                    && card.spellings.iter().any(|name| !noted(name).is_empty());
+            }
             join_namesakes(&mut places);
         }
-        Ok(Self::new(rule, catalogue, places, Vec::new()))
+        Self::new(rule, catalogue, places, Vec::new())
     }
 
     /// The same directory for a table that has lost some places.
@@ -155,25 +133,16 @@ impl Directory {
 
     /// The architectures that have a place; none if the policy has no use for the catalogue's.
     fn architectures(&self) -> Option<Vec<Key>> {
-        let places = self
-            .all()
-            .filter(|(_, place)| place.level == Level::Architecture);
-        (self.rule.infers_architectures()).then(|| {
-            places
-                .map(|(id, _)| Key::verbatim(self.tree().tag(id)))
-                .collect()
-        })
+        let nodes = self.tree.iter().filter(|own| own.1 == Level::Architecture);
+        let keys = nodes.map(|node| Key::verbatim(&node.2));
+        self.rule.infers_architectures().then(|| keys.collect())
     }
 
     /// The rules that can change an answer, if no row needs more than `demand`.
     pub fn needed_rules(&self, demand: Limits, writes_runs: bool) -> Vec<Rule> {
-        needed_rules(
-            &self.catalogue,
-            &self.places,
-            self.architectures().as_deref(),
-            demand,
-            writes_runs,
-        )
+        let (places, tuned) = (&self.places, self.architectures());
+        self.catalogue
+            .needed_rules(places, tuned.as_deref(), demand, writes_runs)
     }
 
     pub fn tree(&self) -> Places<'_> {
@@ -283,14 +252,14 @@ impl Directory {
         {
             let groups = self.by_name.get(&Key::EMPTY).into_iter().flatten();
             for group in groups.map(|&group| self.get(group)) {
-                let stored = Folded::of(&group.label.query());
+                let own = Folded::of(&group.label.query());
                 if self.catalogue.is_generation_of(
-                    &stored.vendor,
-                    &stored.architecture,
+                    &own.vendor,
+                    &own.architecture,
                     &asked.architecture,
                 ) {
-                    places
-                        .extend(self.named(&scope.clone().architecture(&group.label.architecture)));
+                    let narrower = scope.clone().architecture(&group.label.architecture);
+                    places.extend(self.named(&narrower));
                 }
             }
             places.sort();

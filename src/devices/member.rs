@@ -64,17 +64,10 @@ impl Member {
     /// Takes from the catalogue what is still open.
     fn look_up(&mut self, catalogue: &Catalogue) {
         // An alias may stand for a name that says more.
-        let Folded { name, note, .. } = Folded::of(&Query::new(&self.stated.name));
-        let found = [
-            self.keys,
-            Folded {
-                name,
-                note,
-                ..self.keys
-            },
-        ]
-        .map(|keys| recognise(&catalogue.placing, &keys, 0));
-        let Some((rule, architecture)) = found[0].or(found[1]) else {
+        let (own, mut stated) = (Folded::of(&Query::new(&self.stated.name)), self.keys);
+        (stated.name, stated.note) = (own.name, own.note);
+        let find = |keys: &Folded| recognise(&catalogue.placing, keys, 0);
+        let Some((rule, architecture)) = find(&self.keys).or_else(|| find(&stated)) else {
             return;
         };
         let (keys, label) = (&mut self.keys, &mut self.label);
@@ -99,22 +92,16 @@ impl Member {
 /// A name that an imported table cut short joins the one full name that it starts.
 pub fn join_cut_names(rule: &dyn NameRule, members: &mut [Member]) {
     let mut full: BTreeMap<Key, BTreeSet<Key>> = BTreeMap::new();
-    for member in members
-        .iter()
-        .filter(|member| member.label.name.len() > CUT_NAME)
-    {
-        let cut = rule.name_key(cut_name(&member.label.name));
-        full.entry(cut).or_default().insert(member.keys.name);
+    for Member { label, keys, .. } in members.iter() {
+        if label.name.len() > CUT_NAME {
+            let cut = rule.name_key(cut_name(&label.name));
+            full.entry(cut).or_default().insert(keys.name);
+        }
     }
-    for member in members
-        .iter_mut()
-        .filter(|member| may_be_cut(&member.label.name))
-    {
-        let names = full.get(&member.keys.name).filter(|names| names.len() == 1);
-        member.keys.name = names
-            .and_then(BTreeSet::first)
-            .copied()
-            .unwrap_or(member.keys.name);
+    full.retain(|_, names| names.len() == 1);
+    for Member { label, keys, .. } in members {
+        let whole = full.get(&keys.name).filter(|_| may_be_cut(&label.name));
+        keys.name = *whole.and_then(BTreeSet::first).unwrap_or(&keys.name);
     }
 }
 
@@ -131,38 +118,10 @@ pub fn fill_gaps(
     members: &mut [Member],
     stored: usize,
 ) {
-    let of_name = |member: &Member, wider: [Key; 2]| {
-        (!member.label.is_group()).then_some((member.keys.name, wider))
-    };
-    fill(
-        members,
-        stored,
-        |member| of_name(member, [Key::EMPTY; 2]),
-        |member| (&mut member.keys.vendor, &mut member.label.vendor),
-    );
-    fill(
-        members,
-        stored,
-        |member| of_name(member, [member.keys.vendor, Key::EMPTY]),
-        |member| (&mut member.keys.kind, &mut member.label.kind),
-    );
     let infers = rule.infers_architectures();
-    let share_architectures = |members: &mut [Member]| {
-        fill(
-            members,
-            stored,
-            |member| {
-                of_name(member, [member.keys.vendor, member.keys.kind])
-                    .filter(|_| !member.keys.generic)
-            },
-            |member| {
-                (
-                    &mut member.keys.architecture,
-                    &mut member.label.architecture,
-                )
-            },
-        );
-    };
+    let fill = |members: &mut [Member], field| fill(members, stored, field);
+    fill(members, Field::Vendor);
+    fill(members, Field::Type);
     for member in members.iter_mut() {
         let by_pocl = |name: &String| name.starts_with("pthread-") || name.starts_with("cpu-");
         let is_cpu = member.spellings.iter().any(by_pocl) || (infers && member.keys.is_processor());
@@ -171,50 +130,59 @@ pub fn fill_gaps(
         }
     }
     if infers {
-        share_architectures(members);
-        members
-            .iter_mut()
-            .for_each(|member| member.look_up(catalogue));
+        fill(members, Field::Architecture);
     }
-    for member in members
-        .iter_mut()
-        .filter(|member| member.keys.kind.is_empty())
-    {
-        member.keys.kind = Key::verbatim("gpu");
+    for member in members.iter_mut() {
+        if infers {
+            member.look_up(catalogue);
+        }
+        if member.keys.kind.is_empty() {
+            member.keys.kind = Key::verbatim("gpu");
+        }
     }
     if infers {
         // A name that says too little joins its one namesake that had a note.
-        share_architectures(members);
+        fill(members, Field::Architecture);
     }
 }
 
-/// Fills in one `field`, as key and label, within each `family` whose stored members state only one value of it.
-fn fill<F: Ord>(
-    members: &mut [Member],
-    stored: usize,
-    family: impl Fn(&Member) -> Option<F>,
-    field: fn(&mut Member) -> (&mut Key, &mut String),
-) {
-    let mut stated: BTreeMap<F, BTreeMap<Key, String>> = BTreeMap::new();
-    for member in &mut members[..stored] {
-        if let (Some(family), (key, label)) = (family(member), field(member))
-            && !key.is_empty()
-        {
-            stated
-                .entry(family)
-                .or_default()
-                .entry(*key)
-                .or_insert_with(|| label.clone());
+/// The widest comes first.
+#[derive(Clone, Copy)]
+enum Field {
+    Vendor,
+    Type,
+    Architecture,
+}
+
+impl Member {
+    /// What namesakes must agree on to share a field, and that field's key and label. None if it shares nothing.
+    fn share(&mut self, field: Field) -> Option<(Vec<Key>, &mut Key, &mut String)> {
+        let Self { keys, label, .. } = self;
+        let family = [keys.name, keys.vendor, keys.kind][..=field as usize].to_vec();
+        match field {
+            _ if label.is_group() => None,
+            Field::Vendor => Some((family, &mut keys.vendor, &mut label.vendor)),
+            Field::Type => Some((family, &mut keys.kind, &mut label.kind)),
+            Field::Architecture if keys.generic => None,
+            Field::Architecture => Some((family, &mut keys.architecture, &mut label.architecture)),
         }
     }
-    for member in members {
-        let agreed = family(member)
-            .and_then(|family| stated.get(&family))
-            .filter(|values| values.len() == 1);
-        if let (Some(found), (key, label)) =
-            (agreed.and_then(BTreeMap::first_key_value), field(member))
-            && key.is_empty()
-        {
+}
+
+/// Fills in one field within each family whose stored members state only one value of it.
+fn fill(members: &mut [Member], stored: usize, field: Field) {
+    let mut stated: BTreeMap<_, BTreeMap<Key, String>> = BTreeMap::new();
+    let known = members[..stored]
+        .iter_mut()
+        .flat_map(|own| own.share(field));
+    for (family, key, label) in known.filter(|own| !own.1.is_empty()) {
+        let values = stated.entry(family).or_default();
+        values.entry(*key).or_insert_with(|| label.clone());
+    }
+    stated.retain(|_, values| values.len() == 1);
+    let all = members.iter_mut().flat_map(|own| own.share(field));
+    for (family, key, label) in all.filter(|own| own.1.is_empty()) {
+        if let Some(found) = stated.get(&family).and_then(BTreeMap::first_key_value) {
             (*key, *label) = (*found.0, found.1.clone());
         }
     }

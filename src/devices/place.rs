@@ -24,8 +24,26 @@ pub struct Place {
 }
 
 impl Place {
+    /// Without a parent or spellings yet.
+    pub fn new(level: Level, label: &DeviceInfo, backend: &str) -> Self {
+        Self {
+            level,
+            parent: None,
+            label: label.clone(),
+            backend: backend.to_owned(),
+            spellings: Vec::new(),
+            unstated: false,
+        }
+    }
+
     pub fn is_card(&self) -> bool {
         self.level == Level::Device && self.backend.is_empty()
+    }
+
+    /// A device's names; none for a group.
+    pub fn names(&self) -> impl Iterator<Item = &String> {
+        let is_device = self.level == Level::Device;
+        self.spellings.iter().filter(move |_| is_device)
     }
 
     /// Whether it takes the architecture to tell this card from its namesakes.
@@ -41,34 +59,15 @@ impl Place {
 
     /// For people: `NVIDIA H200`, `NVIDIA SM9.0`, `other NVIDIA GPUs`.
     pub fn title(&self) -> String {
-        let DeviceInfo {
-            vendor,
-            kind,
-            architecture,
-            name,
-        } = &self.label;
+        let (label, kind) = (&self.label, &self.label.kind);
+        let group = format!("{} {}", label.vendor, label.architecture);
         match self.level {
             Level::Global => "all other devices".to_owned(),
-            Level::Vendor => format!("other {vendor} {kind}s"),
-            Level::Architecture => format!(
-                "other {} {kind}s",
-                format!("{vendor} {architecture}").trim()
-            ),
+            Level::Vendor => format!("other {} {kind}s", label.vendor),
+            Level::Architecture => format!("other {} {kind}s", group.trim()),
             _ => {
-                let generic = self.name_lacks_model();
-                let details = [
-                    if generic { architecture.as_str() } else { "" },
-                    &self.backend,
-                ];
-                let details: Vec<&str> = details
-                    .into_iter()
-                    .filter(|detail| !detail.is_empty())
-                    .collect();
-                if details.is_empty() {
-                    name.clone()
-                } else {
-                    format!("{name} ({})", details.join(", "))
-                }
+                let model = self.name_lacks_model().then_some(&*label.architecture);
+                label.named(&[model.unwrap_or(""), &self.backend])
             }
         }
     }

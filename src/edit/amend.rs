@@ -3,8 +3,7 @@
 use std::sync::Arc;
 
 use super::state::Edit;
-use crate::database::Database;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::model::{Contents, Kernel, Parameter, Type, Value};
 use crate::store::{parse_kernel, parse_overrides, toml_text};
 use crate::text;
@@ -50,33 +49,23 @@ impl Edit {
     ///
     /// If the kernel or the part is unknown, the name is taken, or the default is not of the type.
     pub fn add_parameter(&mut self, kernel: &str, new: &NewParameter) -> Result<()> {
-        let kernel = self.after.contents.loaded_kernel(kernel)?.clone();
+        let kernel = self.kernel(kernel)?;
+        let name = &kernel.name;
         let is_taken = kernel.parameter(&new.name).is_some()
             || kernel.former.parameters.contains_key(&new.name);
         if is_taken || new.name.is_empty() {
-            let cause = format!(
-                "`{}` is no new parameter of kernel `{}`",
-                new.name, kernel.name
-            );
-            return Err(Error::new(cause)
-                .in_file(&kernel.file)
-                .with_remedy("edit the file to change one"));
+            let cause = format!("`{}` is no new parameter of kernel `{name}`", new.name);
+            let error = Error::new(cause).in_file(&kernel.file);
+            return Err(error.with_remedy("edit the file to change one"));
         }
-        let is_named = |name: &str| {
-            new.part
-                .as_ref()
-                .map_or(kernel.parts.len() == 1, |part| part == name)
-        };
-        let Some(part) = kernel.parts.iter().position(|part| is_named(&part.name)) else {
-            let names = kernel.parts.iter().map(|part| part.name.as_str());
-            return Err(Error::new(format!(
-                "--part must name a part of kernel `{}`",
-                kernel.name
-            ))
-            .with_remedy(text::suggest(
-                new.part.as_deref().unwrap_or_default(),
-                names,
-            )));
+        let parts = Vec::from_iter(kernel.parts.iter().map(|part| part.name.as_str()));
+        let part = new.part.as_deref().or((parts.len() == 1).then(|| parts[0]));
+        let Some(part) = part.filter(|part| parts.contains(part)) else {
+            let remedy = text::suggest(part.unwrap_or_default(), parts);
+            return refuse(
+                format!("--part must name a part of kernel `{name}`"),
+                remedy,
+            );
         };
         let guessed = || Ok(Type::of(&Type::INTEGER.accept(new.default.clone())));
         let kind = new.kind.as_deref().map_or_else(guessed, Type::parse)?;
@@ -87,7 +76,7 @@ impl Edit {
             ..Parameter::new(&new.name, kind)
         };
         parameter.check()?;
-        let text = toml_text::with_parameter(&kernel, &parameter, &kernel.parts[part].name)?;
+        let text = toml_text::with_parameter(&kernel, &parameter, part)?;
         self.rewrite(&kernel, &text, None)
     }
 
@@ -100,20 +89,16 @@ impl Edit {
     ) -> Result<()> {
         let mut contents = self.contents();
         let kernel = parse_kernel(text, &old.file)?;
-        for entry in contents
-            .devices
-            .iter_mut()
-            .filter(|_| kernel.former != old.former)
-        {
+        let has_changed = kernel.former != old.former;
+        for entry in contents.devices.iter_mut().filter(|_| has_changed) {
             for run in entry.runs.iter_mut().filter(|run| run.kernel == old.name) {
                 kernel.former.update(&kernel.name, Arc::make_mut(run));
             }
             entry.runs.sort_by(|a, b| a.order().cmp(&b.order()));
         }
-        contents
-            .only
-            .iter_mut()
-            .for_each(|only| _ = only.insert(kernel.name.clone()));
+        if let Some(only) = &mut contents.only {
+            only.insert(kernel.name.clone());
+        }
         contents.kernels.remove(&old.name);
         contents.kernels.insert(kernel.name.clone(), kernel);
         let text = overrides.as_ref().unwrap_or(&contents.overrides.text);
@@ -125,7 +110,7 @@ impl Edit {
             .in_file(&old.file)
             .with_remedy("give the parameter another name"));
         }
-        self.adopt(Database::of(contents), None);
+        self.adopt(contents);
         Ok(())
     }
 
@@ -135,12 +120,9 @@ impl Edit {
     ///
     /// If the kernel is unknown.
     pub fn set_revision(&mut self, kernel: &str, revision: &str) -> Result<()> {
-        let kernel = self.after.contents.loaded_kernel(kernel)?.clone();
-        self.rewrite(
-            &kernel,
-            &toml_text::with_revision(&kernel, revision.trim())?,
-            None,
-        )
+        let kernel = self.kernel(kernel)?;
+        let text = toml_text::with_value(&kernel.text, "revision", revision.trim())?;
+        self.rewrite(&kernel, &text, None)
     }
 
     /// Says that `alias` is another name of the device `name`.
@@ -155,7 +137,7 @@ impl Edit {
         settings.text = toml_text::with_alias(settings, alias, name)?;
         settings.aliases.insert(alias.to_owned(), name.to_owned());
         settings.check()?;
-        self.adopt(Database::of(contents), None);
+        self.adopt(contents);
         Ok(())
     }
 }

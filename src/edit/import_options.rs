@@ -1,9 +1,8 @@
-//! The options of an import by name, for the command line and for `[[source]]` alike. A new one is one more entry here.
-
-use std::collections::BTreeMap;
+//! The options of an import by name, for the command line and for `[[source]]` alike.
 
 use super::import_request::Import;
-use crate::error::{Error, Result};
+use crate::error::{Result, refuse};
+use crate::import::parse_age;
 use crate::model::{key_value, precision};
 use crate::text;
 
@@ -19,165 +18,65 @@ pub struct ImportOption {
     pub repeats: bool,
     /// One line for people. It is empty for the options that describe a device or a problem, as other commands' do.
     pub help: &'static str,
-    set: fn(Import, &str) -> Result<Import>,
 }
 
-type Setter = fn(Import, &str) -> Result<Import>;
-
-const fn once(
-    name: &'static str,
-    value_name: &'static str,
-    help: &'static str,
-    set: Setter,
-) -> ImportOption {
-    ImportOption {
-        name,
-        value_name,
-        repeats: false,
-        help,
-        set,
+impl ImportOption {
+    const fn new(name: &'static str, value_name: &'static str) -> Self {
+        Self {
+            name,
+            value_name,
+            repeats: false,
+            help: "",
+        }
     }
-}
 
-const fn repeated(
-    name: &'static str,
-    value_name: &'static str,
-    help: &'static str,
-    set: Setter,
-) -> ImportOption {
-    ImportOption {
-        repeats: true,
-        ..once(name, value_name, help, set)
+    const fn help(self, help: &'static str) -> Self {
+        Self { help, ..self }
+    }
+
+    const fn repeated(mut self) -> Self {
+        self.repeats = true;
+        self
     }
 }
 
 impl Import {
     /// All that [`option`](Self::option) takes.
     pub const OPTIONS: &[ImportOption] = &[
-        once(
-            "from",
-            "FORMAT",
-            "The format, where the content does not show it",
-            |import, name| Ok(import.format(name)),
-        ),
-        once(
-            "kernel",
-            "KERNEL",
-            "Supplies or replaces the kernel's name, as the flags below do for their fields",
-            |import, name| Ok(import.kernel(name)),
-        ),
-        once(
-            "revision",
-            "REVISION",
-            "The revision of the kernel that was timed",
-            |import, name| Ok(import.revision(name)),
-        ),
-        repeated(
-            "axes",
-            "m,n,k",
-            "Names the sizes that rows are looked up by, most important first",
-            |mut import, names| {
-                import
-                    .options
-                    .axes
-                    .extend(names.split(',').map(str::to_owned));
-                Ok(import)
-            },
-        ),
-        repeated(
-            "column",
-            "NAME=ROLE",
-            "Says what a table's column is, as in gpu=device, Time=time_us, M=size.m or GFLOPS=rate; may be repeated",
-            |import, text| {
-                let (name, role) = text
-                    .rsplit_once('=')
-                    .ok_or_else(|| misspelt(text, "NAME=ROLE, as in Time=time_us"))?;
-                Ok(import.column(name, role))
-            },
-        ),
-        once(
-            "encoding",
-            "LABEL",
-            "The files' encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]",
-            |import, label| Ok(import.encoding(label)),
-        ),
-        repeated(
-            "ignore",
-            "COLUMN",
-            "Drops a column or parameter; may be repeated",
-            |mut import, name| {
-                import.ignored.push(name.to_owned());
-                Ok(import)
-            },
-        ),
-        repeated(
-            "leave-out",
-            "EXPRESSION",
-            "Leaves out a table's rows for which this holds, as in 'variant == \"cublas\"'; may be repeated",
-            |import, text| Ok(import.leave_out(text)),
-        ),
-        once(
-            "within",
-            "AGE",
-            "Takes only the results that are at most this much older than their kernel's newest, as in 90s, 30m, 2h or 7d",
-            |import, text| {
-                Ok(import.within(
-                    crate::import::parse_age(text)
-                        .ok_or_else(|| misspelt(text, "a whole number and s, m, h or d"))?,
-                ))
-            },
-        ),
-        once(
-            "replace",
-            "",
-            "Make these runs the current ones, in place of the stored runs of their device and problem",
-            |import, text| Ok(import.replace(switch(text)?)),
-        ),
-        once(
-            "skip-bad",
-            "",
-            "Import the good files, and only warn of the broken ones",
-            |import, text| Ok(import.skip_bad(switch(text)?)),
-        ),
-        once("device", "NAME", "", |import, name| {
-            import.label(|options| &mut options.device.name, name)
-        }),
-        once("vendor", "VENDOR", "", |import, name| {
-            import.label(|options| &mut options.device.vendor, name)
-        }),
-        once("type", "TYPE", "", |import, name| {
-            import.label(|options| &mut options.device.kind, name)
-        }),
-        once("architecture", "ARCHITECTURE", "", |import, name| {
-            import.label(|options| &mut options.device.architecture, name)
-        }),
-        once("backend", "BACKEND", "", |import, name| {
-            import.label(|options| &mut options.backend, name)
-        }),
-        once("precision", "PRECISION", "", |import, name| {
-            import.label(
-                |options| &mut options.precision,
-                &precision::canonical(name),
-            )
-        }),
-        repeated("size", "AXIS=N,...", "", |import, text| {
-            pairs(text)?
-                .into_iter()
-                .try_fold(import, |import, (axis, size)| {
-                    let size = size
-                        .trim()
-                        .parse()
-                        .map_err(|_| misspelt(text, "whole numbers, as in m=8,n=8"))?;
-                    Ok(import.size(axis, size))
-                })
-        }),
-        repeated("key", "NAME=VALUE,...", "", |mut import, text| {
-            let keys = pairs(text)?
-                .into_iter()
-                .map(|(name, value)| (name.to_owned(), key_value(&value)));
-            import.options.keys.extend(keys);
-            Ok(import)
-        }),
+        ImportOption::new("from", "FORMAT")
+            .help("The format, where the content does not show it"),
+        ImportOption::new("kernel", "KERNEL")
+            .help("Supplies or replaces the kernel's name, as the flags below do for their fields"),
+        ImportOption::new("revision", "REVISION")
+            .help("The revision of the kernel that was timed"),
+        ImportOption::new("axes", "m,n,k")
+            .repeated()
+            .help("Names the sizes that rows are looked up by, most important first"),
+        ImportOption::new("column", "NAME=ROLE")
+            .repeated()
+            .help("Says what a table's column is, as in gpu=device, Time=time_us, M=size.m or GFLOPS=rate; may be repeated"),
+        ImportOption::new("encoding", "LABEL")
+            .help("The files' encoding, such as windows-1252 [default: UTF-8, or what a byte-order mark says]"),
+        ImportOption::new("ignore", "COLUMN")
+            .repeated()
+            .help("Drops a column or parameter; may be repeated"),
+        ImportOption::new("leave-out", "EXPRESSION")
+            .repeated()
+            .help("Leaves out a table's rows for which this holds, as in 'variant == \"cublas\"'; may be repeated"),
+        ImportOption::new("within", "AGE")
+            .help("Takes only the results that are at most this much older than their kernel's newest, as in 90s, 30m, 2h or 7d"),
+        ImportOption::new("replace", "")
+            .help("Make these runs the current ones, in place of the stored runs of their device and problem"),
+        ImportOption::new("skip-bad", "")
+            .help("Import the good files, and only warn of the broken ones"),
+        ImportOption::new("device", "NAME"),
+        ImportOption::new("vendor", "VENDOR"),
+        ImportOption::new("type", "TYPE"),
+        ImportOption::new("architecture", "ARCHITECTURE"),
+        ImportOption::new("backend", "BACKEND"),
+        ImportOption::new("precision", "PRECISION"),
+        ImportOption::new("size", "AXIS=N,...").repeated(),
+        ImportOption::new("key", "NAME=VALUE,...").repeated(),
     ];
 
     /// Sets one of [`OPTIONS`](Self::OPTIONS) from text, as its flag does.
@@ -188,55 +87,81 @@ impl Import {
     pub fn option(self, name: &str, values: &[impl AsRef<str>]) -> Result<Self> {
         let Some(option) = Self::OPTIONS.iter().find(|option| option.name == name) else {
             let names = Self::OPTIONS.iter().map(|option| option.name);
-            return Err(
-                Error::new(format!("unknown key `{name}`")).with_remedy(text::suggest(name, names))
-            );
+            return refuse(format!("unknown key `{name}`"), text::suggest(name, names));
         };
         if values.len() > 1 && !option.repeats {
-            return Err(
-                Error::new(format!("`{name}` takes a single value")).with_remedy("give one")
-            );
+            return refuse(format!("`{name}` takes a single value"), "give one");
         }
-        let set = values
+        values
             .iter()
-            .try_fold(self, |import, value| (option.set)(import, value.as_ref()));
-        set.map_err(|error| error.reworded(|cause| format!("`{name}`: {cause}")))
+            .map(AsRef::as_ref)
+            .try_fold(self, |import, text| {
+                let set = import.set(name, text);
+                set.or_else(|wanted| {
+                    refuse(
+                        format!("`{name}`: cannot read `{text}`"),
+                        format!("write {wanted}"),
+                    )
+                })
+            })
     }
 
-    /// With no paths, and the options of a source.
-    pub(super) fn with_options(options: &BTreeMap<String, Vec<String>>) -> Result<Self> {
-        let mut options = options.iter();
-        options.try_fold(Self::new([""; 0]), |import, (name, values)| {
-            import.option(name, values)
-        })
-    }
-
-    fn label(
-        mut self,
-        field: fn(&mut crate::import::Options) -> &mut String,
-        text: &str,
-    ) -> Result<Self> {
-        text.trim().clone_into(field(&mut self.options));
+    /// The error says how to write the value.
+    fn set(mut self, name: &str, text: &str) -> Result<Self, &'static str> {
+        let (options, label) = (&mut self.options, text.trim().to_owned());
+        let switch = || text.parse().or(Err("true or false"));
+        let pairs = || text::assignments(text).ok_or("name=value");
+        match name {
+            "from" => self = self.format(text),
+            "kernel" => self = self.kernel(text),
+            "revision" => self = self.revision(text),
+            "axes" => options.axes.extend(text.split(',').map(str::to_owned)),
+            "column" => {
+                let (name, role) = text
+                    .rsplit_once('=')
+                    .ok_or("NAME=ROLE, as in Time=time_us")?;
+                self = self.column(name, role);
+            }
+            "encoding" => self = self.encoding(text),
+            "ignore" => self.ignored.push(text.to_owned()),
+            "leave-out" => self = self.leave_out(text),
+            "within" => {
+                self = self.within(parse_age(text).ok_or("a whole number and s, m, h or d")?)
+            }
+            "replace" => self.replace = switch()?,
+            "skip-bad" => options.skip_bad = switch()?,
+            "device" => options.device.name = label,
+            "vendor" => options.device.vendor = label,
+            "type" => options.device.kind = label,
+            "architecture" => options.device.architecture = label,
+            "backend" => options.backend = label,
+            "precision" => options.precision = precision::canonical(text),
+            "size" => {
+                for (axis, size) in pairs()? {
+                    let size = size.trim().parse();
+                    self = self.size(axis, size.or(Err("whole numbers, as in m=8,n=8"))?);
+                }
+            }
+            "key" => {
+                for (name, value) in pairs()? {
+                    options.keys.insert(name.to_owned(), key_value(&value));
+                }
+            }
+            _ => unreachable!("a test sets each of the options"),
+        }
         Ok(self)
     }
 }
 
-fn misspelt(text: &str, wanted: &str) -> Error {
-    Error::new(format!("cannot read `{text}`")).with_remedy(format!("write {wanted}"))
-}
+#[cfg(test)]
+mod tests {
+    use super::Import;
 
-fn switch(text: &str) -> Result<bool> {
-    text.parse().map_err(|_| misspelt(text, "true or false"))
-}
-
-fn pairs(text: &str) -> Result<Vec<(&str, String)>> {
-    let pairs = text::fields(text);
-    match text
-        .split(',')
-        .next()
-        .is_some_and(|first| first.contains('='))
-    {
-        true => Ok(pairs),
-        false => Err(misspelt(text, "name=value")),
+    #[test]
+    fn each_option_takes_some_value() {
+        for name in Import::OPTIONS.iter().map(|option| option.name) {
+            let sets = |value| Import::new([""; 0]).option(name, &[value]).is_ok();
+            assert!(["true", "a=1", "1s"].into_iter().any(sets), "{name}");
+        }
     }
 }

@@ -1,13 +1,14 @@
 //! What to import, and how to read it.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeSet;
 use std::path::{Path, PathBuf};
 use std::time::Duration;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::import::{self, FORMATS, Intake, Options, Warning};
-use crate::model::{DeviceRuns, Kernel, Role, Scope, Settings};
-use crate::{project, text};
+use crate::model::{Contents, Kernel, Parameter, Role, Scope, Settings, Type};
+use crate::project::{below, resolve};
+use crate::text;
 
 /// Tuner files for [`Edit::import`](crate::Edit::import), and whatever they leave unsaid. What is set here replaces what a file says.
 ///
@@ -33,7 +34,7 @@ pub struct Import {
     pub(super) ignored: Vec<String>,
     /// Each column with its role, as typed.
     columns: Vec<(String, String)>,
-    pub(super) skip_bad: bool,
+
     pub(super) replace: bool,
     pub(super) on_progress: fn(usize),
 }
@@ -49,18 +50,13 @@ impl Options {
 impl Import {
     /// Files, folders, and `.zip`, `.tar.gz` or `.gz` archives.
     pub fn new(paths: impl IntoIterator<Item = impl AsRef<Path>>) -> Self {
-        let paths = paths
-            .into_iter()
-            .map(|path| path.as_ref().to_owned())
-            .collect();
         Self {
-            paths,
+            paths: paths.into_iter().map(|path| path.as_ref().into()).collect(),
             options: Options::default(),
             format: None,
             encoding: None,
             ignored: Vec::new(),
             columns: Vec::new(),
-            skip_bad: false,
             replace: false,
             on_progress: |_| {},
         }
@@ -149,7 +145,7 @@ impl Import {
 
     /// Whether to import the good files though others are broken. Those are then listed as skipped.
     pub fn skip_bad(mut self, skip: bool) -> Self {
-        self.skip_bad = skip;
+        self.options.skip_bad = skip;
         self
     }
 
@@ -165,73 +161,53 @@ impl Import {
         self
     }
 
-    pub(super) fn options(
-        &self,
-        kernels: BTreeMap<String, Kernel>,
-        stored: &[DeviceRuns],
-    ) -> Result<Options> {
-        let mut seen = BTreeSet::new();
-        if let Some(axis) = self.options.axes.iter().find(|axis| {
-            axis.trim().is_empty() || axis.contains(char::is_control) || !seen.insert(*axis)
-        }) {
-            return Err(
-                Error::new(format!("--axes has an empty or repeated name: {axis:?}"))
-                    .with_remedy("write --axes m,n,k"),
-            );
-        }
-        let known = |name: &String| {
-            let unknown = || {
-                Error::new(format!("unknown format `{name}`"))
-                    .with_remedy(text::suggest(name, Self::formats()))
-            };
-            Self::formats()
-                .find(|known| known == name)
-                .ok_or_else(unknown)
-        };
-        let encoding = |label: &String| {
-            encoding_rs::Encoding::for_label_no_replacement(label.as_bytes()).ok_or_else(|| {
-                Error::new(format!("unknown encoding `{label}`")).with_remedy(
-                    "write a label such as utf-8, utf-16le, windows-1252, gbk or shift_jis",
-                )
-            })
-        };
-        let mut columns =
-            BTreeMap::from_iter(self.ignored.iter().map(|name| (name.clone(), Role::Ignore)));
-        for (name, role) in &self.columns {
-            let role = Role::parse(name, role)?;
-            if let Some(other) = columns
-                .insert(name.clone(), role.clone())
-                .filter(|other| *other != role)
-            {
-                return Err(Error::new(format!(
-                    "column `{name}` is given two roles: {other} and {role}"
-                ))
-                .with_remedy("keep one"));
+    /// What readers are told, for an import into `contents`.
+    pub(super) fn options(&self, contents: &Contents) -> Result<Options> {
+        let (mut options, mut seen) = (self.options.clone(), BTreeSet::new());
+        for axis in &options.axes {
+            if axis.trim().is_empty() || axis.contains(char::is_control) || !seen.insert(axis) {
+                let cause = format!("--axes has an empty or repeated name: {axis:?}");
+                return refuse(cause, "write --axes m,n,k");
             }
         }
-        Ok(Options {
-            format: self.format.as_ref().map(known).transpose()?,
-            encoding: self.encoding.as_ref().map(encoding).transpose()?,
-            columns,
-            kernels,
-            stored: stored.to_vec(),
-            skip_bad: self.skip_bad,
-            ..self.options.clone()
-        })
+        for name in &self.ignored {
+            options.columns.insert(name.clone(), Role::Ignore);
+        }
+        for (name, role) in &self.columns {
+            let role = Role::parse(name, role)?;
+            let other = options.columns.entry(name.clone()).or_insert(role.clone());
+            if *other != role {
+                let cause = format!("column `{name}` is given two roles: {other} and {role}");
+                return refuse(cause, "keep one");
+            }
+        }
+        if let Some(name) = &self.format {
+            options.format = Self::formats().find(|known| known == name);
+            if options.format.is_none() {
+                let remedy = text::suggest(name, Self::formats());
+                return refuse(format!("unknown format `{name}`"), remedy);
+            }
+        }
+        if let Some(label) = &self.encoding {
+            options.encoding = encoding_rs::Encoding::for_label_no_replacement(label.as_bytes());
+            if options.encoding.is_none() {
+                let remedy =
+                    "write a label such as utf-8, utf-16le, windows-1252, gbk or shift_jis";
+                return refuse(format!("unknown encoding `{label}`"), remedy);
+            }
+        }
+        for (name, kernel) in contents.kernels_by_any_name() {
+            options.kernels.insert(name.to_owned(), with_former(kernel));
+        }
+        options.stored.clone_from(&contents.devices);
+        Ok(options)
     }
 
     /// Runs that are imported by hand stay when their file changes, which in a source is seldom meant.
     pub(super) fn paths_in_sources(&self, root: &Path, settings: &Settings) -> Option<Warning> {
-        let folders = Vec::from_iter(
-            settings
-                .sources
-                .iter()
-                .map(|source| project::resolve(root, &source.path)),
-        );
         let is_in_one = |path: &&PathBuf| {
-            folders
-                .iter()
-                .any(|folder| project::below(folder, path).is_some())
+            let mut folders = settings.sources.iter().map(|own| resolve(root, &own.path));
+            folders.any(|folder| below(&folder, path).is_some())
         };
         let path = self.paths.iter().find(is_in_one)?;
         Some(Warning::new(
@@ -244,34 +220,32 @@ impl Import {
         ))
     }
 
-    pub(super) fn read(
-        &self,
-        kernels: BTreeMap<String, Kernel>,
-        stored: &[DeviceRuns],
-    ) -> Result<Intake> {
-        let mut intake = import::read_paths(
-            &self.paths,
-            &self.options(kernels, stored)?,
-            &self.on_progress,
-        )?;
+    pub(super) fn read(&self, contents: &Contents) -> Result<Intake> {
+        let options = self.options(contents)?;
+        let mut intake = import::read_paths(&self.paths, &options, &self.on_progress)?;
         // With nothing else to import, these are what the user meant.
         if intake.drafts.is_empty() {
             intake.errors.append(&mut intake.unread);
         }
         if intake.drafts.is_empty() && intake.empty.is_empty() && intake.errors.is_empty() {
-            let paths: Vec<String> = self
-                .paths
-                .iter()
-                .map(|path| path.display().to_string())
-                .collect();
-            return Err(Error::new(format!(
-                "no tuner output among {}",
-                text::count(intake.foreign.len(), "file")
-            ))
-            .of_kind(ErrorKind::Unrecognised)
-            .in_file(text::some_of(&paths, 3))
-            .with_remedy(import::unrecognised().remedy().unwrap_or_default()));
+            let paths = Vec::from_iter(self.paths.iter().map(|path| path.to_string_lossy()));
+            let files = text::count(intake.foreign.len(), "file");
+            return Err(Error::new(format!("no tuner output among {files}"))
+                .of_kind(ErrorKind::Unrecognised)
+                .in_file(text::some_of(&paths, 3))
+                .with_remedy(import::unrecognised().remedy().unwrap_or_default()));
         }
         Ok(intake)
     }
+}
+
+/// The kernel with its former parameters too, so that an old file is read as it was.
+fn with_former(kernel: &Kernel) -> Kernel {
+    let (mut wide, former) = (kernel.clone(), &kernel.former);
+    for old in former.parameters.keys().chain(former.removed.keys()) {
+        let now = kernel.parameter(former.parameter(old));
+        let kind = now.map_or(Type::INTEGER, |now| kernel.parameters[now].kind);
+        wide.parameters.push(Parameter::new(old, kind));
+    }
+    wide
 }

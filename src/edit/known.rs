@@ -4,7 +4,7 @@
 //! reader marks its drafts as reread. They are known if the same results are stored: the same times, or the
 //! same winners for the same problems.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,29 +19,52 @@ pub enum Novelty {
     StoredOtherwise,
 }
 
+/// Puts sealed drafts into today's terms. One that is stored under other names gets the stored run's id.
+pub fn follow_renames(contents: &Contents, drafts: &mut [Draft]) {
+    let mut kernels = contents.kernels_by_any_name();
+    kernels.retain(|_, kernel| !kernel.former.is_empty());
+    let id_today = |device: &DeviceInfo, run: &Run| {
+        let mut run = run.clone();
+        run.seal(device);
+        run.id
+    };
+    let stored = contents
+        .runs()
+        .filter(|(_, run)| kernels.contains_key(&*run.kernel));
+    let stored = Vec::from_iter(stored.map(|(device, run)| (id_today(device, run), &run.id)));
+    let ids = BTreeSet::from_iter(stored.iter().map(|(_, id)| *id));
+    let stored = BTreeMap::from_iter(stored);
+    for draft in drafts {
+        let run = &mut draft.run;
+        let Some(kernel) = kernels.get(&*run.kernel) else {
+            continue;
+        };
+        draft.objection = draft.objection.take().or(kernel.former.clash(run));
+        kernel.former.update(&kernel.name, run);
+        if !ids.contains(&run.id)
+            && !run.measurements.is_empty()
+            && let Some(id) = stored.get(&id_today(&draft.device, run))
+        {
+            run.id.clone_from(id);
+        }
+    }
+}
+
 /// `drafts` are sealed.
 pub fn novelties(contents: &Contents, drafts: &[Draft]) -> Vec<Novelty> {
-    let ids: FxHashSet<(&DeviceInfo, &str)> = contents
-        .runs()
-        .map(|(device, run)| (device, run.id.as_str()))
-        .collect();
+    let ids = FxHashSet::from_iter(contents.runs().map(|(device, run)| (device, &*run.id)));
     let is_stored = |draft: &Draft| ids.contains(&(&draft.device, draft.run.id.as_str()));
-    let reread = drafts
-        .iter()
-        .filter(|draft| draft.is_reread && !is_stored(draft));
-    let kernels: FxHashSet<&str> = reread.map(|draft| &*draft.run.kernel).collect();
+    let is_in_doubt = |draft: &&Draft| draft.is_reread && !is_stored(draft);
+    let kernels =
+        FxHashSet::from_iter(drafts.iter().filter(is_in_doubt).map(|own| &own.run.kernel));
     let mut results: FxHashMap<_, Vec<(&Run, usize)>> = FxHashMap::default();
-    for (device, run) in contents
-        .runs()
-        .filter(|(_, run)| kernels.contains(&*run.kernel))
-        // No earlier release stored such runs.
-        .filter(|(_, run)| run.whole().is_none() && !run.filing.is_mirrored)
-    {
-        for row in 0..run.measurements.len() {
-            results
-                .entry(key(device, run, row))
-                .or_default()
-                .push((run, row));
+    for (device, run) in contents.runs() {
+        // No earlier release stored whole files, or mirrored.
+        if kernels.contains(&run.kernel) && run.whole().is_none() && !run.filing.is_mirrored {
+            for row in 0..run.measurements.len() {
+                let alike = results.entry(key(device, run, row)).or_default();
+                alike.push((run, row));
+            }
         }
     }
     let novelty = |draft: &Draft| {
@@ -65,44 +88,33 @@ pub fn novelties(contents: &Contents, drafts: &[Draft]) -> Vec<Novelty> {
     };
     let mut novelties: Vec<Novelty> = drafts.iter().map(novelty).collect();
     // Equal times are no accident, but a winner may well win again in a newer file.
-    let new = drafts
-        .iter()
-        .zip(&novelties)
-        .filter(|(_, novelty)| **novelty == Novelty::New);
-    let new_files: FxHashSet<&str> = new.map(|(draft, _)| draft.path.as_str()).collect();
+    let new_files = new_files(drafts, &novelties);
     for (draft, novelty) in drafts.iter().zip(&mut novelties) {
-        if *novelty == Novelty::StoredOtherwise
-            && !draft.run.is_timed()
-            && new_files.contains(&*draft.path)
-        {
+        let is_newer = !draft.run.is_timed() && new_files.contains(&draft.path);
+        if *novelty == Novelty::StoredOtherwise && is_newer {
             *novelty = Novelty::New;
         }
     }
     novelties
 }
 
+/// The paths of the files that bring any new run.
+pub fn new_files<'a>(drafts: &'a [Draft], novelties: &[Novelty]) -> FxHashSet<&'a String> {
+    let all = drafts.iter().zip(novelties);
+    all.filter_map(|(draft, novelty)| (*novelty == Novelty::New).then_some(&draft.path))
+        .collect()
+}
+
 /// What every reading of one measurement agrees on: its time, or else all that it is a winner of.
 fn key<'a>(device: &DeviceInfo, run: &'a Run, row: usize) -> (&'a str, String, String) {
-    let measurements = &run.measurements;
-    let mark = match measurements.outcomes()[row] {
+    let mark = match run.measurements.outcomes()[row] {
         Outcome::Time(time) => time.to_string(),
         _ => {
-            let values =
-                (0..measurements.columns().len()).map(|column| measurements.value(row, column));
-            let settings = measurements.columns().iter().zip(values);
             // A vLLM file that serves both half precisions may be stored under `f16` alone.
-            let precision = if run.precision == "bf16" {
-                "f16"
-            } else {
-                &run.precision
-            };
-            [
-                precision,
-                &pairs(&run.sizes),
-                &pairs(&run.keys),
-                &pairs(settings),
-            ]
-            .join(";")
+            let precision = Some(&*run.precision).filter(|name| *name != "bf16");
+            let (sizes, keys) = (pairs(&run.sizes), pairs(&run.keys));
+            let settings = pairs(run.measurements.row(row));
+            [precision.unwrap_or("f16"), &sizes, &keys, &settings].join(";")
         }
     };
     (&run.kernel, ascii(&device.name), mark)
@@ -110,21 +122,13 @@ fn key<'a>(device: &DeviceInfo, run: &'a Run, row: usize) -> (&'a str, String, S
 
 /// What a reading says of one measurement, whatever it takes each fact for. A better reading says no less.
 fn facts(run: &Run, row: usize) -> BTreeSet<String> {
-    let measurements = &run.measurements;
-    let values =
-        (0..measurements.columns().len()).map(|column| measurements.value(row, column).to_string());
-    let sizes = run.sizes.values().map(u64::to_string);
-    let precision = Some(&run.precision).filter(|_| run.is_timed());
-    let labels = [&run.backend, &run.revision]
-        .into_iter()
-        .chain(precision)
-        .chain(run.keys.values());
-    let all = values
-        .chain(sizes)
-        .chain(labels.cloned())
-        .filter(|fact| !fact.is_empty());
-    all.map(|fact| Value::from_loose_text(&ascii(&fact)).to_string())
-        .collect()
+    let mut all = vec![run.backend.clone(), run.revision.clone()];
+    all.extend(run.is_timed().then(|| run.precision.clone()));
+    all.extend(run.measurements.row(row).map(|own| own.1.to_string()));
+    all.extend(run.sizes.values().map(u64::to_string));
+    all.extend(run.keys.values().cloned());
+    let stated = all.iter().filter(|fact| !fact.is_empty());
+    BTreeSet::from_iter(stated.map(|fact| Value::from_loose_text(&ascii(fact)).to_string()))
 }
 
 /// The part of a text that no encoding changes.

@@ -2,19 +2,17 @@
 
 use std::collections::BTreeSet;
 
+use super::state::table_of;
 use super::supersede::Arrival;
-use crate::database::Database;
 use crate::error::{Error, Result};
 use crate::generate::constants;
 use crate::model::Contents;
 
 pub fn keep_meanings(before: &Contents, after: &Contents) -> Result<()> {
     let [old, new] = [before, after].map(|contents| {
-        let kernels = contents
-            .kernels
-            .values()
-            .map(|kernel| (kernel, contents.strings(kernel)));
-        constants(&contents.askable_precisions(), kernels)
+        let kernels = contents.kernels.values();
+        let strings = kernels.map(|kernel| (kernel, contents.strings(kernel)));
+        constants(&contents.askable_precisions(), strings)
     });
     let changed = old
         .iter()
@@ -39,28 +37,25 @@ pub fn keep_meanings(before: &Contents, after: &Contents) -> Result<()> {
     Error::check_all(changed.map(refusal).collect())
 }
 
-/// Refuses runs that leave one of `kernels` without a row, if it had one.
+/// Refuses `new` runs that leave one of `kernels` without a row, if it had one.
 pub fn keep_modules(
     before: &Contents,
     after: &Contents,
     mut kernels: BTreeSet<String>,
-    arrivals: &[Arrival],
+    new: &[Arrival],
 ) -> Result<()> {
     for (contents, has_module) in [(after, false), (before, true)] {
         if !kernels.is_empty() {
-            let mut contents = contents.clone();
-            contents.only = Some(kernels.clone());
-            let table = Database::of(contents).select_leniently()?.0;
+            let table = table_of(contents, Some(kernels.clone()))?;
             kernels.retain(|kernel| table.has_module(kernel) == has_module);
         }
     }
     let refusal = |kernel: &String| {
-        let is_it = |arrival: &&Arrival| arrival.is_new && arrival.kernel == *kernel;
-        let file = arrivals.iter().find(is_it).map(|arrival| &arrival.file[..]);
+        let first = new.iter().find(|arrival| arrival.run.kernel == *kernel);
         Error::new(format!(
             "these runs leave kernel `{kernel}` no row, since all that was measured has failed or is ruled out"
         ))
-        .in_file(file.unwrap_or_default())
+        .in_file(first.map_or("", |arrival| &arrival.file))
         .with_remedy(format!(
             "`tunedb remove` the runs that are wrong, or give each parameter a `default` in {}",
             after.kernels[kernel].file

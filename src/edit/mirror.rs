@@ -5,16 +5,17 @@ use std::path::Path;
 use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
-use serde::Serialize;
 
-use super::import::{Imported, Importing, SkipReason, for_readers};
+use super::import::Importing;
 use super::import_request::Import;
+use super::imported::{Imported, Mirrored, SkipReason};
 use super::source_files::{SourceFiles, Tree, WorkTree};
 use super::state::Edit;
+use super::supersede::Arrival;
 use crate::database::Database;
 use crate::error::{Error, Result};
-use crate::import::{Warning, read_files};
-use crate::model::{Contents, Settings};
+use crate::import::read_files;
+use crate::model::{Contents, SourceEntry};
 use crate::store::mirrored_file::{Changes, Line, Lists};
 use crate::text;
 
@@ -45,22 +46,6 @@ impl Mirror {
     }
 }
 
-/// How the sources differed from what the database had of them. Files are named from the project's top.
-#[derive(Clone, Debug, Default, Serialize)]
-#[non_exhaustive]
-pub struct Mirrored {
-    /// The files that were read for the first time.
-    pub new: Vec<String>,
-    /// Those that were read again, since they or their source's options have changed, or their runs were removed.
-    pub changed: Vec<String>,
-    /// Those that are gone, or are in no source any more.
-    pub deleted: Vec<String>,
-    /// How many were not read again.
-    pub unchanged: usize,
-    /// How many runs went with the changed and the deleted files.
-    pub removed: usize,
-}
-
 impl Edit {
     /// Imports the new and changed files of each `[[source]]` in `tunedb.toml`, and removes the runs that no file of a
     /// source gives any more. Runs that were imported by hand stay.
@@ -69,18 +54,16 @@ impl Edit {
     ///
     /// If there is no source, one is missing or leads out of the project, or as for [`import`](Self::import).
     pub fn mirror(&mut self, how: &Mirror) -> Result<Imported> {
-        let (contents, lists) = (
-            self.whole_contents()?,
-            Lists::load(self.transaction.files())?,
-        );
-        if contents.settings.sources.is_empty() && lists.lines().next().is_none() {
+        let contents = self.whole_contents()?;
+        let lists = Lists::load(self.transaction.files())?;
+        if !has_sources(&contents, &lists) {
             return Err(Error::new("no files are named, and no source is listed")
                 .in_file(&contents.settings.file)
                 .with_remedy("run `tunedb update PATH`, or add a [[source]] entry with path = \"../results\""));
         }
         let work_tree = WorkTree::around(&self.root)?;
         let (contents, imported, lists) = mirror(&self.after, &self.root, &lists, &work_tree, how)?;
-        self.adopt(Database::of(contents), None);
+        self.adopt(contents);
         self.lists = lists;
         Ok(imported)
     }
@@ -95,158 +78,128 @@ pub fn mirror(
     how: &Mirror,
 ) -> Result<(Contents, Imported, Changes)> {
     let settings = &before.contents.settings;
-    let imports = imports(settings, how)?;
+    let located = |entry: &SourceEntry, error: Error| match error.file() {
+        None => error.in_file(&settings.file).at_line(entry.line),
+        Some(_) => error,
+    };
+    let import = |entry| import_of(entry, how).map_err(|error| located(entry, error));
+    let imports = settings
+        .sources
+        .iter()
+        .map(import)
+        .collect::<Result<Vec<_>>>()?;
     let files = SourceFiles::find(root, settings, tree)?;
     let stored = FxHashSet::from_iter(before.contents.runs().map(|(_, run)| run.id.as_str()));
     let is_stored = |line: &Line| line.runs.iter().all(|id| stored.contains(id.as_str()));
-    let (current, stale): (BTreeSet<&Line>, BTreeSet<&Line>) = lists
-        .lines()
-        .partition(|line| line.fits(files.content(&line.file)) && is_stored(line));
+    let is_current = |line: &&Line| line.fits(files.content(&line.file)) && is_stored(line);
+    let (mut old, stale): (BTreeSet<&Line>, BTreeSet<&Line>) = lists.lines().partition(is_current);
+    let settled = old.iter().flat_map(|line| files.under(&line.file));
+    let settled = FxHashSet::from_iter(settled.map(|file| file.0));
+    let fruitful = || stale.iter().filter(|line| !line.runs.is_empty());
+    // A file that gave results must still be a tuner's, or they would go without a word.
+    let expected = FxHashSet::from_iter(fruitful().map(|line| &line.file));
 
     let mut importing = Importing::new(Contents::clone(&before.contents));
-    let mut reading = Reading::default();
-    let settled = FxHashSet::from_iter(
-        current
-            .iter()
-            .flat_map(|line| files.under(&line.file))
-            .map(|file| file.0),
-    );
-    let fruitful = FxHashSet::from_iter(
-        stale
-            .iter()
-            .filter(|line| !line.runs.is_empty())
-            .map(|line| &line.file),
+    // The runs of each file that is read, and the smallest name that each run comes under.
+    let (mut read, mut names) = (
+        BTreeMap::<_, BTreeSet<_>>::new(),
+        BTreeMap::<_, String>::new(),
     );
     for (source, import) in imports.iter().enumerate() {
-        let own = files
-            .by_name
-            .iter()
-            .filter(|(_, file)| file.source == source);
-        let (old, unread): (Vec<_>, Vec<_>) = own.partition(|(name, _)| settled.contains(name));
-        // A file that gave results must still be a tuner's, or they would go without a word.
-        let unread = Vec::from_iter(
-            unread
-                .into_iter()
-                .map(|(name, file)| (file.path.clone(), fruitful.contains(name))),
-        );
+        let own = files.by_name.iter().filter(|own| own.1.source == source);
+        let (known, unread): (Vec<_>, Vec<_>) = own.partition(|(name, _)| settled.contains(name));
         if unread.is_empty() {
             continue;
         }
-        let located = |error: Error| match error.file() {
-            None => error
-                .in_file(&settings.file)
-                .at_line(settings.sources[source].line),
-            Some(_) => error,
-        };
-        let options = import
-            .options(
-                for_readers(&importing.contents),
-                &importing.contents.devices,
-            )
-            .map_err(located)?;
-        let mut intake = read_files(
-            &unread,
-            &|path| tree.open(path),
-            &options,
-            &import.on_progress,
-        )
-        .map_err(located)?;
+        let unread = unread
+            .iter()
+            .map(|(name, file)| (file.path.clone(), expected.contains(name)));
+        let (unread, open) = (Vec::from_iter(unread), |path: &Path| tree.open(path));
+        let options = import.options(&importing.contents);
+        let intake = options.and_then(|own| read_files(&unread, &open, &own, &import.on_progress));
+        let mut intake = intake.map_err(|error| located(&settings.sources[source], error))?;
         // An option may well be meant for the files that were not read.
         intake
             .warnings
-            .retain(|warning| old.is_empty() || warning.code != "unused-flag");
+            .retain(|own| known.is_empty() || own.code != "unused-flag");
         for draft in &mut intake.drafts {
             draft.run.filing.is_mirrored = true;
-            reading.runs.entry(files.owner(&draft.path)).or_default();
         }
-        for path in &intake.empty {
-            reading.runs.entry(files.owner(path)).or_default();
+        for path in intake
+            .drafts
+            .iter()
+            .map(|own| &own.path)
+            .chain(&intake.empty)
+        {
+            read.entry(files.owner(path)).or_default();
         }
-        for arrival in importing.add(intake, import)? {
-            reading.add(files.owner(&arrival.file), &arrival.id, &arrival.source);
+        for Arrival { run, file, .. } in importing.add(intake, import)? {
+            let ids = read.entry(files.owner(file)).or_default();
+            ids.insert(run.id.clone());
+            if names.get(&run.id).is_none_or(|known| run.source < *known) {
+                names.insert(run.id.clone(), run.source.clone());
+            }
         }
     }
 
     // A broken file keeps its old line, and so what it gave while it was whole. Each update names it again.
-    let broken = importing
-        .skipped
-        .iter()
-        .filter(|skipped| matches!(skipped.why, SkipReason::Broken(_)));
+    let skipped = importing.imported.skipped_files.iter();
+    let broken = skipped.filter(|skipped| matches!(skipped.why, SkipReason::Broken(_)));
     let mut broken = BTreeSet::from_iter(broken.map(|skipped| files.owner(&skipped.file)));
     // An archive with sound members does not count as broken.
-    broken.retain(|file| reading.runs.get(file).is_none_or(BTreeSet::is_empty));
-    reading.runs.retain(|file, _| !broken.contains(file));
+    broken.retain(|file| read.get(file).is_none_or(BTreeSet::is_empty));
+    read.retain(|file, _| !broken.contains(file));
     let line = |(file, runs): (String, _)| Line::new(files.content(&file), file, runs);
-    let new = Vec::from_iter(reading.runs.into_iter().map(line));
-    let is_gone = |line: &&&Line| files.under(&line.file).next().is_none();
-    let missing = stale
-        .iter()
-        .filter(is_gone)
-        .filter(|line| !line.runs.is_empty() && is_stored(line));
-    let missing = Vec::from_iter(
-        missing
-            .map(|line| line.file.as_str())
-            .filter(|name| files.is_in_a_source(name)),
-    );
+    let new = Vec::from_iter(read.into_iter().map(line));
+    let missing = fruitful().filter(|line| is_stored(line) && files.is_missing(&line.file));
     // A file that git ignores is in nobody's checkout but its author's, so its absence shows nothing.
-    let unknowable = tree.ignored(&missing);
+    let unknowable = tree.ignored(&Vec::from_iter(missing.map(|line| line.file.as_str())));
     let just_read = tree.ignored(&Vec::from_iter(new.iter().map(|line| line.file.as_str())));
-    for (names, cause) in [
-        (
-            &unknowable,
-            "missing, but ignored by git, so their runs stay",
-        ),
-        (
-            &just_read,
-            "ignored by git, so their runs will stay even if they are deleted",
-        ),
-    ] {
-        importing.warnings.extend((!names.is_empty()).then(|| {
-            let remedy = "commit a source's files, with a `!` line in .gitignore; `tunedb remove` takes runs out";
-            Warning::new("ignored-source", format!("{cause}: {}", text::some_of(names, 3)), remedy)
-        }));
-    }
+    let remedy =
+        "commit a source's files, with a `!` line in .gitignore; `tunedb remove` takes runs out";
+    let mut warn =
+        |cause, names| importing.warn(("ignored-source", cause), text::some_of(names, 3), remedy);
+    warn(
+        "missing, but ignored by git, so their runs stay",
+        &unknowable,
+    );
+    warn(
+        "ignored by git, so their runs will stay even if they are deleted",
+        &just_read,
+    );
     let held = BTreeSet::from_iter(broken.iter().map(String::as_str).chain(unknowable));
-    let held = stale
-        .iter()
-        .filter(|line| held.contains(line.file.as_str()));
-    let old = BTreeSet::from_iter(current.iter().chain(held).copied());
+    old.extend(stale.iter().filter(|line| held.contains(&*line.file)));
     let wanted = BTreeSet::from_iter(old.iter().copied().chain(&new));
 
-    let names = |lines: &mut dyn Iterator<Item = &Line>| {
-        BTreeSet::from_iter(lines.map(|line| line.file.clone()))
-    };
-    let (had, has) = (
-        names(&mut lists.lines()),
-        names(&mut wanted.iter().copied()),
-    );
-    let (changed, first_read) = names(&mut new.iter())
-        .into_iter()
-        .partition(|name| had.contains(name));
-    let mirrored = Mirrored {
+    let has = FxHashSet::from_iter(wanted.iter().map(|line| &line.file));
+    let had = BTreeSet::from_iter(lists.lines().map(|line| line.file.clone()));
+    let read = new.iter().map(|line| line.file.clone());
+    let (changed, first_read) = read.partition(|name| had.contains(name));
+    importing.imported.sources = Some(Mirrored {
         new: first_read,
         changed,
-        deleted: had.difference(&has).cloned().collect(),
+        deleted: had.into_iter().filter(|name| !has.contains(name)).collect(),
         unchanged: settled.len(),
-        removed: sweep(&mut importing.contents, &old, &reading.names),
-    };
-    let (contents, mut imported) = importing.finish(before, root)?;
-    imported.sources = Some(mirrored);
+        removed: sweep(&mut importing.contents, &old, &names),
+    });
+    let (contents, imported) = importing.finish(before, root)?;
     Ok((contents, imported, lists.changes(&wanted)))
 }
 
-/// One for each source.
-fn imports(settings: &Settings, how: &Mirror) -> Result<Vec<Import>> {
-    let imports = settings.sources.iter().map(|entry| {
-        let located = |error: Error| error.in_file(&settings.file).at_line(entry.line);
-        let mut import = Import::with_options(&entry.options).map_err(located)?;
-        import.skip_bad |= how.skip_bad;
-        Ok(how
-            .on_progress
-            .into_iter()
-            .fold(import, Import::on_progress))
-    });
-    imports.collect()
+/// Whether there is anything to mirror: a source, or the files of one that is gone.
+pub fn has_sources(Contents { settings, .. }: &Contents, lists: &Lists) -> bool {
+    !settings.exported && (!settings.sources.is_empty() || lists.lines().next().is_some())
+}
+
+/// With no paths, and the options of a source.
+fn import_of(entry: &SourceEntry, how: &Mirror) -> Result<Import> {
+    let mut import = Import::new([""; 0]);
+    for (name, values) in &entry.options {
+        import = import.option(name, values)?;
+    }
+    import.options.skip_bad |= how.skip_bad;
+    import.on_progress = how.on_progress.unwrap_or(import.on_progress);
+    Ok(import)
 }
 
 /// Removes the mirrored runs that no `old` line has and that were not just read, and counts them.
@@ -274,22 +227,4 @@ fn sweep(
     }
     contents.devices.retain(|entry| !entry.runs.is_empty());
     removed
-}
-
-/// What the files that were read have given.
-#[derive(Default)]
-struct Reading {
-    /// Each file's runs.
-    runs: BTreeMap<String, BTreeSet<String>>,
-    /// The smallest name that each run came under.
-    names: BTreeMap<String, String>,
-}
-
-impl Reading {
-    fn add(&mut self, file: String, id: &str, name: &str) {
-        self.runs.entry(file).or_default().insert(id.to_owned());
-        if self.names.get(id).is_none_or(|known| name < known.as_str()) {
-            self.names.insert(id.to_owned(), name.to_owned());
-        }
-    }
 }

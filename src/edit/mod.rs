@@ -6,13 +6,12 @@ mod fit;
 mod import;
 mod import_options;
 mod import_request;
-mod ingest;
+mod imported;
 mod kept;
+mod kernel_file;
 mod known;
-mod learn;
 mod meanings;
 mod mirror;
-mod new_kernel;
 mod new_run;
 mod overrides;
 mod preview;
@@ -23,13 +22,12 @@ mod state;
 mod supersede;
 
 pub use amend::NewParameter;
-pub use import::{Imported, SkipReason, Skipped};
+#[cfg(fuzzing)]
+pub use import::Importing;
 pub use import_options::ImportOption;
 pub use import_request::Import;
-#[cfg(fuzzing)]
-pub use ingest::ingest;
-pub use ingest::{ImportedDevice, NewKernel};
-pub use mirror::{Mirror, Mirrored};
+pub use imported::{Imported, ImportedDevice, Mirrored, NewKernel, SkipReason, Skipped};
+pub use mirror::Mirror;
 pub use new_run::NewRun;
 pub use remove::Removal;
 pub use state::Edit;

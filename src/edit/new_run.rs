@@ -2,8 +2,8 @@
 
 use std::time::Duration;
 
-use super::import::Imported;
 use super::import_request::Import;
+use super::imported::Imported;
 use super::state::Edit;
 use crate::error::Result;
 use crate::import::{Draft, Input, Intake, Options, Shared, rows};

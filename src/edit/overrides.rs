@@ -1,12 +1,9 @@
 //! Adds bans and pins.
 
-use std::collections::BTreeMap;
-
-use super::state::{Edit, select};
-use crate::database::Database;
-use crate::error::{Error, ErrorKind, Result};
+use super::state::Edit;
+use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::model::expr::Expr;
-use crate::model::{Ban, Kernel, Overrides, Pin, Rule, Scope, Value};
+use crate::model::{Ban, Contents, Kernel, Pin, Scope, Value};
 use crate::review::check::{unused_bans, unused_pins};
 use crate::review::finding::Finding;
 use crate::store::{check_override, parse_overrides, toml_text};
@@ -26,37 +23,30 @@ impl Edit {
         scope: Scope,
         reason: &str,
     ) -> Result<Vec<Finding>> {
-        let mut contents = self.contents();
-        let kernel = self.after.contents.loaded_kernel(kernel)?;
-        let overrides = &mut contents.overrides;
-        let scope = settle(kernel, scope, true, reason)?;
-        let rule = Rule {
-            expr: Expr::parse_with_sizes(condition, &kernel.parameters, &kernel.axes)?,
-            file: String::new(),
-            line: 0,
+        let (mut contents, kernel) = (self.contents(), self.kernel(kernel)?);
+        let scope = settle(&kernel, scope, true, reason)?;
+        Expr::parse_with_sizes(condition, &kernel.parameters, &kernel.axes)?;
+        let is_it = |ban: &Ban| {
+            (&ban.kernel, ban.rule.expr.text()) == (&kernel.name, condition)
+                && (&ban.scope, &*ban.reason) == (&scope, reason)
         };
-        let ban = Ban {
-            kernel: kernel.name.clone(),
-            rule,
-            scope,
-            reason: reason.to_owned(),
-        };
-        if !overrides.bans.iter().any(|known| known.is_like(&ban)) {
-            append(overrides, &toml_text::ban(&ban), &contents.kernels)?;
+        if !contents.overrides.bans.iter().any(is_it) {
+            append(
+                &mut contents,
+                &toml_text::ban(&kernel, condition, &scope, reason),
+            )?;
         }
-
-        let after = Database::of(contents);
-        let (table, faults) = select(&after)?;
-        // A ban may leave nothing to choose, but one that cannot be evaluated is a mistake.
-        let is_mistake =
-            |fault: &&Error| fault.line().is_some() && fault.kind() != ErrorKind::NotFound;
-        if let Some(fault) = faults.iter().find(is_mistake) {
-            return Err(Error::new(fault.cause()).with_remedy(fault.remedy().unwrap_or_default()));
-        }
-        let source = table.kernel(&kernel.name);
-        let warnings = source.map(|source| unused_bans(&table.context(kernel), &source.evidence));
-        self.adopt(after, Some((table, faults)));
-        Ok(warnings.unwrap_or_default())
+        self.try_out(contents, |table, faults| {
+            // A ban may leave nothing to choose, but one that cannot be evaluated is a mistake.
+            let is_mistake =
+                |own: &&Error| own.line().is_some() && own.kind() != ErrorKind::NotFound;
+            if let Some(fault) = faults.iter().find(is_mistake) {
+                return refuse(fault.cause(), fault.remedy().unwrap_or_default());
+            }
+            let source = table.kernel(&kernel.name);
+            let warnings = source.map(|own| unused_bans(&table.context(&kernel), &own.evidence));
+            Ok(warnings.unwrap_or_default())
+        })
     }
 
     /// Fixes the configuration within `scope`. Text is read as its parameter's type. An earlier pin of that scope goes.
@@ -74,53 +64,39 @@ impl Edit {
         scope: Scope,
         reason: &str,
     ) -> Result<Vec<Finding>> {
-        let mut contents = self.contents();
-        let kernel = self.after.contents.loaded_kernel(kernel)?;
-        let overrides = &mut contents.overrides;
-        let scope = settle(kernel, scope, false, reason)?;
-        let mut values = Vec::new();
+        let (mut contents, kernel) = (self.contents(), self.kernel(kernel)?);
+        let (scope, mut values) = (settle(&kernel, scope, false, reason)?, Vec::new());
         for (name, value) in params {
             let parameter = &kernel.parameters[kernel.find_parameter(name.as_ref())?];
             values.push((parameter.name.clone(), parameter.kind.accept(value.into())));
         }
-        let (config, reason) = (kernel.configuration(&values)?, reason.to_owned());
-        let pin = Pin {
-            kernel: kernel.name.clone(),
-            config,
-            scope,
-            reason,
-            line: 0,
-        };
+        let config = kernel.configuration(&values)?;
         // It takes the place of the earlier pins of its scope, which it would leave without effect.
-        let earlier = overrides
-            .pins
-            .iter()
-            .filter(|known| known.kernel == pin.kernel && known.scope == pin.scope);
-        let earlier = Vec::from_iter(earlier);
-        if !matches!(earlier[..], [known] if known.config == pin.config && known.reason == pin.reason)
-        {
+        let is_here = |pin: &&Pin| pin.kernel == kernel.name && pin.scope == scope;
+        let earlier = Vec::from_iter(contents.overrides.pins.iter().filter(is_here));
+        if !matches!(earlier[..], [known] if known.config == config && known.reason == reason) {
             let lines = Vec::from_iter(earlier.iter().map(|known| known.line));
-            overrides.text = toml_text::without_pins(&overrides.text, &lines)?;
-            append(overrides, &toml_text::pin(kernel, &pin), &contents.kernels)?;
+            contents.overrides.text = toml_text::without_pins(&contents.overrides.text, &lines)?;
+            append(
+                &mut contents,
+                &toml_text::pin(&kernel, &config, &scope, reason),
+            )?;
         }
-        let own = overrides
+        let line = contents
+            .overrides
             .pins
             .iter()
-            .rfind(|known| known.kernel == pin.kernel && known.scope == pin.scope);
-        let line = own.map(|own| own.line);
-
-        let after = Database::of(contents);
-        let (table, faults) = select(&after)?;
-        let source = table.kernel(&kernel.name);
-        let warnings = source
-            .map(|source| unused_pins(&table.context(kernel), source))
-            .unwrap_or_default();
-        if let Some(own) = warnings.iter().find(|finding| finding.line == line) {
-            return Err(Error::new(&own.message)
-                .with_remedy("pin a configuration that the constraints and bans allow"));
-        }
-        self.adopt(after, Some((table, faults)));
-        Ok(warnings)
+            .rfind(is_here)
+            .map(|own| own.line);
+        self.try_out(contents, |table, _| {
+            let source = table.kernel(&kernel.name);
+            let warnings = source.map(|source| unused_pins(&table.context(&kernel), source));
+            let remedy = "pin a configuration that the constraints and bans allow";
+            match warnings.iter().flatten().find(|own| own.line == line) {
+                Some(own) => refuse(&own.message, remedy),
+                None => Ok(warnings.unwrap_or_default()),
+            }
+        })
     }
 }
 
@@ -131,11 +107,8 @@ fn settle(kernel: &Kernel, mut scope: Scope, is_ban: bool, reason: &str) -> Resu
 }
 
 /// The file is read again, so that nothing is saved that could not be loaded.
-fn append(
-    overrides: &mut Overrides,
-    entry: &str,
-    kernels: &BTreeMap<String, Kernel>,
-) -> Result<()> {
+fn append(contents: &mut Contents, entry: &str) -> Result<()> {
+    let (overrides, kernels) = (&mut contents.overrides, &contents.kernels);
     if !overrides.text.is_empty() && !overrides.text.ends_with('\n') {
         overrides.text.push('\n');
     }

@@ -4,10 +4,11 @@ use std::collections::BTreeMap;
 use std::path::{Path, PathBuf};
 use std::sync::Arc;
 
-use super::mirror::{Mirror, Mirrored, mirror};
+use super::imported::Mirrored;
+use super::mirror::{Mirror, has_sources, mirror};
 use super::source_files::{Tree, WorkTree};
 use crate::database::Database;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::import::{Opened, is_litter};
 use crate::model::Settings;
 use crate::project::{self, Project, Reach};
@@ -31,9 +32,8 @@ impl Mirror {
             return Ok(self.apply(&Database::read(&files, &source)?, &files)?.0);
         };
         let files = store::git::read(&source.root, revision)?;
-        Ok(self
-            .apply(&Database::read_at(&files, source, revision)?, &files)?
-            .0)
+        let database = Database::read_at(&files, source, revision)?;
+        Ok(self.apply(&database, &files)?.0)
     }
 
     /// The two sides of a review: a git revision, and the work tree. Devices that have not changed are read once.
@@ -50,18 +50,12 @@ impl Mirror {
         let (old_files, same) = store::git::read_beside(&source.root, revision, folders)?;
         let mut old = Database::read_at(&old_files, source, revision)?;
         let all = &mut Arc::make_mut(&mut old.contents).devices;
-        all.extend(
-            devices
-                .filter(|entry| same.contains(&*entry.folder))
-                .cloned(),
-        );
+        all.extend(devices.filter(|own| same.contains(&*own.folder)).cloned());
         all.sort_by(|a, b| a.device.cmp(&b.device));
         // The past cannot be corrected, and the commit that mends a source needs its diff too.
         let mirrored = self.clone().skip_bad(true).apply(&old, &old_files);
-        Ok([
-            mirrored.map_or(old, |old| old.0),
-            self.apply(&new, &files)?.0,
-        ])
+        let old = mirrored.map_or(old, |old| old.0);
+        Ok([old, self.apply(&new, &files)?.0])
     }
 
     /// As [`check`](crate::check), of the database that [`open`](Self::open) gives. A broken file is among the errors.
@@ -86,8 +80,8 @@ impl Mirror {
             ..source.into()
         };
         let files = source.read()?;
-        let outline = Database::read(&files, &source.clone().kernels([""; 0]))?;
-        if !has_sources(&outline.contents.settings, &Lists::load(&files)?) {
+        let outline = Database::outline(&files, &source)?;
+        if !has_sources(&outline, &Lists::load(&files)?) {
             return Ok(Vec::new());
         }
         let (_, found) = self.apply(&Database::read(&files, &source)?, &files)?;
@@ -98,14 +92,13 @@ impl Mirror {
     fn apply(&self, database: &Database, files: &dyn Files) -> Result<(Database, Mirrored)> {
         let (contents, lists) = (&database.contents, Lists::load(files)?);
         let origin = database.origin.as_ref();
-        let Some((root, revision)) = origin.filter(|_| has_sources(&contents.settings, &lists))
-        else {
+        let Some((root, revision)) = origin.filter(|_| has_sources(contents, &lists)) else {
             return Ok((database.clone(), Mirrored::default()));
         };
         if contents.only.is_some() {
-            return Err(
-                Error::new("sources cannot be mirrored while some kernels are left out")
-                    .with_remedy("open the database without `Source::kernels`"),
+            return refuse(
+                "sources cannot be mirrored while some kernels are left out",
+                "open the database without `Source::kernels`",
             );
         }
         let tree: &dyn Tree = match revision {
@@ -117,10 +110,6 @@ impl Mirror {
         mirrored.origin.clone_from(&database.origin);
         Ok((mirrored, imported.sources.unwrap_or_default()))
     }
-}
-
-fn has_sources(settings: &Settings, lists: &Lists) -> bool {
-    !settings.exported && (!settings.sources.is_empty() || lists.lines().next().is_some())
 }
 
 /// The files of all sources at a git revision.
@@ -135,32 +124,21 @@ impl Revision {
         let sources = settings
             .sources
             .iter()
-            .map(|entry| project::resolve(root, &entry.path));
+            .map(|own| project::resolve(root, &own.path));
         // The mirror refuses the others, and says why.
         for source in sources.filter(|source| project.reach(source) == Reach::Inside) {
-            let name = project::name_in(
-                Path::new(""),
-                &project.relative(&source).unwrap_or_default(),
-            );
+            let name = project::slashed(&project.relative(&source).unwrap_or_default());
             let found = store::git::read_part(project.top(), &name, revision, &|_| true)?;
-            let databases = found
-                .paths()
-                .map(Path::new)
-                .filter(|path| path.ends_with(SETTINGS));
+            let paths = || found.paths().map(Path::new);
+            let databases = paths().filter(|path| path.ends_with(SETTINGS));
             let databases = Vec::from_iter(databases.filter_map(Path::parent));
-            for path in found.paths() {
-                let below = Path::new(path)
-                    .strip_prefix(&name)
-                    .unwrap_or(Path::new(path));
-                let is_unwanted = below
-                    .iter()
-                    .any(|piece| is_litter(&piece.to_string_lossy()))
-                    || databases
-                        .iter()
-                        .any(|folder| Path::new(path).starts_with(folder));
+            for (key, path) in found.paths().zip(paths()) {
+                let below = path.strip_prefix(&name).unwrap_or(path);
+                let is_unwanted = below.iter().any(|own| is_litter(&own.to_string_lossy()))
+                    || databases.iter().any(|folder| path.starts_with(folder));
                 if !is_unwanted {
                     let whole = PathBuf::from_iter(source.iter().chain(below));
-                    files.insert(whole, found.read(path)?.unwrap_or_default());
+                    files.insert(whole, found.read(key)?.unwrap_or_default());
                 }
             }
         }

@@ -1,12 +1,11 @@
 //! Takes runs out of a database.
 
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
 use super::state::Edit;
-use crate::database::Database;
 use crate::devices::{Directory, PlaceId, fold_backend, fold_type, take_census, unknown_device};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::listing::RunSummary;
 use crate::model::{Contents, Run, Scope};
 use crate::review::stale;
@@ -69,24 +68,18 @@ impl Removal {
     }
 
     fn fits(&self, run: &Run) -> bool {
-        let scope = &self.scope;
+        let (scope, backend) = (&self.scope, fold_backend(&run.backend));
         (scope.precision.is_empty() || run.precision == scope.precision)
-            && (scope.backend.is_empty()
-                || fold_backend(&run.backend) == fold_backend(&scope.backend))
-            && scope
-                .sizes
-                .iter()
-                .all(|(axis, size)| run.sizes.get(axis) == Some(size))
-            && scope
-                .keys
-                .iter()
-                .all(|(name, value)| run.keys.get(name) == Some(value))
-            && self
-                .revision
-                .as_ref()
-                .is_none_or(|revision| run.revision == *revision)
+            && (scope.backend.is_empty() || backend == fold_backend(&scope.backend))
+            && is_within(&scope.sizes, &run.sizes)
+            && is_within(&scope.keys, &run.keys)
+            && self.revision.iter().all(|own| *own == run.revision)
             && (self.runs.is_empty() || self.runs.iter().any(|id| run.id.starts_with(id)))
     }
+}
+
+fn is_within<T: PartialEq>(part: &BTreeMap<String, T>, whole: &BTreeMap<String, T>) -> bool {
+    part.iter().all(|(name, own)| whole.get(name) == Some(own))
 }
 
 impl Edit {
@@ -97,18 +90,17 @@ impl Edit {
     /// If nothing is set, no run fits, or an id or a device's name fits several.
     pub fn remove(&mut self, removal: &Removal) -> Result<Vec<RunSummary>> {
         let mut contents = self.whole_contents()?;
-        let kernel = removal
-            .kernel
-            .as_ref()
-            .map(|name| Ok(contents.kernel(name)?.name.clone()))
-            .transpose()?;
-        let only_kernel = Removal {
-            kernel: None,
-            ..removal.clone()
-        } == Removal::new();
+        let mut rest = removal.clone();
+        let kernel = rest.kernel.take().map(|name| self.kernel(&name));
+        let (kernel, only_kernel) = (
+            kernel.transpose()?.map(|own| own.name),
+            rest == Removal::new(),
+        );
         if only_kernel && kernel.is_none() {
-            return Err(Error::new("nothing says what to remove")
-                .with_remedy("pass --device, --kernel, --precision, --run or --inherited"));
+            return refuse(
+                "nothing says what to remove",
+                "pass --device, --kernel, --precision, --run or --inherited",
+            );
         }
         check_ids(&contents, &removal.runs)?;
         let directory = take_census(&contents, self.after.policy())?;
@@ -128,12 +120,8 @@ impl Edit {
         let mut removed = Vec::new();
         for (entry, home) in contents.devices.iter_mut().zip(&directory.homes) {
             if homes.contains(home) && (entry.device.is_group() || !removal.inherited) {
-                removed.extend(
-                    entry
-                        .runs
-                        .extract_if(.., goes)
-                        .map(|run| RunSummary::new(&entry.device, &run)),
-                );
+                let gone = entry.runs.extract_if(.., goes);
+                removed.extend(gone.map(|run| RunSummary::new(&entry.device, &run)));
             }
         }
         contents.devices.retain(|entry| !entry.runs.is_empty());
@@ -142,38 +130,26 @@ impl Edit {
         } else if removed.is_empty() && !self.transaction.recovered() {
             // After a recovery, this may be the repeat of a command that was killed, with nothing left to do.
             let name = &removal.scope.device.name;
-            let known = name.is_empty()
-                || contents
-                    .devices
-                    .iter()
-                    .any(|entry| entry.device.name == *name);
-            return Err(if known {
-                Error::not_found("no run fits")
-                    .with_remedy("`tunedb list runs` shows what there is")
-            } else {
-                unknown_device(&contents, name)
-            });
+            if !name.is_empty() && contents.runs().all(|(device, _)| device.name != *name) {
+                return Err(unknown_device(&contents, name));
+            }
+            let error = Error::not_found("no run fits");
+            return Err(error.with_remedy("`tunedb list runs` shows what there is"));
         }
-        self.adopt(Database::of(contents), None);
+        self.adopt(contents);
         Ok(removed)
     }
 }
 
 fn check_ids(contents: &Contents, ids: &[String]) -> Result<()> {
-    let fitting = |id: &String| {
-        contents
-            .runs()
-            .filter(|(_, run)| run.id.starts_with(id))
-            .count()
-    };
-    match ids
-        .iter()
-        .find(|id| id.len() < SHORTEST_ID || fitting(id) > 1)
-    {
-        Some(id) => Err(Error::new(format!("`{id}` does not single out a run"))
-            .with_remedy("give more digits; `tunedb list runs` shows the ids")),
-        None => Ok(()),
+    for id in ids {
+        let fitting = contents.runs().filter(|(_, run)| run.id.starts_with(id));
+        if id.len() < SHORTEST_ID || fitting.count() > 1 {
+            let remedy = "give more digits; `tunedb list runs` shows the ids";
+            return refuse(format!("`{id}` does not single out a run"), remedy);
+        }
     }
+    Ok(())
 }
 
 /// The cards and groups whose runs the scope names.
@@ -191,17 +167,17 @@ fn homes_in(
             stored().any(|(entry, home)| home == place && entry.device.name == scope.device.name)
         });
         if places.len() != 1 {
-            return Err(Error::new(format!(
-                "the name fits several devices: {}",
-                text::some_of(&titles, 8)
-            ))
-            .with_remedy("add --architecture or --vendor"));
+            return refuse(
+                format!(
+                    "the name fits several devices: {}",
+                    text::some_of(&titles, 8)
+                ),
+                "add --architecture or --vendor",
+            );
         }
     }
-    let (kind, anywhere) = (
-        fold_type(&scope.device.kind),
-        scope.clone().device_type("").is_every_device(),
-    );
+    let kind = fold_type(&scope.device.kind);
+    let anywhere = scope.clone().device_type("").is_every_device();
     let is_named = |&home: &PlaceId| {
         (kind.is_empty() || fold_type(&directory.get(home).label.kind) == kind)
             && (anywhere || places.iter().any(|&place| directory.holds(place, home)))

@@ -3,7 +3,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::state::Edit;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::model::{Former, Kernel, Value};
 use crate::naming::kernel_stem;
 use crate::review::finding::Finding;
@@ -17,7 +17,7 @@ impl Edit {
     ///
     /// If the kernel is unknown, or another has or had such a name.
     pub fn rename_kernel(&mut self, kernel: &str, new: &str) -> Result<()> {
-        let kernel = self.after.contents.loaded_kernel(kernel)?.clone();
+        let kernel = self.kernel(kernel)?;
         let mut others = self.after.contents.kernels_by_any_name();
         others.retain(|name, other| {
             other.name != kernel.name && kernel_stem(name) == kernel_stem(new)
@@ -38,17 +38,14 @@ impl Edit {
     ///
     /// If the kernel or the parameter is unknown, or another parameter has or had that name.
     pub fn rename_parameter(&mut self, kernel: &str, old: &str, new: &str) -> Result<()> {
-        let kernel = self.after.contents.loaded_kernel(kernel)?.clone();
+        let kernel = self.kernel(kernel)?;
         kernel.find_parameter(old)?;
         let (mut former, now) = (kernel.former.clone(), kernel.former.parameter(new));
         let is_taken =
             now != old && (kernel.parameter(now).is_some() || former.removed.contains_key(now));
         let holder = is_taken.then(|| format!("parameter `{now}`"));
-        check_free(
-            old,
-            new,
-            holder.or((new == "bytes").then(|| "the size of an element".to_owned())),
-        )?;
+        let bytes = (new == "bytes").then(|| "the size of an element".to_owned());
+        check_free(old, new, holder.or(bytes))?;
         follow(&mut former.parameters, old, new);
         self.rename(&kernel, Renaming::Parameter(old, new), &former)
     }
@@ -59,31 +56,19 @@ impl Edit {
     ///
     /// If the kernel or the axis is unknown, or another axis or a key has or had that name.
     pub fn rename_axis(&mut self, kernel: &str, old: &str, new: &str) -> Result<()> {
-        let kernel = self.after.contents.loaded_kernel(kernel)?.clone();
+        let kernel = self.kernel(kernel)?;
         let (mut named, mut former) =
             (BTreeMap::from([(old.to_owned(), 0)]), kernel.former.clone());
         kernel.respell(&mut named, &mut BTreeMap::new());
         kernel.check_problem(&named, &BTreeMap::new(), false)?;
         let old = named.keys().next().map_or(old, String::as_str);
         // Runs may state sizes that are no axes.
-        let runs = self
-            .after
-            .contents
-            .runs()
-            .filter(|(_, run)| run.kernel == kernel.name);
-        let names = kernel
-            .axes
-            .iter()
-            .chain(kernel.keys.keys())
-            .chain(runs.flat_map(|(_, run)| run.sizes.keys()));
-        let holder = BTreeSet::from_iter(names)
-            .into_iter()
-            .find(|name| *name != old && name.eq_ignore_ascii_case(kernel.former.axis(new)));
-        check_free(
-            old,
-            new,
-            holder.map(|name| format!("the size or key `{name}`")),
-        )?;
+        let runs = self.after.contents.runs_of(&kernel.name);
+        let mut names = BTreeSet::from_iter(runs.flat_map(|run| run.sizes.keys()));
+        names.extend(kernel.axes.iter().chain(kernel.keys.keys()));
+        names.retain(|name| *name != old && name.eq_ignore_ascii_case(kernel.former.axis(new)));
+        let holder = names.first().map(|own| format!("the size or key `{own}`"));
+        check_free(old, new, holder)?;
         follow(&mut former.axes, old, new);
         self.rename(&kernel, Renaming::Axis(old, new), &former)
     }
@@ -102,22 +87,17 @@ impl Edit {
         name: &str,
         value: impl Into<Value>,
     ) -> Result<Vec<Finding>> {
-        let kernel = self.after.contents.loaded_kernel(kernel)?.clone();
+        let kernel = self.kernel(kernel)?;
         let index = kernel.find_parameter(name)?;
         if kernel.parts.iter().any(|part| part.parameters == [index]) {
-            return Err(Error::new(format!(
-                "`{name}` is the only parameter of its kernel or part"
-            ))
-            .with_remedy("`tunedb remove KERNEL` removes a kernel"));
+            return refuse(
+                format!("`{name}` is the only parameter of its kernel or part"),
+                "`tunedb remove KERNEL` removes a kernel",
+            );
         }
         let parameter = &kernel.parameters[index];
         let mut seen = BTreeSet::new();
-        for (_, run) in self
-            .after
-            .contents
-            .runs()
-            .filter(|(_, run)| run.kernel == kernel.name)
-        {
+        for run in self.after.contents.runs_of(&kernel.name) {
             match run.measurements.column(name) {
                 Some(column) => seen.extend(run.measurements.values(column)),
                 None => _ = seen.insert(parameter.default.clone()),
@@ -127,8 +107,10 @@ impl Edit {
         let listed = text::some_of(&Vec::from_iter(seen.iter().map(Value::to_string)), 8);
         let value = parameter.kind.accept(value.into());
         if !value.is_absent() && !seen.contains(&value) {
-            return Err(Error::new(format!("no run has `{name}` = {value}"))
-                .with_remedy(format!("choose from: {listed}")));
+            return refuse(
+                format!("no run has `{name}` = {value}"),
+                format!("choose from: {listed}"),
+            );
         }
         let mut former = kernel.former.clone();
         former.removed.insert(name.to_owned(), value.to_string());
@@ -171,30 +153,25 @@ impl Edit {
     }
 
     fn rename(&mut self, kernel: &Kernel, renaming: Renaming<'_>, former: &Former) -> Result<()> {
-        let overrides =
-            toml_rename::in_overrides(&self.after.contents.overrides.text, &kernel.name, renaming)?;
-        self.rewrite(
-            kernel,
-            &toml_rename::in_kernel(kernel, renaming, former)?,
-            Some(overrides),
-        )
+        let overrides = &self.after.contents.overrides.text;
+        let overrides = toml_rename::in_overrides(overrides, &kernel.name, renaming)?;
+        let text = toml_rename::in_kernel(kernel, renaming, former)?;
+        self.rewrite(kernel, &text, Some(overrides))
     }
 }
 
 /// `holder` is whatever has or had the name `new`.
 fn check_free(old: &str, new: &str, holder: Option<String>) -> Result<()> {
+    let is_odd = |c: char| c.is_control() || c == '`';
     let cause = match holder {
         Some(holder) => format!("`{new}` stands, or stood, for {holder}"),
         None if new == old => format!("it is called `{new}` already"),
-        None if new.is_empty()
-            || new.trim() != new
-            || new.contains(|c: char| c.is_control() || c == '`') =>
-        {
+        None if new.is_empty() || new.trim() != new || new.contains(is_odd) => {
             format!("{new:?} cannot be a name")
         }
         None => return Ok(()),
     };
-    Err(Error::new(cause).with_remedy("choose another name"))
+    refuse(cause, "choose another name")
 }
 
 /// Makes every former name of `old`, and `old` itself, lead to `new`.

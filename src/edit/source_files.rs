@@ -36,7 +36,7 @@ impl WorkTree {
     pub fn around(root: &Path) -> Result<Self> {
         let project = Project::around(root)?;
         let settings = project.relative(root).unwrap_or_default().join(SETTINGS);
-        let settings = project::name_in(Path::new(""), &settings);
+        let settings = project::slashed(&settings);
         Ok(Self { project, settings })
     }
 }
@@ -116,22 +116,20 @@ impl SourceFiles {
         for (name, (source, folder)) in &folders {
             let mut options = StableHash::new();
             for (option, values) in &settings.sources[*source].options {
-                values
-                    .iter()
-                    .fold(options.text(option), |hash, value| hash.text(value));
+                options.text(option);
+                values.iter().for_each(|value| _ = options.text(value));
             }
             let paths = tree.files(folder)?;
             let prints = parallel::try_map(&paths, |path| fingerprint(tree, path))?;
             for (path, print) in paths.into_iter().zip(prints) {
-                let content = StableHash::new()
-                    .number(options.finish())
-                    .number(print)
-                    .finish();
+                let mut hash = StableHash::new();
+                let content = hash.number(options.finish()).number(print).finish();
+                let (name, source) = (join(name, folder, &path), *source);
                 by_name.insert(
-                    join(name, folder, &path),
+                    name,
                     SourceFile {
                         path,
-                        source: *source,
+                        source,
                         content,
                     },
                 );
@@ -144,11 +142,7 @@ impl SourceFiles {
     pub fn under(&self, name: &str) -> impl Iterator<Item = (&String, &SourceFile)> {
         let file = self.by_name.get_key_value(name);
         let below = file.is_none().then(|| {
-            let folder = if name.is_empty() {
-                String::new()
-            } else {
-                format!("{name}/")
-            };
+            let folder = format!("{name}/").trim_start_matches('/').to_owned();
             let below = self.by_name.range(folder.clone()..);
             below.take_while(move |(name, _)| name.starts_with(&folder))
         });
@@ -158,11 +152,10 @@ impl SourceFiles {
     /// A hash of all that is [`under`](Self::under) a name.
     pub fn content(&self, name: &str) -> u64 {
         let mut hash = StableHash::new();
-        self.under(name)
-            .fold(&mut hash, |hash, (name, file)| {
-                hash.text(name).number(file.content)
-            })
-            .finish()
+        for (name, file) in self.under(name) {
+            hash.text(name).number(file.content);
+        }
+        hash.finish()
     }
 
     /// The name of the file or folder that a reader's path is in, as that of an archive's member is in the archive.
@@ -181,19 +174,16 @@ impl SourceFiles {
             .to_owned()
     }
 
-    pub fn is_in_a_source(&self, name: &str) -> bool {
-        self.folders
-            .keys()
-            .any(|folder| Path::new(name).starts_with(folder))
+    /// Whether a source would have a file or folder of this name, and has none.
+    pub fn is_missing(&self, name: &str) -> bool {
+        let mut folders = self.folders.keys();
+        self.under(name).next().is_none() && folders.any(|own| Path::new(name).starts_with(own))
     }
 }
 
 /// The name of `path`, which is in the `folder` of this `name`.
 fn join(name: &Path, folder: &Path, path: &Path) -> String {
-    project::name_in(
-        Path::new(""),
-        &name.join(path.strip_prefix(folder).unwrap_or(path)),
-    )
+    project::slashed(&name.join(path.strip_prefix(folder).unwrap_or(path)))
 }
 
 fn folders(root: &Path, settings: &Settings) -> Result<Folders> {
@@ -215,8 +205,7 @@ fn folders(root: &Path, settings: &Settings) -> Result<Folders> {
                 "move it into the project, or `tunedb import` it by hand",
             );
         };
-        let inside =
-            project::below(root, &path).map(|below| project::name_in(Path::new(""), &below));
+        let inside = project::below(root, &path).map(|below| project::slashed(&below));
         if inside.is_some_and(|name| name.is_empty() || is_database_path(&name)) {
             return refusal(
                 "is part of the database",
@@ -249,19 +238,16 @@ fn fingerprint(tree: &dyn Tree, path: &Path) -> Result<u64> {
         let bytes = reader
             .fill_buf()
             .map_err(|error| Error::io("read the file", path, error))?;
-        match bytes.len() {
-            0 => return Ok(crc.finalize().into()),
-            length => {
-                // Searching is many times faster than splitting.
-                if bytes.contains(&b'\r') {
-                    bytes
-                        .split(|&byte| byte == b'\r')
-                        .for_each(|piece| crc.update(piece));
-                } else {
-                    crc.update(bytes);
-                }
-                reader.consume(length);
-            }
+        if bytes.is_empty() {
+            return Ok(crc.finalize().into());
         }
+        // Searching is many times faster than splitting.
+        if bytes.contains(&b'\r') {
+            let pieces = bytes.split(|&byte| byte == b'\r');
+            pieces.for_each(|piece| crc.update(piece));
+        } else {
+            crc.update(bytes);
+        }
+        reader.consume(reader.buffer().len());
     }
 }

@@ -5,12 +5,14 @@ use std::collections::BTreeSet;
 use std::fmt;
 use std::path::PathBuf;
 
+use rustc_hash::FxHashSet;
+
 use crate::database::Database;
 use crate::devices::take_census;
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::generate::Plan;
 use crate::generator::Generator;
-use crate::model::{Contents, DeviceRuns, Run};
+use crate::model::{Contents, DeviceRuns, Kernel, Run};
 use crate::outputs::Generated;
 use crate::parallel;
 use crate::review::diff::{Diff, touched};
@@ -73,16 +75,21 @@ impl fmt::Debug for Edit {
 }
 
 /// The table of the kernels that can be selected, and every fault that would stop `generate`.
-pub(super) fn select(database: &Database) -> Result<(Table, Vec<Error>)> {
+fn select(database: &Database) -> Result<(Table, Vec<Error>)> {
     let (table, mut faults) = database.select_leniently()?;
+    let contents = &table.contents;
     faults.extend(table.require_answers().err());
-    faults.extend(
-        table
-            .contents
-            .overrides
-            .stray_faults(&table.contents.kernels),
-    );
+    faults.extend(contents.overrides.stray_faults(&contents.kernels));
     Ok((table, faults))
+}
+
+/// The table of some kernels, or of all, without those whose selection fails.
+pub(super) fn table_of(contents: &Contents, only: Option<BTreeSet<String>>) -> Result<Table> {
+    let database = Database::of(Contents {
+        only,
+        ..contents.clone()
+    });
+    Ok(database.select_leniently()?.0)
 }
 
 impl Edit {
@@ -114,14 +121,12 @@ impl Edit {
     ///
     /// If the database has more devices than tunedb can number.
     pub fn diff(&self) -> Result<Diff> {
-        let (after, mut before) = (&self.selected()?.0, Contents::clone(&self.before.contents));
-        if before.only.is_none() {
-            before.only = touched(&self.before, &self.after)?;
-        }
-        Ok(Database::of(before)
-            .select_leniently()?
-            .0
-            .diff_within(after, EFFORT))
+        let only = match &self.before.contents.only {
+            None => touched(&self.before, &self.after)?,
+            only => only.clone(),
+        };
+        let before = table_of(&self.before.contents, only)?;
+        Ok(before.diff_within(&self.selected()?.0, EFFORT))
     }
 
     /// What would stop `generate` after the changes so far, such as a ban that leaves a kernel nothing.
@@ -140,12 +145,7 @@ impl Edit {
     ///
     /// As for [`diff`](Self::diff).
     pub fn warnings(&self) -> Result<Vec<Finding>> {
-        let known: BTreeSet<&str> = self
-            .before
-            .contents
-            .runs()
-            .map(|(_, run)| run.id.as_str())
-            .collect();
+        let known = FxHashSet::from_iter(self.before.contents.runs().map(|(_, run)| &*run.id));
         let is_new = |run: &Run| !known.contains(run.id.as_str());
         let (contents, policy) = (&self.after.contents, self.after.policy());
         let added = contents.runs().filter(|(_, run)| is_new(run));
@@ -166,14 +166,11 @@ impl Edit {
         let findings = parallel::map(&Vec::from_iter(kernels), |&name| {
             let context = Context::new(contents, &directory, &contents.kernels[name], policy);
             // Only the first pass of selection is needed, and it may have been made already.
-            let gathered = table
-                .and_then(|table| table.kernel(name))
-                .map(|source| source.evidence.clone());
-            suspicion::scan(
-                &context,
-                &gathered.unwrap_or_else(|| Evidence::gather(&context).into()),
-                &is_new,
-            )
+            let evidence = match table.and_then(|table| table.kernel(name)) {
+                Some(source) => source.evidence.clone(),
+                None => Evidence::gather(&context).into(),
+            };
+            suspicion::scan(&context, &evidence, &is_new)
         });
         Ok([stale::findings(&stale), findings.concat()].concat())
     }
@@ -207,16 +204,12 @@ impl Edit {
         if self.generates && self.plans.is_none() {
             self.generate()?;
         }
-        let transaction = &self.transaction;
-        save(
-            &self.before.contents,
-            &self.after.contents,
-            &|path, bytes| transaction.put(path, bytes),
-        )?;
+        let put = |path: &str, bytes: Option<&[u8]>| self.transaction.put(path, bytes);
+        save(&self.before.contents, &self.after.contents, &put)?;
         for (path, bytes) in &self.lists {
-            transaction.put(path, bytes.as_deref())?;
+            put(path, bytes.as_deref())?;
         }
-        transaction.commit()?;
+        self.transaction.commit()?;
         self.plans.iter().flatten().try_for_each(Plan::apply)?;
         Ok(self.after)
     }
@@ -229,6 +222,10 @@ impl Edit {
         Ok(self.selected.get_or_init(|| selected))
     }
 
+    pub(super) fn kernel(&self, name: &str) -> Result<Kernel> {
+        self.after.contents.loaded_kernel(name).cloned()
+    }
+
     /// A copy to change, and then to [adopt](Self::adopt).
     pub(super) fn contents(&self) -> Contents {
         Contents::clone(&self.after.contents)
@@ -239,15 +236,26 @@ impl Edit {
         if self.after.contents.only.is_none() {
             return Ok(self.contents());
         }
-        Err(
-            Error::new("runs cannot be changed while some kernels are left out")
-                .with_remedy("begin the edit without `Source::kernels`"),
+        refuse(
+            "runs cannot be changed while some kernels are left out",
+            "begin the edit without `Source::kernels`",
         )
     }
 
-    pub(super) fn adopt(&mut self, after: Database, selected: Option<(Table, Vec<Error>)>) {
-        self.after = after;
-        self.selected = selected.map(OnceCell::from).unwrap_or_default();
-        self.plans = None;
+    pub(super) fn adopt(&mut self, after: Contents) {
+        (self.after, self.selected, self.plans) = (Database::of(after), OnceCell::new(), None);
+    }
+
+    /// Adopts the copy unless `judge` refuses its table and its faults.
+    pub(super) fn try_out<T>(
+        &mut self,
+        after: Contents,
+        judge: impl FnOnce(&Table, &[Error]) -> Result<T>,
+    ) -> Result<T> {
+        let after = Database::of(after);
+        let selected = select(&after)?;
+        let verdict = judge(&selected.0, &selected.1)?;
+        (self.after, self.selected, self.plans) = (after, selected.into(), None);
+        Ok(verdict)
     }
 }

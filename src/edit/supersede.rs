@@ -3,17 +3,16 @@
 use std::collections::{BTreeMap, BTreeSet};
 use std::sync::Arc;
 
+use rustc_hash::FxHashSet;
+
 use crate::devices::Directory;
 use crate::model::{Contents, DeviceInfo, Kernel, Run};
 use crate::select::{all_failed, revision_rank, shape};
 
 /// A run of an import, which the database now holds.
 pub struct Arrival {
-    pub id: String,
-    pub kernel: String,
-    /// Its file's path, and the name that is stored.
+    pub run: Arc<Run>,
     pub file: String,
-    pub source: String,
     pub is_from_table: bool,
     pub is_new: bool,
 }
@@ -58,18 +57,13 @@ pub fn supersede(
     }
     // A file with any new run is a newer file, also where it goes back to an earlier winner.
     let news = arrivals.iter().filter(|arrival| arrival.is_new || by_force);
-    let files = BTreeSet::from_iter(news.map(|arrival| &arrival.file));
-    let ids_of = |wanted: &dyn Fn(&Arrival) -> bool| {
-        BTreeSet::from_iter(
-            arrivals
-                .iter()
-                .filter(|arrival| wanted(arrival))
-                .map(|arrival| &arrival.id),
-        )
+    let files = FxHashSet::from_iter(news.map(|arrival| &arrival.file));
+    let ids_of = |wanted: &dyn Fn(&&Arrival) -> bool| {
+        FxHashSet::from_iter(arrivals.iter().filter(wanted).map(|own| &own.run.id))
     };
     let fresh = ids_of(&|arrival| files.contains(&arrival.file));
     let from_tables = ids_of(&|arrival| arrival.is_from_table);
-    let kernels = BTreeSet::from_iter(arrivals.iter().map(|arrival| &arrival.kernel));
+    let kernels = BTreeSet::from_iter(arrivals.iter().map(|arrival| &arrival.run.kernel));
 
     // The runs that could take each other's place: by size, and by shape for a whole file.
     let mut rivals: BTreeMap<_, Vec<(&DeviceInfo, &Run)>> = BTreeMap::new();
@@ -85,15 +79,10 @@ pub fn supersede(
             let sheet = (&run.kernel, &run.precision, kernel.key_values(&run.keys));
             let size = kernel.size_of(run);
             let mut add = |size, shape| {
-                let runs = rivals
-                    .entry((place, sheet.clone(), size, shape))
-                    .or_default();
-                runs.push((&entry.device, run));
+                let key = (place, sheet.clone(), size, shape);
+                rivals.entry(key).or_default().push((&entry.device, run));
             };
-            if let Some(size) = size
-                .as_ref()
-                .filter(|size| !size.is_empty() && !run.is_timed())
-            {
+            if let Some(size @ [_, ..]) = size.as_deref().filter(|_| !run.is_timed()) {
                 add(None, Some(shape(kernel, size)));
             }
             add(size, None);
@@ -104,32 +93,23 @@ pub fn supersede(
     let mut changes = Changes::new();
     for ((_, (kernel, ..), _, shape), runs) in &rivals {
         let kernel = &contents.kernels[*kernel];
-        let (mut new, old): (Vec<&Run>, Vec<&Run>) = runs
-            .iter()
-            .map(|run| run.1)
-            .partition(|run| fresh.contains(&run.id));
+        let all = runs.iter().map(|own| own.1);
+        let (mut new, old): (Vec<_>, Vec<_>) = all.clone().partition(|run| fresh.contains(&run.id));
         new.retain(|run| shape.is_none() || run.whole().is_some());
-        for &(_, run) in runs {
-            for new in new
-                .iter()
-                .filter(|new| run.filing.supersedes.contains(&new.id))
-            {
-                if supersedes(kernel, new, run, by_force) {
-                    list_of(&mut changes, run).remove(&new.id);
-                }
-            }
-        }
         // One run speaks for its whole file.
         let mut wholes = BTreeSet::new();
-        for run in new
-            .iter()
-            .filter(|run| shape.is_none() || wholes.insert((run.whole(), &run.revision)))
-        {
-            for old in old
-                .iter()
-                .filter(|old| supersedes(kernel, run, old, by_force))
-            {
-                list_of(&mut changes, run).insert(old.id.clone());
+        for new in new {
+            let is_outdone = |run: &&Run| supersedes(kernel, new, run, by_force);
+            let rivals = all
+                .clone()
+                .filter(|run| run.filing.supersedes.contains(&new.id));
+            for run in rivals.filter(is_outdone) {
+                list_of(&mut changes, run).remove(&new.id);
+            }
+            if shape.is_none() || wholes.insert((new.whole(), &new.revision)) {
+                for old in old.iter().copied().filter(is_outdone) {
+                    list_of(&mut changes, new).insert(old.id.clone());
+                }
             }
         }
         if shape.is_none() && !runs.iter().any(|(_, run)| from_tables.contains(&run.id)) {
@@ -144,32 +124,22 @@ pub fn supersede(
     drop(tables);
 
     let superseded = |contents: &Contents| {
-        BTreeSet::from_iter(
-            contents
-                .runs()
-                .flat_map(|(_, run)| run.filing.supersedes.clone()),
-        )
+        let runs = contents.runs();
+        BTreeSet::from_iter(runs.flat_map(|(_, run)| run.filing.supersedes.clone()))
     };
     let before = superseded(contents);
-    for run in contents
-        .devices
-        .iter_mut()
-        .flat_map(|entry| &mut entry.runs)
-    {
-        if let Some(ids) = changes
-            .remove(&run.id)
-            .filter(|ids| *ids != run.filing.supersedes)
-        {
+    for run in contents.runs_mut() {
+        let ids = changes.remove(&run.id);
+        if let Some(ids) = ids.filter(|ids| *ids != run.filing.supersedes) {
             Arc::make_mut(run).filing.supersedes = ids;
         }
     }
     let after = superseded(contents);
     result.newly = after.difference(&before).count();
-    for arrival in arrivals
-        .iter()
-        .filter(|arrival| !arrival.is_new && after.contains(&arrival.id))
-    {
-        *result.known.entry(arrival.file.clone()).or_default() += 1;
+    for Arrival { run, file, .. } in arrivals.iter().filter(|arrival| !arrival.is_new) {
+        if after.contains(&run.id) {
+            *result.known.entry(file.clone()).or_default() += 1;
+        }
     }
     result
 }

@@ -2,7 +2,6 @@
 //!
 //! Each line starts with its kind. A file ends in `end`, so that a cut one cannot pass for a smaller table.
 
-mod layout;
 mod read;
 #[cfg(feature = "import")]
 mod write;

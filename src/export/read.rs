@@ -3,7 +3,6 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::layout::{NO_PARENT, places_path, rows_path};
 use crate::devices::{Directory, LEVELS, Level, MOST_PLACES, Place, PlaceId};
 use crate::error::{Error, ErrorKind, Result};
 use crate::model::expr::Expr;
@@ -12,8 +11,9 @@ use crate::select::{
     KernelTable, Marking, Origin, PackedRow, Policy, Rules, Ruling, Sheet, SizeRule, StandIn,
     Table, features,
 };
-use crate::store::Files;
+use crate::store::layout::{NO_PARENT, PLACES, rows_path};
 use crate::store::records::{self, damaged, number};
+use crate::store::{Files, require};
 
 /// Calls `visit` with the cells of each line before `end`.
 fn read_lines(
@@ -22,18 +22,11 @@ fn read_lines(
     mut visit: impl FnMut(&[&str]) -> Result<()>,
 ) -> Result<()> {
     let file = files.show(path);
-    let bytes = files
-        .read(path)?
-        .ok_or_else(|| damaged("the file is missing").in_file(&file))?;
     let (mut ended, mut lines) = (false, 0);
-    records::read(&bytes, &file, |record| {
-        let mut cells = Vec::with_capacity(record.len());
-        for cell in record {
-            cells.push(records::text(cell)?);
-        }
+    records::read(&require(files, path)?, &file, |cells| {
         lines += 1;
         ended = cells == ["end"];
-        if ended { Ok(()) } else { visit(&cells) }
+        if ended { Ok(()) } else { visit(cells) }
     })?;
     if ended {
         Ok(())
@@ -43,11 +36,14 @@ fn read_lines(
 }
 
 fn unfit<T>() -> Result<T> {
-    Err(
-        Error::new("the line does not fit the kernel's file or the lines before it")
-            .of_kind(ErrorKind::Damaged)
-            .with_remedy("export the database again"),
-    )
+    let error = Error::new("the line does not fit the kernel's file or the lines before it");
+    Err(error
+        .of_kind(ErrorKind::Damaged)
+        .with_remedy("export the database again"))
+}
+
+fn ensure(fits: bool) -> Result<()> {
+    if fits { Ok(()) } else { unfit() }
 }
 
 fn numbers<N: std::str::FromStr>(text: &str) -> Result<Vec<N>> {
@@ -57,21 +53,13 @@ fn numbers<N: std::str::FromStr>(text: &str) -> Result<Vec<N>> {
 /// Numbers of the sheet's configurations.
 fn configs(text: &str, sheet: &Sheet) -> Result<Vec<u32>> {
     let configs: Vec<u32> = numbers(text)?;
-    if configs
-        .iter()
-        .all(|&config| (config as usize) < sheet.configs.len())
-    {
-        Ok(configs)
-    } else {
-        unfit()
-    }
+    let is_known = |&config: &u32| (config as usize) < sheet.configs.len();
+    ensure(configs.iter().all(is_known)).map(|()| configs)
 }
 
 fn level(name: &str) -> Result<Level> {
-    LEVELS
-        .into_iter()
-        .find(|level| level.as_str() == name)
-        .map_or_else(unfit, Ok)
+    let found = LEVELS.into_iter().find(|level| level.as_str() == name);
+    found.map_or_else(unfit, Ok)
 }
 
 /// `contents` are what the folder holds beside its table.
@@ -81,23 +69,12 @@ pub fn read(
     policy: &'static dyn Policy,
 ) -> Result<Table> {
     let (mut precisions, mut places) = (Vec::new(), Vec::<Place>::new());
-    read_lines(files, &places_path(), |cells| {
+    read_lines(files, PLACES, |cells| {
         match *cells {
             ["precision", name] => precisions.push(name.to_owned()),
-            [
-                "place",
-                kind_of_place,
-                parent,
-                vendor,
-                kind,
-                architecture,
-                name,
-                backend,
-                ref spellings @ ..,
-            ] => {
+            ["place", own, parent, ref names @ ..] if names.len() >= 5 => {
                 let [vendor, kind, architecture, name, backend] =
-                    [vendor, kind, architecture, name, backend].map(str::to_owned);
-                let spellings = spellings.iter().map(ToString::to_string).collect();
+                    std::array::from_fn(|at| names[at].to_owned());
                 let label = DeviceInfo {
                     vendor,
                     kind,
@@ -105,12 +82,9 @@ pub fn read(
                     name,
                 };
                 places.push(Place {
-                    level: level(kind_of_place)?,
                     parent: Some(PlaceId(number(parent)?)).filter(|parent| parent.0 != NO_PARENT),
-                    label,
-                    backend,
-                    spellings,
-                    unstated: false,
+                    spellings: names[5..].iter().map(ToString::to_string).collect(),
+                    ..Place::new(level(own)?, &label, &backend)
                 });
             }
             ["unstated"] => match places.last_mut() {
@@ -122,14 +96,15 @@ pub fn read(
         Ok(())
     })?;
     if !is_tree(&places) {
-        return Err(damaged("the places are not a tree").in_file(files.show(&places_path())));
+        return Err(damaged("the places are not a tree").in_file(files.show(PLACES)));
     }
-    let mut directory = Directory::of_export(policy, &contents.settings, places)?;
+    let mut directory = Directory::of_export(policy, &contents.settings, places);
     directory.features = features(&contents.kernels)?;
+    let read = |kernel| read_kernel(files, kernel, &directory);
     let kernels = contents
         .loaded_kernels()
-        .iter()
-        .map(|kernel| read_kernel(files, kernel, &directory))
+        .into_iter()
+        .map(read)
         .collect::<Result<_>>()?;
     Ok(Table {
         trials: contents.settings.trials,
@@ -146,14 +121,12 @@ fn is_tree(places: &[Place]) -> bool {
         return false;
     };
     let has_parent = |place: &Place| {
-        place
-            .parent
-            .and_then(|parent| places.get(parent.index()))
-            .is_some_and(|parent| match place.level {
-                Level::Device if !place.backend.is_empty() => parent.is_card(),
-                Level::Device => matches!(parent.level, Level::Architecture | Level::Vendor),
-                level => place.backend.is_empty() && parent.level as u8 == level as u8 + 1,
-            })
+        let parent = place.parent.and_then(|parent| places.get(parent.index()));
+        parent.is_some_and(|parent| match place.level {
+            Level::Device if !place.backend.is_empty() => parent.is_card(),
+            Level::Device => matches!(parent.level, Level::Architecture | Level::Vendor),
+            level => place.backend.is_empty() && parent.level as u8 == level as u8 + 1,
+        })
     };
     root.level == Level::Global
         && root.parent.is_none()
@@ -169,86 +142,9 @@ fn read_kernel(files: &dyn Files, kernel: &Kernel, directory: &Directory) -> Res
         strings,
         ..KernelTable::default()
     };
-    let path = rows_path(kernel);
+    let path = rows_path(&kernel.name);
     read_lines(files, &path, |cells| {
         match (cells, table.sheets.last_mut()) {
-            (["config", values @ ..], Some(sheet)) if values.len() == kernel.parameters.len() => {
-                let config: Vec<Value> = values.iter().map(|text| Value::from_text(text)).collect();
-                if !kernel
-                    .parameters
-                    .iter()
-                    .zip(&config)
-                    .all(|(parameter, value)| parameter.kind.holds(value))
-                {
-                    return unfit();
-                }
-                sheet.configs.push(config);
-            }
-            (["row", place, size, origin, candidates], Some(sheet)) => {
-                let origin = Origin::OF_ROWS
-                    .into_iter()
-                    .find(|known| known.as_str() == *origin)
-                    .map_or_else(unfit, Ok)?;
-                let row = PackedRow::new(
-                    PlaceId(number(place)?),
-                    &numbers(size)?,
-                    origin,
-                    configs(candidates, sheet)?,
-                );
-                let in_order = sheet
-                    .rows
-                    .last()
-                    .is_none_or(|last| (last.place, &last.size) < (row.place, &row.size));
-                if !in_order
-                    || row.candidates.is_empty()
-                    || row.place > root
-                    || row.size.len() != kernel.axes.len()
-                {
-                    return unfit();
-                }
-                sheet.rows.push(row);
-            }
-            (["trials", trials], Some(sheet)) => {
-                match (configs(trials, sheet)?, sheet.rows.last_mut()) {
-                    (trials, Some(row)) => row.trials = trials,
-                    _ => return unfit(),
-                }
-            }
-            (["between", rank], Some(sheet)) => match (sheet.rows.last_mut(), number(rank)?) {
-                (Some(row), rank) if rank < row.candidates.len() => row.between = rank,
-                _ => return unfit(),
-            },
-            (
-                [
-                    kind @ ("banned" | "known" | "holds" | "failed" | "lacks"),
-                    place,
-                    fields @ ..,
-                ],
-                Some(sheet),
-            ) => {
-                let ruling = match (*kind, fields) {
-                    ("banned", [list]) => Ruling::Banned(configs(list, sheet)?),
-                    ("known", [list]) => Ruling::Ran(configs(list, sheet)?),
-                    ("holds", [rule]) if number::<usize>(rule)? < on_sizes.len() => {
-                        Ruling::Rule(number(rule)?)
-                    }
-                    ("failed", [list, size])
-                        if numbers::<u64>(size)?.len() == kernel.axes.len() =>
-                    {
-                        Ruling::Failed(numbers(size)?, configs(list, sheet)?)
-                    }
-                    ("lacks", [features]) => Ruling::Lacks(number(features)?),
-                    _ => return unfit(),
-                };
-                match PlaceId(number(place)?) {
-                    place if place <= root => sheet.marks.push(Marking::new(place, ruling)),
-                    _ => return unfit(),
-                }
-            }
-            (["when", which, value], Some(sheet)) => match sheet.marks.last_mut() {
-                Some(mark) => mark.conditions.push((number(which)?, (*value).to_owned())),
-                None => return unfit(),
-            },
             (["backend", name], None) => backend = (*name).to_owned(),
             ([kind @ ("ban" | "constraint"), text], None) => on_sizes.push(SizeRule {
                 expr: Expr::parse_with_sizes(text, &kernel.parameters, &kernel.axes)?,
@@ -279,6 +175,7 @@ fn read_kernel(files: &dyn Files, kernel: &Kernel, directory: &Directory) -> Res
             (["untuned", part], _) => table.untuned.push((*part).to_owned()),
             (["parameters", names @ ..], _)
                 if kernel.parameter_names().eq(names.iter().copied()) => {}
+            (_, Some(sheet)) => read_line(cells, sheet, kernel, root, on_sizes.len())?,
             _ => return unfit(),
         }
         Ok(())
@@ -302,4 +199,68 @@ fn read_kernel(files: &dyn Files, kernel: &Kernel, directory: &Directory) -> Res
             .map_err(|error| error.in_file(files.show(&path)))?;
     }
     Ok(table)
+}
+
+/// Adds a line to the sheet that it stands under. `rules` is how many rules on sizes the kernel has.
+fn read_line(
+    cells: &[&str],
+    sheet: &mut Sheet,
+    kernel: &Kernel,
+    root: PlaceId,
+    rules: usize,
+) -> Result<()> {
+    let place = |text| {
+        number(text)
+            .map(PlaceId)
+            .and_then(|at| ensure(at <= root).map(|()| at))
+    };
+    let size = |text| {
+        numbers(text).and_then(|size| ensure(size.len() == kernel.axes.len()).map(|()| size))
+    };
+    match *cells {
+        ["config", ref values @ ..] if values.len() == kernel.parameters.len() => {
+            let config = Vec::from_iter(values.iter().map(|text| Value::from_text(text)));
+            let mut values = kernel.parameters.iter().zip(&config);
+            ensure(values.all(|(parameter, value)| parameter.kind.holds(value)))?;
+            sheet.configs.push(config);
+        }
+        ["row", at, sizes, origin, candidates] => {
+            let origin = Origin::OF_ROWS
+                .into_iter()
+                .find(|own| own.as_str() == origin);
+            let (origin, candidates) =
+                (origin.map_or_else(unfit, Ok)?, configs(candidates, sheet)?);
+            let row = PackedRow::new(place(at)?, &size(sizes)?, origin, candidates);
+            let is_before = |last: &PackedRow| (last.place, &last.size) < (row.place, &row.size);
+            ensure(sheet.rows.last().is_none_or(is_before) && !row.candidates.is_empty())?;
+            sheet.rows.push(row);
+        }
+        ["trials", trials] => last(&mut sheet.rows)?.trials = configs(trials, sheet)?,
+        ["between", rank] => {
+            let row = last(&mut sheet.rows)?;
+            row.between = number(rank)?;
+            ensure(row.between < row.candidates.len())?;
+        }
+        ["when", which, value] => {
+            let mark = last(&mut sheet.marks)?;
+            mark.conditions.push((number(which)?, value.to_owned()));
+        }
+        [kind, at, ref fields @ ..] => {
+            let ruling = match (kind, fields) {
+                ("banned", [list]) => Ruling::Banned(configs(list, sheet)?),
+                ("known", [list]) => Ruling::Ran(configs(list, sheet)?),
+                ("holds", [rule]) if number::<usize>(rule)? < rules => Ruling::Rule(number(rule)?),
+                ("failed", [list, sizes]) => Ruling::Failed(size(sizes)?, configs(list, sheet)?),
+                ("lacks", [features]) => Ruling::Lacks(number(features)?),
+                _ => return unfit(),
+            };
+            sheet.marks.push(Marking::new(place(at)?, ruling));
+        }
+        _ => return unfit(),
+    }
+    Ok(())
+}
+
+fn last<T>(items: &mut [T]) -> Result<&mut T> {
+    items.last_mut().map_or_else(unfit, Ok)
 }

@@ -81,7 +81,6 @@ impl<'a> Variables<'a> {
             kernels,
             templates,
             rust: rust::Names::new(table),
-
             inline,
             listed: value(&Vec::from_iter(kernels.iter().copied().map(kernel_view))),
         }

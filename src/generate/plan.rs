@@ -2,7 +2,6 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs;
-
 use std::path::{Path, PathBuf};
 
 use walkdir::WalkDir;

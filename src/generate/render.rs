@@ -6,7 +6,6 @@ use std::collections::{BTreeMap, BTreeSet};
 use super::banner::{mark, seal};
 use super::context::Variables;
 use super::job::{Job, check_paths, jobs};
-
 use super::templates::{PATH, Templates};
 use crate::answer::Request;
 use crate::error::{Error, Result, refuse};

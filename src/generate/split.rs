@@ -8,7 +8,6 @@ use super::entries::{Entry, answers};
 use crate::answer::{Request, RowRef};
 use crate::error::Result;
 use crate::model::{DeviceInfo, Keys, Scope, Sizes};
-
 use crate::select::{KernelTable, Table};
 
 /// The device that a file is for.

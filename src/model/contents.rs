@@ -66,14 +66,10 @@ impl Settings {
                 Error::new(format!("`trials` cannot be {}", self.trials)).in_file(&self.file);
             return Err(error.with_remedy(format!("give a number up to {MOST_TRIALS}, such as 20")));
         }
-        if self
-            .aliases
-            .iter()
-            .any(|(alias, name)| alias.trim().is_empty() || name.trim().is_empty())
-        {
-            return Err(Error::new("an alias has an empty name")
-                .in_file(&self.file)
-                .with_remedy("write \"other name\" = \"name to show\""));
+        let mut names = self.aliases.keys().chain(self.aliases.values());
+        if names.any(|name| name.trim().is_empty()) {
+            let error = Error::new("an alias has an empty name").in_file(&self.file);
+            return Err(error.with_remedy("write \"other name\" = \"name to show\""));
         }
         Ok(())
     }
@@ -114,14 +110,10 @@ impl Contents {
     /// The kernel of this name; letter case and punctuation may differ.
     pub fn kernel(&self, name: &str) -> Result<&Kernel> {
         let squash = |text: &str| text.to_lowercase().replace(['_', '-'], "");
-        let alike = || {
-            let mut alike = self
-                .kernels
-                .values()
-                .filter(|kernel| squash(&kernel.name) == squash(name));
-            alike.next().filter(|_| alike.next().is_none())
-        };
-        self.kernels.get(name).or_else(alike).ok_or_else(|| {
+        let all = self.kernels.values();
+        let mut alike = all.filter(|kernel| squash(&kernel.name) == squash(name));
+        let only = || alike.next().filter(|_| alike.next().is_none());
+        self.kernels.get(name).or_else(only).ok_or_else(|| {
             let remedy = match self.kernels_by_any_name().get(name) {
                 Some(kernel) => format!("it is now called `{}`", kernel.name),
                 None => text::suggest(name, self.kernels.keys().map(String::as_str)),
@@ -132,17 +124,12 @@ impl Contents {
 
     /// Each kernel under its name, and under its former ones.
     pub fn kernels_by_any_name(&self) -> BTreeMap<&str, &Kernel> {
-        let kernels = self.kernels.values();
-        let former = kernels.clone().flat_map(|kernel| {
-            kernel
-                .former
-                .names
-                .iter()
-                .map(move |name| (name.as_str(), kernel))
-        });
-        former
-            .chain(kernels.map(|kernel| (kernel.name.as_str(), kernel)))
-            .collect()
+        let mut all = BTreeMap::new();
+        for kernel in self.kernels.values() {
+            all.extend(kernel.former.names.iter().map(|name| (&**name, kernel)));
+        }
+        all.extend(self.kernels.iter().map(|(name, kernel)| (&**name, kernel)));
+        all
     }
 
     /// Whether the measurements of the kernel of exactly this name were read.
@@ -188,6 +175,16 @@ impl Contents {
             .flat_map(|entry| entry.runs.iter().map(|run| (&entry.device, run)))
     }
 
+    pub fn runs_mut(&mut self) -> impl Iterator<Item = &mut Arc<Run>> {
+        self.devices.iter_mut().flat_map(|entry| &mut entry.runs)
+    }
+
+    /// The runs of one kernel, on every device.
+    pub fn runs_of<'a>(&'a self, kernel: &'a str) -> impl Iterator<Item = &'a Run> {
+        let runs = self.devices.iter().flat_map(|entry| entry.runs_of(kernel));
+        runs.map(|(_, run)| run)
+    }
+
     pub fn precisions(&self) -> BTreeSet<&str> {
         self.runs().map(|(_, run)| run.precision.as_str()).collect()
     }
@@ -215,26 +212,16 @@ impl Contents {
             if parameter.kind != Type::String {
                 return BTreeSet::new();
             }
-            let pins = self
-                .overrides
-                .pins
-                .iter()
-                .filter(|pin| pin.kernel == kernel.name);
-            let mut values: BTreeSet<Value> = pins.map(|pin| pin.config[index].clone()).collect();
+            let pins = self.overrides.pins.iter();
+            let pins = pins.filter(|pin| pin.kernel == kernel.name);
+            let mut values = BTreeSet::from_iter(pins.map(|pin| pin.config[index].clone()));
             values.extend(parameter.values.iter().chain([&parameter.default]).cloned());
-            for (_, run) in self
-                .devices
-                .iter()
-                .flat_map(|entry| entry.runs_of(&kernel.name))
-            {
-                let column = run.measurements.column(&parameter.name).into_iter();
-                values.extend(column.flat_map(|column| run.measurements.values(column)));
+            for Run { measurements, .. } in self.runs_of(&kernel.name) {
+                let column = measurements.column(&parameter.name).into_iter();
+                values.extend(column.flat_map(|column| measurements.values(column)));
             }
-            values
-                .iter()
-                .filter(|value| !value.is_absent())
-                .map(Value::to_string)
-                .collect()
+            values.remove(&Value::Absent);
+            values.iter().map(Value::to_string).collect()
         };
         kernel.parameters.iter().enumerate().map(values).collect()
     }

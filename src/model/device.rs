@@ -24,6 +24,14 @@ impl DeviceInfo {
         self.name.is_empty()
     }
 
+    /// Its name, and in brackets those of the `details` that are not empty.
+    pub fn named(&self, details: &[&str]) -> String {
+        match stated(details, ", ") {
+            None => self.name.clone(),
+            Some(details) => format!("{} ({details})", self.name),
+        }
+    }
+
     pub fn hash(&self) -> StableHash {
         let mut hash = StableHash::new();
         hash.text(&self.vendor)
@@ -36,19 +44,15 @@ impl DeviceInfo {
 
 impl fmt::Display for DeviceInfo {
     fn fmt(&self, f: &mut fmt::Formatter<'_>) -> fmt::Result {
-        if self.is_group() {
-            let words = [&self.vendor, &self.kind, &self.architecture].map(String::as_str);
-            let words: Vec<&str> = words.into_iter().filter(|word| !word.is_empty()).collect();
-            let group = if words.is_empty() {
-                "all devices".to_owned()
-            } else {
-                words.join(" ")
-            };
-            write!(f, "fallbacks for {group}")
-        } else if self.architecture.is_empty() {
-            f.write_str(&self.name)
-        } else {
-            write!(f, "{} ({})", self.name, self.architecture)
+        if !self.is_group() {
+            return f.write_str(&self.named(&[&self.architecture]));
         }
+        let group = stated(&[&self.vendor, &self.kind, &self.architecture], " ");
+        write!(f, "fallbacks for {}", group.unwrap_or("all devices".into()))
     }
+}
+
+fn stated(words: &[&str], separator: &str) -> Option<String> {
+    let words = Vec::from_iter(words.iter().copied().filter(|word| !word.is_empty()));
+    (!words.is_empty()).then(|| words.join(separator))
 }

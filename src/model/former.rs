@@ -105,20 +105,13 @@ impl Former {
                 fixed => ["", fixed].contains(&value.as_str()).then(String::new),
             }
         };
-        let mut new =
-            Measurements::new(left.iter().map(|&column| name(column).to_owned()).collect());
+        let mut new = Measurements::new(left.iter().map(|&at| name(at).to_owned()).collect());
         for row in 0..old.len() {
             // What was measured at another value than the one now built in does not count.
-            let values: Option<Vec<String>> = self
-                .removed
-                .iter()
-                .map(|entry| removed(row, entry))
-                .collect();
-            if let Some(values) = values {
-                new.push(
-                    &Vec::from_iter(left.iter().map(|&column| old.value(row, column))),
-                    old.outcomes()[row],
-                );
+            let values = self.removed.iter().map(|entry| removed(row, entry));
+            if let Some(values) = values.collect::<Option<Vec<_>>>() {
+                let kept = Vec::from_iter(left.iter().map(|&column| old.value(row, column)));
+                new.push(&kept, old.outcomes()[row]);
                 new.variants.push(id(values.join("\n").as_bytes()));
             }
         }

@@ -4,7 +4,7 @@ use std::ops::RangeInclusive;
 
 use serde::Deserialize;
 
-use crate::error::{Error, Result};
+use crate::error::{Result, refuse};
 
 /// More would make matching slow.
 const MOST_STARS: usize = 2;
@@ -75,7 +75,6 @@ impl std::fmt::Display for Ids {
 
 impl Hardware {
     pub fn check(&self) -> Result<()> {
-        let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).with_remedy(remedy));
         let limits = [self.max_work_group, self.max_local_memory];
         let has_clues = !(self.names.is_empty() && self.notes.is_empty() && self.ids.is_empty());
         let has_facts =
@@ -102,7 +101,7 @@ impl Hardware {
             if !pattern.contains(char::is_alphanumeric) || pattern.matches('*').count() > MOST_STARS
             {
                 return refuse(
-                    &format!("cannot use the pattern `{pattern}`"),
+                    format!("cannot use the pattern `{pattern}`"),
                     "write letters or digits, with # for any digit and at most two * for any text",
                 );
             }

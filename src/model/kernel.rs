@@ -4,7 +4,7 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::expr::{Expr, Inputs};
 use super::{Former, Keys, Match, Parameter, Role, Run, Sizes, Type, Value, pairs, precision};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::runtime::table::Needs;
 use crate::text;
 
@@ -24,25 +24,27 @@ pub struct Rule {
 }
 
 impl Rule {
+    pub fn new(expr: Expr, file: &str, line: usize) -> Self {
+        let file = file.to_owned();
+        Self { expr, file, line }
+    }
+
     pub fn evaluate(&self, kernel: &Kernel, config: &[Value], bytes: u64) -> Result<i64> {
-        self.evaluate_on(
-            kernel,
-            &Inputs {
-                config,
-                bytes,
-                ..Inputs::default()
-            },
-        )
+        self.evaluate_on(kernel, &Inputs::new(config, bytes, &[]))
     }
 
     fn evaluate_on(&self, kernel: &Kernel, inputs: &Inputs<'_>) -> Result<i64> {
-        self.expr.evaluate_on(inputs).map_err(|error| {
-            error
-                .reworded(|cause| format!("{cause}, with {}", kernel.describe(inputs.config)))
-                .in_file(&self.file)
-                .at_line(self.line)
-                .with_remedy("guard the expression, as in `B != 0 && A % B == 0`")
+        let remedy = "guard the expression, as in `B != 0 && A % B == 0`";
+        let value = self.expr.evaluate_on(inputs);
+        value.map_err(|error| {
+            self.fault(error.cause(), kernel, inputs)
+                .with_remedy(remedy)
         })
+    }
+
+    fn fault(&self, cause: &str, kernel: &Kernel, inputs: &Inputs<'_>) -> Error {
+        let error = Error::new(format!("{cause}, with {}", kernel.describe(inputs.config)));
+        error.in_file(&self.file).at_line(self.line)
     }
 }
 
@@ -91,9 +93,7 @@ pub struct Kernel {
 
 impl Kernel {
     pub fn parameter(&self, name: &str) -> Option<usize> {
-        self.parameters
-            .iter()
-            .position(|parameter| parameter.name == name)
+        self.parameter_names().position(|own| own == name)
     }
 
     pub fn find_parameter(&self, name: &str) -> Result<usize> {
@@ -104,9 +104,7 @@ impl Kernel {
     }
 
     pub fn parameter_names(&self) -> impl Iterator<Item = &str> {
-        self.parameters
-            .iter()
-            .map(|parameter| parameter.name.as_str())
+        self.parameters.iter().map(|own| own.name.as_str())
     }
 
     /// The parameters' indexes in the order of the file, to whose end a new one goes.
@@ -119,12 +117,8 @@ impl Kernel {
 
     /// Whether `run` tuned `part`.
     pub fn tunes(&self, run: &Run, part: &Part) -> bool {
-        let has = |&index: &usize| {
-            run.measurements
-                .column(&self.parameters[index].name)
-                .is_some()
-        };
-        self.parts.len() == 1 || part.parameters.iter().any(has)
+        let mut names = part.parameters.iter().map(|&at| &self.parameters[at].name);
+        self.parts.len() == 1 || names.any(|name| run.measurements.column(name).is_some())
     }
 
     /// The required parameters that some measurement of `run` has no value for.
@@ -158,33 +152,21 @@ impl Kernel {
 
     /// Refuses sizes and keys that the kernel does not have, and missing sizes if `whole`.
     pub fn check_problem(&self, sizes: &Sizes, keys: &Keys, whole: bool) -> Result<()> {
-        let unknown = |noun: &str, name: &str, known: Vec<&str>| {
-            Err(
-                Error::new(format!("kernel `{}` has no {noun} `{name}`", self.name))
-                    .with_remedy(text::suggest(name, known)),
-            )
+        let kernel = &self.name;
+        let unknown = |noun: &str, name: &str, known: &mut dyn Iterator<Item = &String>| {
+            let remedy = text::suggest(name, known.map(String::as_str));
+            refuse(format!("kernel `{kernel}` has no {noun} `{name}`"), remedy)
         };
         if let Some(axis) = sizes.keys().find(|axis| !self.axes.contains(axis)) {
-            return unknown(
-                "size axis",
-                axis,
-                self.axes.iter().map(String::as_str).collect(),
-            );
+            return unknown("size axis", axis, &mut self.axes.iter());
         }
         if let Some(key) = keys.keys().find(|key| !self.keys.contains_key(*key)) {
-            return unknown("key", key, self.keys.keys().map(String::as_str).collect());
+            return unknown("key", key, &mut self.keys.keys());
         }
-        if let Some(axis) = self
-            .axes
-            .iter()
-            .find(|axis| whole && !sizes.contains_key(*axis))
-        {
-            let example: Vec<String> = self.axes.iter().map(|axis| format!("{axis}=N")).collect();
-            return Err(Error::new(format!(
-                "kernel `{}` is tuned by size, and `{axis}` is missing",
-                self.name
-            ))
-            .with_remedy(format!("pass --size {}", example.join(","))));
+        let is_missing = |axis: &&String| whole && !sizes.contains_key(*axis);
+        if let Some(axis) = self.axes.iter().find(is_missing) {
+            let cause = format!("kernel `{kernel}` is tuned by size, and `{axis}` is missing");
+            return refuse(cause, format!("pass --size {}=N", self.axes.join("=N,")));
         }
         Ok(())
     }
@@ -238,46 +220,29 @@ impl Kernel {
             let Some(rule) = rule.as_ref().filter(|rule| counts(rule)) else {
                 return Ok(0);
             };
-            let amount = rule.evaluate_on(
-                self,
-                &Inputs {
-                    async_mma,
-                    ..inputs
-                },
-            )?;
-            u64::try_from(amount)
-                .ok()
-                .filter(|amount| *amount <= most)
-                .ok_or_else(|| {
-                    Error::new(format!(
-                        "`{}` gives {amount}, with {}",
-                        rule.expr,
-                        self.describe(inputs.config)
-                    ))
-                    .in_file(&rule.file)
-                    .at_line(rule.line)
-                    .with_remedy("correct the formula")
-                })
+            let inputs = Inputs {
+                async_mma,
+                ..inputs
+            };
+            let amount = rule.evaluate_on(self, &inputs)?;
+            let fitting = u64::try_from(amount).ok().filter(|amount| *amount <= most);
+            fitting.ok_or_else(|| {
+                let error = rule.fault(&format!("`{}` gives {amount}", rule.expr), self, &inputs);
+                error.with_remedy("correct the formula")
+            })
         };
         let mut needs = Needs {
             local_memory: [amount(&self.local_memory, u64::MAX, false)?; 2],
             work_group: amount(&self.work_group_size, u32::MAX.into(), false)? as u32,
             features: 0,
         };
-        if self
-            .local_memory
-            .as_ref()
-            .is_some_and(|rule| rule.expr.uses_async_mma)
-        {
+        if self.local_memory.iter().any(|own| own.expr.uses_async_mma) {
             needs.local_memory[1] = amount(&self.local_memory, u64::MAX, true)?;
         }
         for (name, rule) in self.requires.iter().filter(|(_, rule)| counts(rule)) {
-            let bit = features.binary_search(name).map_or(0, |at| 1 << at);
-            needs.features |= if rule.evaluate_on(self, &inputs)? == 0 {
-                0
-            } else {
-                bit
-            };
+            if rule.evaluate_on(self, &inputs)? != 0 {
+                needs.features |= features.binary_search(name).map_or(0, |at| 1 << at);
+            }
         }
         Ok(needs)
     }
@@ -298,43 +263,29 @@ impl Kernel {
         let mut config: Vec<Value> = self.parameters.iter().map(|p| p.default.clone()).collect();
         for (name, value) in values {
             let index = self.find_parameter(name)?;
-            let kind = self.parameters[index].kind;
-            if !kind.holds(value) {
-                let cause = format!(
-                    "`{name}` is of type {}, which `{value}` is not",
-                    kind.name()
-                );
-                return Err(Error::new(cause).with_remedy("correct the value"));
-            }
+            self.parameters[index].check_type(value, "correct the value")?;
             self.parameters[index].admit(value, &self.file)?;
             config[index] = value.clone();
         }
-        let missing = self
-            .parameters
-            .iter()
-            .zip(&config)
-            .filter(|(p, value)| value.is_absent() && !p.optional);
+        let missing = self.parameters.iter().zip(&config);
+        let missing = missing.filter(|(p, value)| value.is_absent() && !p.optional);
         let missing: Vec<&str> = missing.map(|(p, _)| p.name.as_str()).collect();
         if missing.is_empty() {
             return Ok(config);
         }
-        Err(Error::new(format!("the pin lacks {}", missing.join(", ")))
-            .with_remedy("a pin gives a value for every parameter"))
+        refuse(
+            format!("the pin lacks {}", missing.join(", ")),
+            "a pin gives a value for every parameter",
+        )
     }
 
     /// Gives a kernel without parts its one part, and refuses names and parts that contradict each other.
     pub fn settle(&mut self) -> Result<()> {
         let mut seen = BTreeSet::new();
-        if let Some(twice) = self
-            .axes
-            .iter()
-            .chain(self.keys.keys())
-            .find(|name| !seen.insert(*name))
-        {
-            return Err(
-                Error::new(format!("`{twice}` is named twice among the axes and keys"))
-                    .with_remedy("remove one"),
-            );
+        let mut names = self.axes.iter().chain(self.keys.keys());
+        if let Some(twice) = names.find(|name| !seen.insert(*name)) {
+            let cause = format!("`{twice}` is named twice among the axes and keys");
+            return refuse(cause, "remove one");
         }
         if self.parts.is_empty() {
             self.parts.push(Part {
@@ -344,17 +295,13 @@ impl Kernel {
         }
         let remedy = "under [parts], list each parameter once, and at least one for each part";
         if let Some(part) = self.parts.iter().find(|part| part.parameters.is_empty()) {
-            return Err(Error::new(format!("part `{}` is empty", part.name)).with_remedy(remedy));
+            return refuse(format!("part `{}` is empty", part.name), remedy);
         }
-        for (index, parameter) in self.parameters.iter().enumerate() {
+        for (index, name) in self.parameter_names().enumerate() {
             let members = self.parts.iter().flat_map(|part| &part.parameters);
             let uses = members.filter(|&&member| member == index).count();
             if uses != 1 {
-                return Err(Error::new(format!(
-                    "parameter `{}` is in {uses} parts",
-                    parameter.name
-                ))
-                .with_remedy(remedy));
+                return refuse(format!("parameter `{name}` is in {uses} parts"), remedy);
             }
         }
         Ok(())
@@ -362,9 +309,6 @@ impl Kernel {
 
     /// `WGS1=128 WGS2=64`.
     pub fn describe(&self, config: &[Value]) -> String {
-        pairs(
-            self.settings(config)
-                .map(|(parameter, value)| (&parameter.name, value)),
-        )
+        pairs(self.settings(config).map(|(p, value)| (&p.name, value)))
     }
 }

@@ -210,49 +210,44 @@ impl Measurements {
         self.cells.unpack(self.packed(row)[column])
     }
 
+    /// The values of one measurement, each with its column's name.
+    pub fn row(&self, row: usize) -> impl Iterator<Item = (&String, Value)> {
+        let values = self.packed(row).iter().map(|&cell| self.cells.unpack(cell));
+        self.columns.iter().zip(values)
+    }
+
+    fn cells_of(&self, column: usize) -> impl Iterator<Item = u32> {
+        let from = self.packed.iter().copied().skip(column);
+        from.step_by(self.columns.len())
+    }
+
     /// The values of one column, top to bottom.
     pub fn values(&self, column: usize) -> impl Iterator<Item = Value> + '_ {
-        self.packed
-            .iter()
-            .skip(column)
-            .step_by(self.columns.len())
-            .map(|&cell| self.cells.unpack(cell))
+        self.cells_of(column).map(|cell| self.cells.unpack(cell))
     }
 
     /// The values of one column that are not small whole numbers. Most runs have none, and cost nothing.
     pub fn unusual(&self, column: usize) -> impl Iterator<Item = Value> + '_ {
-        let rows = if self.cells.others.is_empty() {
-            0
-        } else {
-            self.len()
-        };
-        self.values(column)
-            .take(rows)
-            .filter(|value| !matches!(value, Value::Int(0..0x8000_0000)))
+        let cells = self
+            .cells_of(column)
+            .take_while(|_| !self.cells.others.is_empty());
+        let others = cells.filter(|&cell| cell >= Cells::FIRST_OTHER);
+        others.map(|cell| self.cells.unpack(cell))
     }
 
     /// Values that stand for a whole column in matters of type: its largest small number, and all the others.
     pub fn extremes(&self, column: usize) -> impl Iterator<Item = Value> + '_ {
-        let cells = self.packed.iter().skip(column).step_by(self.columns.len());
-        let largest = cells
-            .copied()
-            .filter(|&cell| cell < Cells::FIRST_OTHER)
-            .max();
-        largest
-            .map(|cell| Value::Int(cell.into()))
-            .into_iter()
-            .chain(self.unusual(column))
+        let small = self
+            .cells_of(column)
+            .filter(|&cell| cell < Cells::FIRST_OTHER);
+        let largest = small.max().map(Value::from);
+        largest.into_iter().chain(self.unusual(column))
     }
 
     /// Keeps the columns for which `keep` holds.
     pub fn retain_columns(&mut self, keep: impl Fn(&str) -> bool) {
-        self.rearrange(
-            self.columns
-                .iter()
-                .filter(|column| keep(column))
-                .cloned()
-                .collect(),
-        );
+        let kept = self.columns.iter().filter(|column| keep(column));
+        self.rearrange(kept.cloned().collect());
     }
 
     fn rearrange(&mut self, columns: Vec<String>) {
@@ -268,11 +263,7 @@ impl Measurements {
         let mut packed = Vec::with_capacity(self.len() * columns.len());
         for row in 0..self.len() {
             let old = self.packed(row);
-            packed.extend(
-                sources
-                    .iter()
-                    .map(|source| source.map_or(absent, |column| old[column])),
-            );
+            packed.extend(sources.iter().map(|at| at.map_or(absent, |at| old[at])));
         }
         (self.columns, self.packed) = (columns, packed);
     }

@@ -7,11 +7,10 @@ pub mod expr;
 mod former;
 mod hardware;
 mod kernel;
-
 mod measurements;
 mod overrides;
 mod parameter;
-mod plain_columns;
+
 pub mod precision;
 mod role;
 mod run;
@@ -25,14 +24,14 @@ pub use device::DeviceInfo;
 pub use former::Former;
 pub use hardware::{Hardware, Ids};
 pub use kernel::{Kernel, Part, Rule};
-
 pub use measurements::{Cells, Measurements, Outcome, Unit};
 pub use overrides::{Ban, Overrides, Pin};
 pub use parameter::Parameter;
 pub use role::Role;
-pub use run::{ALL_STAGES, CUT_OFF, Filing, Kept, Keys, Run, Sizes, WHOLE, key_value, pairs};
+pub use run::{ALL_STAGES, CUT_OFF, Filing, Kept, Keys, Run, Sizes, WHOLE, key_value};
 pub use scope::Scope;
 pub use types::Type;
 pub use value::Value;
 
 pub use crate::runtime::table::Match;
+pub use crate::text::pairs;

@@ -14,23 +14,6 @@ pub struct Ban {
     pub reason: String,
 }
 
-impl Ban {
-    /// Whether the two ban the same for the same reason, wherever they were written.
-    pub fn is_like(&self, other: &Self) -> bool {
-        (
-            &self.kernel,
-            self.rule.expr.text(),
-            &self.scope,
-            &self.reason,
-        ) == (
-            &other.kernel,
-            other.rule.expr.text(),
-            &other.scope,
-            &other.reason,
-        )
-    }
-}
-
 #[derive(Clone, Debug, PartialEq)]
 pub struct Pin {
     pub kernel: String,

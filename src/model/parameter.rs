@@ -1,7 +1,9 @@
 //! One tuning parameter of a kernel.
 
+use std::fmt::Display;
+
 use super::{Type, Value};
-use crate::error::{Error, Result};
+use crate::error::{Result, refuse};
 
 #[derive(Clone, Debug, PartialEq)]
 pub struct Parameter {
@@ -32,9 +34,9 @@ impl Parameter {
     pub fn check(&self) -> Result<()> {
         let name = &self.name;
         if !self.kind.holds(&self.default) {
-            return Err(
-                Error::new(format!("the default of `{name}` is not of its type"))
-                    .with_remedy("correct one of them"),
+            return refuse(
+                format!("the default of `{name}` is not of its type"),
+                "correct one of them",
             );
         }
         for (index, value) in self.values.iter().enumerate() {
@@ -43,19 +45,31 @@ impl Parameter {
                 () if self.values[..index].contains(value) => "is listed twice",
                 () => continue,
             };
-            return Err(
-                Error::new(format!("the value `{value}` of `{name}` {fault}"))
-                    .with_remedy("correct its `values`"),
+            return refuse(
+                format!("the value `{value}` of `{name}` {fault}"),
+                "correct its `values`",
             );
         }
         self.admit(&self.default, "this file")?;
         if !self.vendor.is_empty() && !self.optional {
-            return Err(Error::new(format!(
-                "`{name}` belongs to one vendor but is not optional"
-            ))
-            .with_remedy("add `optional = true`"));
+            return refuse(
+                format!("`{name}` belongs to one vendor but is not optional"),
+                "add `optional = true`",
+            );
         }
         Ok(())
+    }
+
+    /// Refuses a value of another type.
+    pub fn check_type(&self, value: &Value, remedy: impl Display) -> Result<()> {
+        let (name, kind) = (&self.name, self.kind.name());
+        match self.kind.holds(value) {
+            true => Ok(()),
+            false => refuse(
+                format!("`{name}` is of type {kind}, which `{value}` is not"),
+                remedy,
+            ),
+        }
     }
 
     pub fn allows(&self, value: &Value) -> bool {
@@ -72,12 +86,14 @@ impl Parameter {
             _ => strsim::levenshtein(&known.to_string(), &value.to_string().to_lowercase()) as f64,
         };
         let nearest = (self.values.iter()).min_by(|a, b| distance(a).total_cmp(&distance(b)));
-        Err(Error::new(format!(
-            "`{}` cannot be `{value}`; the nearest declared value is `{}`",
-            self.name,
-            nearest.unwrap_or(value)
-        ))
-        .with_remedy(format!("correct it, or add it to the `values` in {file}")))
+        refuse(
+            format!(
+                "`{}` cannot be `{value}`; the nearest declared value is `{}`",
+                self.name,
+                nearest.unwrap_or(value)
+            ),
+            format!("correct it, or add it to the `values` in {file}"),
+        )
     }
 
     pub fn is_required(&self) -> bool {

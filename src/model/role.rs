@@ -2,9 +2,8 @@
 
 use std::fmt;
 
-use super::Unit;
+use super::{Kernel, Unit};
 use crate::error::{Error, Result};
-use crate::text;
 
 #[derive(Clone, Debug, PartialEq)]
 pub enum Role {
@@ -95,7 +94,7 @@ impl Role {
             let words = named.into_iter().chain(WORDS.map(|word| word.0));
             let all: Vec<&str> = words.chain(Self::LABELS).collect();
             Error::new(format!("column `{column}` cannot have the role `{role}`"))
-                .with_remedy(format!("choose from: {}", text::some_of(&all, all.len())))
+                .with_remedy(format!("choose from: {}", all.join(", ")))
         })
     }
 
@@ -134,5 +133,37 @@ impl fmt::Display for Role {
                 f.write_str(word.map_or("", |word| word.0))
             }
         }
+    }
+}
+
+/// The header of a table in the plain input format, for runs that tunedb asks for.
+impl Kernel {
+    /// The columns that a run's rows share: [`Role::LABELS`], the axes, then the keys. A label whose name is a
+    /// parameter's too can have none.
+    pub fn run_columns(&self) -> Vec<Option<String>> {
+        let mut roles = Vec::from(Role::LABELS.map(Role::Label));
+        roles.extend(self.axes.iter().cloned().map(Role::Size));
+        roles.extend(self.keys.keys().cloned().map(Role::Key));
+        let names = roles.iter().map(Role::to_string);
+        Vec::from_iter(names.map(|name| self.is_free(&name).then_some(name)))
+    }
+
+    /// Those of a timed run, and before the time a status, which tells a trial that nobody timed from a failure.
+    pub fn trial_columns(&self) -> Vec<String> {
+        let mut columns = self.timing_columns();
+        let start = if self.is_free("status") { "" } else { "trial " };
+        columns.insert(self.parameters.len(), format!("{start}status"));
+        columns
+    }
+
+    /// The parameters, sorted, then the time.
+    pub fn timing_columns(&self) -> Vec<String> {
+        let names = self.parameter_names().chain(["time_ms"]);
+        names.map(str::to_owned).collect()
+    }
+
+    fn is_free(&self, column: &str) -> bool {
+        let mut names = self.parameter_names();
+        !names.any(|taken| taken.eq_ignore_ascii_case(column))
     }
 }

@@ -1,7 +1,6 @@
 //! Runs: what one tuner measured on one device.
 
 use std::collections::{BTreeMap, BTreeSet};
-use std::fmt;
 use std::sync::Arc;
 
 use super::{DeviceInfo, Measurements, Outcome, Value};
@@ -155,13 +154,4 @@ pub fn key_value(text: &str) -> String {
     } else {
         text.to_owned()
     }
-}
-
-/// `m=8 n=16`, for people.
-pub fn pairs<N: fmt::Display, V: fmt::Display>(items: impl IntoIterator<Item = (N, V)>) -> String {
-    items
-        .into_iter()
-        .map(|(name, value)| format!("{name}={value}"))
-        .collect::<Vec<_>>()
-        .join(" ")
 }

@@ -10,7 +10,7 @@ use super::files::Files;
 use super::layout::{DEVICE, KEPT, MIRRORED, RUNS, by_file, in_batch};
 use super::records::damaged;
 use super::{measurements_file, runs_file, toml_file};
-use crate::error::{Error, Result};
+use crate::error::{Error, Result, refuse};
 use crate::model::{Contents, DeviceInfo, DeviceRuns, Kernel, Run};
 
 /// By every name that they have had.
@@ -20,7 +20,7 @@ fn missing(files: &dyn Files, path: &str) -> Error {
     damaged("the file is missing").in_file(files.show(path))
 }
 
-fn require(files: &dyn Files, path: &str) -> Result<Vec<u8>> {
+pub fn require(files: &dyn Files, path: &str) -> Result<Vec<u8>> {
     files.read(path)?.ok_or_else(|| missing(files, path))
 }
 
@@ -55,18 +55,18 @@ pub fn load_device(
         return Ok(None);
     }
 
-    let first = in_batch(folder, described.first().unwrap_or(&batches[0].0), DEVICE);
-    let device = load_info(files, &first)?;
-    for path in described
-        .iter()
-        .skip(1)
-        .map(|batch| in_batch(folder, batch, DEVICE))
-    {
-        if load_info(files, &path)? != device {
-            let error = damaged(format!(
-                "the file describes another device than {first} does"
-            ));
-            return Err(error.in_file(files.show(&path)));
+    let first = in_batch(folder, described.first().unwrap_or(&""), DEVICE);
+    let bytes = files.read(&first)?;
+    let blamed = in_batch(folder, batches[0].0, DEVICE);
+    let device = parse(
+        &bytes.ok_or_else(|| missing(files, &blamed))?,
+        &files.show(&first),
+    )?;
+    for batch in described.iter().skip(1) {
+        let path = in_batch(folder, batch, DEVICE);
+        if parse(&require(files, &path)?, &files.show(&path))? != device {
+            let cause = format!("the file describes another device than {first} does");
+            return Err(damaged(cause).in_file(files.show(&path)));
         }
     }
     let mut runs = Vec::new();
@@ -99,17 +99,14 @@ pub fn load_device(
     }))
 }
 
-fn load_info(files: &dyn Files, path: &str) -> Result<DeviceInfo> {
-    let text = files.text(path)?.ok_or_else(|| missing(files, path))?;
-    let fields: toml::Table = toml_file::parse(&text, &files.show(path))?;
-    if !fields.contains_key("name") {
+fn parse(bytes: &[u8], file: &str) -> Result<DeviceInfo> {
+    let text = toml_file::decode(bytes).map_err(|error| error.in_file(file))?;
+    if !toml_file::parse::<toml::Table>(&text, file)?.contains_key("name") {
         // The name is written last, so that it guards the other fields.
         let error = damaged("`name` is missing; the file may be cut off");
-        return Err(error
-            .in_file(files.show(path))
-            .at_line(text.lines().count().max(1)));
+        return Err(error.in_file(file).at_line(text.lines().count().max(1)));
     }
-    toml_file::parse(&text, &files.show(path))
+    toml_file::parse(&text, file)
 }
 
 /// `unclaimed` are the names of the batch's files, and `path` says where one is.
@@ -135,23 +132,18 @@ fn load_batch(
         unclaimed.remove(&name);
         if let Some(kernel) = kernels.get(runs[0].0.kernel.as_str()) {
             let path = path(&name);
-            let read = if contents.is_loaded(&kernel.name) {
-                require(files, &path).and_then(|bytes| {
-                    measurements_file::parse(&bytes, &files.show(&path), kernel, &mut runs)
-                })
-            } else {
-                Ok(())
-            };
-            runs.iter_mut()
-                .for_each(|(run, _)| kernel.former.update(&kernel.name, run));
-            let whole = |(run, _): &(Run, usize)| {
-                require_values(kernel, run).map_err(|error| error.in_file(files.show(&path)))
-            };
-            if let Err(error) = read.and_then(|()| runs.iter().try_for_each(whole)) {
-                errors.push(error);
-                runs.iter_mut()
-                    .for_each(|(run, _)| run.measurements = Default::default());
+            let read = measure(
+                files,
+                &path,
+                kernel,
+                contents.is_loaded(&kernel.name),
+                &mut runs,
+            );
+            for (run, _) in runs.iter_mut().filter(|_| read.is_err()) {
+                kernel.former.update(&kernel.name, run);
+                run.measurements = Default::default();
             }
+            errors.extend(read.err().map(|error| error.in_file(files.show(&path))));
         }
         loaded.extend(runs.into_iter().map(|(run, _)| run));
     }
@@ -162,16 +154,25 @@ fn load_batch(
     Ok(loaded)
 }
 
-fn require_values(kernel: &Kernel, run: &Run) -> Result<()> {
-    let Some(parameter) = kernel.lacking(run).find(|_| !run.measurements.is_empty()) else {
-        return Ok(());
-    };
-    Err(Error::new(format!(
-        "run {} has no value for `{}`",
-        run.id, parameter.name
-    ))
-    .with_remedy(format!(
-        "in {}, give it the value that older runs get (`default = ...`), or `optional = true`",
-        kernel.file
-    )))
+/// Puts one file's runs into today's terms, with their measurements if those are wanted.
+fn measure(
+    files: &dyn Files,
+    path: &str,
+    kernel: &Kernel,
+    is_wanted: bool,
+    runs: &mut [(Run, usize)],
+) -> Result<()> {
+    if is_wanted {
+        measurements_file::parse(&require(files, path)?, &files.show(path), kernel, runs)?;
+    }
+    for (run, _) in runs {
+        kernel.former.update(&kernel.name, run);
+        if let Some(parameter) = kernel.lacking(run).find(|_| !run.measurements.is_empty()) {
+            let remedy =
+                "give it the value that older runs get (`default = ...`), or `optional = true`";
+            let cause = format!("run {} has no value for `{}`", run.id, parameter.name);
+            return refuse(cause, format!("in {}, {remedy}", kernel.file));
+        }
+    }
+    Ok(())
 }

@@ -2,10 +2,9 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 use std::fs::{self, File, TryLockError};
-
 use std::path::{Path, PathBuf};
 
-use super::layout::{GIT_IGNORE, MIRRORED, OVERRIDES, SETTINGS, SHELVES};
+use super::layout::{GIT_IGNORE, MIRRORED, OVERRIDES, SETTINGS, SHELVES, TABLE};
 use super::toml_file;
 use crate::error::{Error, ErrorKind, Result};
 use crate::git::Git;
@@ -20,13 +19,10 @@ pub(super) const JOURNAL: &str = "journal";
 /// Whether a database or an export keeps its content at this path. Its folder may hold other things too.
 pub fn is_database_path(path: &str) -> bool {
     let first = path.split('/').next().unwrap_or(path);
+    let names = [SETTINGS, OVERRIDES, GIT_IGNORE, MIRRORED, "kernels", TABLE];
     naming::is_inside(path)
         && !project::is_reserved(Path::new(path))
-        && ([
-            SETTINGS, OVERRIDES, GIT_IGNORE, MIRRORED, "kernels", "table",
-        ]
-        .contains(&first)
-            || SHELVES.contains(&first))
+        && (names.contains(&first) || SHELVES.contains(&first))
 }
 
 /// Paths are relative to the database, with `/` between their pieces.
@@ -37,7 +33,6 @@ pub trait Files: Sync {
     fn list(&self, folder: &str) -> Result<BTreeSet<String>>;
     /// The path as messages should show it.
     fn show(&self, path: &str) -> String;
-
     /// The path of each entry of a folder whose name has this `end`.
     fn entries(&self, folder: &str, end: &str) -> Result<Vec<String>> {
         let names = self
@@ -142,33 +137,22 @@ impl Folder {
                 .in_file(self.show(&path))
                 .with_remedy("make `git status` work in this checkout")
         };
-        if !Git::new(&self.project, &self.root)
-            .is_local(PENDING)
-            .map_err(unsure)?
-        {
+        let is_local = Git::new(&self.project, &self.root).is_local(PENDING);
+        if !is_local.map_err(unsure)? {
             return Err(committed_journal().in_file(self.show(&path)));
         }
-        let entry = |line: &str| match line
-            .split_once(' ')
-            .filter(|(_, path)| is_database_path(path))?
-        {
+        let entry = |line: &str| match line.split_once(' ')? {
+            (_, path) if !is_database_path(path) => None,
             ("delete", path) => Some((path.to_owned(), None)),
             (number, path) => Some((path.to_owned(), Some(number.parse().ok()?))),
         };
-        let damaged = |index: usize| {
-            Error::new("the journal of an interrupted command is damaged")
-                .of_kind(ErrorKind::Damaged)
-                .in_file(self.show(&path))
-                .at_line(index + 1)
-                .with_remedy(format!(
-                    "delete {PENDING}, and restore the database from version control"
-                ))
-        };
-        text::decode(&bytes)
-            .lines()
-            .enumerate()
-            .map(|(index, line)| entry(line).ok_or_else(|| damaged(index)))
-            .collect()
+        let remedy = format!("delete {PENDING}, and restore the database from version control");
+        let damaged = Error::new("the journal of an interrupted command is damaged")
+            .of_kind(ErrorKind::Damaged)
+            .in_file(self.show(&path))
+            .with_remedy(remedy);
+        let read = |(line, number)| entry(line).ok_or_else(|| damaged.clone().at_line(number));
+        text::decode(&bytes).lines().zip(1..).map(read).collect()
     }
 }
 
@@ -185,11 +169,9 @@ pub(super) fn require_database(root: &Path) -> Result<()> {
     if root.join(SETTINGS).is_file() {
         return project::refuse_links(root, LOCK);
     }
-    Err(
-        Error::not_found(format!("no database here: {SETTINGS} is missing"))
-            .in_file(root.display())
-            .with_remedy("check the path, or make a database with `tunedb init`"),
-    )
+    let error = Error::not_found(format!("no database here: {SETTINGS} is missing"));
+    let remedy = "check the path, or make a database with `tunedb init`";
+    Err(error.in_file(root.display()).with_remedy(remedy))
 }
 
 impl Files for Folder {
@@ -205,14 +187,10 @@ impl Files for Folder {
     fn list(&self, folder: &str) -> Result<BTreeSet<String>> {
         self.project.check_links(&self.root, folder)?;
         let path = self.root.join(folder);
-        let mut names = BTreeSet::new();
-        for entry in unless_missing(fs::read_dir(&path), "list the folder", &path)?
-            .into_iter()
-            .flatten()
-        {
-            let entry = entry.map_err(|error| Error::io("list the folder", &path, error))?;
-            names.insert(entry.file_name().to_string_lossy().into_owned());
-        }
+        let name = |entry: fs::DirEntry| entry.file_name().display().to_string();
+        let listed = fs::read_dir(&path).and_then(|all| all.map(|entry| entry.map(name)).collect());
+        let listed = unless_missing(listed, "list the folder", &path)?;
+        let mut names: BTreeSet<String> = listed.unwrap_or_default();
         let prefix = format!("{folder}/");
         for (path, number) in self.journal.range(prefix.clone()..) {
             let Some(below) = path.strip_prefix(&prefix) else {

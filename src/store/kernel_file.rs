@@ -5,8 +5,8 @@ use std::collections::BTreeMap;
 use serde::Deserialize;
 use toml::Spanned;
 
-use super::toml_file;
-use crate::error::{Error, Result};
+use super::toml_file::{self, Lines};
+use crate::error::{Error, Result, refuse};
 use crate::model::expr::Expr;
 use crate::model::{Former, Kernel, Match, Parameter, Part, Role, Rule, Type};
 use crate::text;
@@ -39,10 +39,12 @@ pub fn parse(text: &str, path: &str) -> Result<Kernel> {
 }
 
 fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
-    let line = |span: std::ops::Range<usize>| text::position(text, span.start).0;
+    let lines = Lines::new(text);
     if file.name.is_empty() || file.parameters.is_empty() {
-        return Err(Error::new("a kernel needs a name and parameters")
-            .with_remedy("add `name = \"...\"` and a [parameters] table"));
+        return refuse(
+            "a kernel needs a name and parameters",
+            "add `name = \"...\"` and a [parameters] table",
+        );
     }
     let mut kernel = Kernel {
         name: file.name,
@@ -55,130 +57,83 @@ fn build(file: File, text: &str, path: &str) -> Result<Kernel> {
         text: text.to_owned(),
         ..Kernel::default()
     };
-    if let Some(revision) = file.revision {
-        kernel.revision = toml_file::value(revision.get_ref())
-            .map_err(|e| e.at_line(line(revision.span())))?
+    if let Some(revision) = &file.revision {
+        kernel.revision = lines
+            .read(revision, |value, _| toml_file::value(value))?
             .to_string();
     }
     for (name, spec) in &file.parameters {
-        kernel.parameters.push(
-            parameter(name, spec.get_ref()).map_err(|error| error.at_line(line(spec.span())))?,
-        );
+        kernel
+            .parameters
+            .push(lines.read(spec, |spec, _| parameter(name, spec))?);
+        kernel.listed.push(name.clone());
     }
-    kernel.listed = file.parameters.keys().cloned().collect();
     kernel
         .listed
         .sort_by_key(|name| file.parameters[name].span().start);
-    for (name, kind) in &file.keys {
-        let parsed = Type::parse(kind.get_ref())
-            .ok()
-            .filter(|kind| matches!(kind, Type::Bool | Type::String));
-        let wrong = || {
-            Error::new(format!("key `{name}` has no usable type"))
-                .with_remedy("write \"string\" or \"bool\"")
-        };
-        kernel.keys.insert(
-            name.clone(),
-            parsed.ok_or_else(|| wrong().at_line(line(kind.span())))?,
-        );
+    for (name, kind) in file.keys {
+        let kind = lines.read(&kind, |kind, _| match Type::parse(kind) {
+            Ok(kind @ (Type::Bool | Type::String)) => Ok(kind),
+            _ => refuse(
+                format!("key `{name}` has no usable type"),
+                "write \"string\" or \"bool\"",
+            ),
+        })?;
+        kernel.keys.insert(name, kind);
     }
-    for (name, role) in &file.columns {
-        let parsed = Role::parse(name, role.get_ref());
-        let role = parsed.map_err(|error| error.at_line(line(role.span())))?;
-        kernel.columns.insert(name.clone(), role);
+    for (name, role) in file.columns {
+        let role = lines.read(&role, |role, _| Role::parse(&name, role))?;
+        kernel.columns.insert(name, role);
     }
-    for (axis, name) in &file.matching {
-        let found = matching(&kernel, axis, name.get_ref());
-        kernel
-            .matching
-            .extend([found.map_err(|error| error.at_line(line(name.span())))?]);
+    for (axis, name) in file.matching {
+        let found = lines.read(&name, |name, _| matching(&kernel.axes, &axis, name))?;
+        kernel.matching.insert(axis, found);
     }
-    for (name, members) in &file.parts {
-        let found: Result<Vec<usize>> = members
-            .get_ref()
-            .iter()
-            .map(|member| kernel.find_parameter(member))
-            .collect();
-        let mut parameters = found.map_err(|error| error.at_line(line(members.span())))?;
+    for (name, members) in file.parts {
+        let find = |member: &String| kernel.find_parameter(member);
+        let mut parameters: Vec<_> =
+            lines.read(&members, |all, _| all.iter().map(find).collect())?;
         parameters.sort_unstable();
-        kernel.parts.push(Part {
-            name: name.clone(),
-            parameters,
-        });
+        kernel.parts.push(Part { name, parameters });
     }
     kernel.settle()?;
 
-    let located = |source: &Spanned<String>, expr: Result<Expr>| {
-        let line = line(source.span());
-        let expr = expr.map_err(|error| error.at_line(line))?;
-        Ok(Rule {
-            expr,
-            file: path.to_owned(),
-            line,
-        })
+    let (parameters, keys) = (&kernel.parameters, Vec::from_iter(kernel.keys.keys()));
+    let rule = |source: &Spanned<String>, parse: &dyn Fn(&str) -> Result<Expr>| {
+        lines.read(source, |text, line| Ok(Rule::new(parse(text)?, path, line)))
     };
-    let (parameters, axes) = (&kernel.parameters, &kernel.axes);
-    let rule = |source: &Spanned<String>| {
-        located(
-            source,
-            Expr::parse(
-                source.get_ref(),
-                parameters,
-                &Vec::from_iter(kernel.keys.keys()),
-            ),
-        )
-    };
-    let constraint = |source: &Spanned<String>| {
-        located(
-            source,
-            Expr::parse_with_sizes(source.get_ref(), parameters, axes),
-        )
-    };
-    let constraints = file
-        .constraints
-        .iter()
-        .map(constraint)
-        .collect::<Result<_>>()?;
-    let requirement = |(feature, source): (&String, &Spanned<String>)| {
+    let formula = |source| rule(source, &|text| Expr::parse(text, parameters, &keys));
+    let on_sizes = |text: &str| Expr::parse_with_sizes(text, parameters, &kernel.axes);
+    for source in &file.constraints {
+        kernel.constraints.push(rule(source, &on_sizes)?);
+    }
+    for (feature, source) in &file.requires {
         if feature.contains(',') || !feature.contains(char::is_alphanumeric) {
-            let error = Error::new(format!("`{feature}` cannot name a feature"))
-                .at_line(line(source.span()));
-            return Err(
-                error.with_remedy("give each feature a line, such as `avx512f = \"WIDTH == 16\"`")
-            );
+            let remedy = "give each feature a line, such as `avx512f = \"WIDTH == 16\"`";
+            return lines.read(source, |_, _| {
+                refuse(format!("`{feature}` cannot name a feature"), remedy)
+            });
         }
-        Ok((feature.clone(), rule(source)?))
-    };
-    let requires = file
-        .requires
-        .iter()
-        .map(requirement)
-        .collect::<Result<_>>()?;
-    let work_group_size = file.work_group_size.as_ref().map(rule).transpose()?;
-    let local_memory = file.local_memory.as_ref().map(rule).transpose()?;
-    Ok(Kernel {
-        constraints,
-        work_group_size,
-        local_memory,
-        requires,
-        ..kernel
-    })
+        kernel.requires.insert(feature.clone(), formula(source)?);
+    }
+    kernel.work_group_size = file.work_group_size.as_ref().map(formula).transpose()?;
+    kernel.local_memory = file.local_memory.as_ref().map(formula).transpose()?;
+    Ok(kernel)
 }
 
 /// Reads one entry of `match`.
-fn matching(kernel: &Kernel, axis: &str, name: &str) -> Result<(String, Match)> {
-    let Some(axis) = kernel.axes.iter().find(|known| *known == axis) else {
-        let known = kernel.axes.iter().map(String::as_str);
-        return Err(Error::new(format!(
-            "`match` names `{axis}`, which is not among the `axes`"
-        ))
-        .with_remedy(text::suggest(axis, known)));
-    };
+fn matching(axes: &[String], axis: &String, name: &str) -> Result<Match> {
+    if !axes.contains(axis) {
+        let cause = format!("`match` names `{axis}`, which is not among the `axes`");
+        return refuse(cause, text::suggest(axis, axes.iter().map(String::as_str)));
+    }
     let spelled = name.to_lowercase().replace(['_', ' '], "-");
     match Match::NAMES.iter().find(|known| known.1 == spelled) {
-        Some(known) => Ok((axis.clone(), known.0)),
-        None => Err(Error::new(format!("an axis cannot match by `{name}`"))
-            .with_remedy(text::suggest(name, Match::NAMES.map(|known| known.1)))),
+        Some(known) => Ok(known.0),
+        None => refuse(
+            format!("an axis cannot match by `{name}`"),
+            text::suggest(name, Match::NAMES.map(|known| known.1)),
+        ),
     }
 }
 
@@ -200,14 +155,10 @@ fn parameter(name: &str, spec: &toml::Value) -> Result<Parameter> {
                 let values = values.ok_or_else(usage)?.iter().map(toml_file::value);
                 parameter.values = values.collect::<Result<_>>()?;
             }
-            "vendor" => value
-                .as_str()
-                .ok_or_else(usage)?
-                .clone_into(&mut parameter.vendor),
+            "vendor" => parameter.vendor = value.as_str().ok_or_else(usage)?.to_owned(),
             _ => {
-                let remedy =
-                    text::suggest(key, ["type", "optional", "values", "default", "vendor"]);
-                return Err(Error::new(format!("unknown key `{key}`")).with_remedy(remedy));
+                let known = ["type", "optional", "values", "default", "vendor"];
+                return refuse(format!("unknown key `{key}`"), text::suggest(key, known));
             }
         }
     }

@@ -6,18 +6,20 @@ use std::collections::BTreeSet;
 use std::io::Write;
 use std::sync::Arc;
 
-use csv::ByteRecord;
 use rustc_hash::FxHashMap;
 
 use super::layout::RUNS;
 use super::records::{self, Writer, damaged};
-use crate::error::{Error, Result};
+use crate::error::{Result, refuse};
 use crate::escape;
 use crate::model::{Cells, Kernel, Measurements, Outcome, Parameter, Run, Type, Unit, Value};
 
 /// Fills in `runs`, each of which comes with the number of measurements that it should have.
 pub fn parse(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)]) -> Result<()> {
     if parse_plain(bytes, kernel, runs).is_none() {
+        for (run, _) in runs.iter_mut() {
+            run.measurements = Measurements::default();
+        }
         parse_any(bytes, file, kernel, runs)?;
     }
     check_runs(bytes, file, runs)
@@ -27,33 +29,29 @@ pub fn parse(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)
 /// CSV reader, and leaves anything else to it, every error included.
 fn parse_plain(bytes: &[u8], kernel: &Kernel, runs: &mut [(Run, usize)]) -> Option<()> {
     let (first, mut rest) = str::from_utf8(bytes).ok()?.split_once('\n')?;
-    let columns = header(&first.trim_end().split(',').collect(), kernel).ok()?;
-    if !columns
+    let columns = header(
+        &Vec::from_iter(first.trim_end().split(',').map(escape::from_cell)),
+        kernel,
+    )
+    .ok()?;
+    let largest = Value::from(u32::MAX);
+    columns
         .iter()
-        .all(|parameter| parameter.kind.holds(&Value::Int(u32::MAX.into())))
-    {
-        return None;
-    }
-    let names: Vec<String> = columns
-        .iter()
-        .map(|parameter| parameter.name.clone())
-        .collect();
+        .all(|own| own.kind.holds(&largest))
+        .then_some(())?;
+    let names = names(&columns);
     for (run, count) in runs {
         let count = (*count).min(rest.len() / (names.len() + 1));
-        let (mut packed, mut outcomes) = (
-            Vec::with_capacity(count * names.len()),
-            Vec::with_capacity(count),
-        );
+        let mut packed = Vec::with_capacity(count * names.len());
+        let mut outcomes = Vec::with_capacity(count);
         for _ in 0..count {
             let line = rest.strip_prefix(run.id.as_str())?.strip_prefix(',')?;
             let mut at = 0;
             for _ in 0..names.len() {
                 let (start, mut number) = (at, 0u32);
                 while let digit @ b'0'..=b'9' = *line.as_bytes().get(at)? {
-                    (number, at) = (
-                        number.wrapping_mul(10).wrapping_add((digit - b'0').into()),
-                        at + 1,
-                    );
+                    number = number.wrapping_mul(10).wrapping_add((digit - b'0').into());
+                    at += 1;
                 }
                 let canonical = at == start + 1
                     || (at > start && at < start + 10 && line.as_bytes()[start] != b'0');
@@ -62,13 +60,8 @@ fn parse_plain(bytes: &[u8], kernel: &Kernel, runs: &mut [(Run, usize)]) -> Opti
             }
             let comma = at + line.bytes().skip(at).position(|byte| byte == b',')?;
             let end = comma + line.bytes().skip(comma).position(|byte| byte == b'\n')?;
-            outcomes.push(
-                outcome(
-                    &line[at..comma],
-                    line[comma + 1..end].trim_end_matches('\r').as_bytes(),
-                )
-                .ok()?,
-            );
+            let status = line[comma + 1..end].trim_end_matches('\r');
+            outcomes.push(outcome(&line[at..comma], status).ok()?);
             rest = &line[end + 1..];
         }
         run.measurements = Measurements::of_small_numbers(names.clone(), packed, outcomes);
@@ -76,11 +69,11 @@ fn parse_plain(bytes: &[u8], kernel: &Kernel, runs: &mut [(Run, usize)]) -> Opti
     rest.is_empty().then_some(())
 }
 
-fn outcome(time: &str, status: &[u8]) -> Result<Outcome> {
+fn outcome(time: &str, status: &str) -> Result<Outcome> {
     match status {
-        b"ok" => Ok(Outcome::timed(records::number(time)?, Unit::Milliseconds)),
-        b"failed" => Ok(Outcome::Failed),
-        b"winner" => Ok(Outcome::Winner),
+        "ok" => Ok(Outcome::timed(records::number(time)?, Unit::Milliseconds)),
+        "failed" => Ok(Outcome::Failed),
+        "winner" => Ok(Outcome::Winner),
         _ => Err(damaged(
             "the status is not ok, failed or winner; the line may be cut off",
         )),
@@ -88,47 +81,30 @@ fn outcome(time: &str, status: &[u8]) -> Result<Outcome> {
 }
 
 fn parse_any(bytes: &[u8], file: &str, kernel: &Kernel, runs: &mut [(Run, usize)]) -> Result<()> {
-    let ids: FxHashMap<Vec<u8>, usize> = runs
-        .iter()
-        .enumerate()
-        .map(|(at, (run, _))| (run.id.clone().into(), at))
-        .collect();
-    let mut columns: Option<Vec<Parameter>> = None;
-    let mut values = Vec::new();
-    let mut current = 0;
-    records::read(bytes, file, |record| {
-        let Some(columns) = &columns else {
-            let found = header(record, kernel)?;
-            let names: Vec<String> = found
-                .iter()
-                .map(|parameter| parameter.name.clone())
-                .collect();
-            runs.iter_mut()
-                .for_each(|(run, _)| run.measurements = Measurements::new(names.clone()));
-            columns = Some(found);
-            return Ok(());
-        };
-        records::check_width(record, columns.len() + 3)?;
-        if runs[current].0.id.as_bytes() != &record[0] {
-            let unlisted = || {
-                damaged(format!(
-                    "run {} is not in {RUNS}",
-                    String::from_utf8_lossy(&record[0])
-                ))
-            };
-            current = *ids.get(&record[0]).ok_or_else(unlisted)?;
+    let ids = FxHashMap::from_iter(runs.iter().map(|(run, _)| run.id.clone()).zip(0..));
+    let header = |cells: &[&str]| header(cells, kernel);
+    records::read_below(bytes, file, header, |columns, cells| {
+        let unlisted = || damaged(format!("run {} is not in {RUNS}", cells[0]));
+        let at: usize = *ids.get(cells[0]).ok_or_else(unlisted)?;
+        let measurements = &mut runs[at].0.measurements;
+        if measurements.is_empty() {
+            *measurements = Measurements::new(names(columns));
         }
-        values.clear();
-        for (parameter, cell) in columns.iter().zip(record.iter().skip(1)) {
-            values.push(value(cell, parameter, kernel)?);
-        }
-        let outcome = outcome(
-            records::text(&record[columns.len() + 1])?,
-            &record[columns.len() + 2],
-        )?;
-        runs[current].0.measurements.push(&values, outcome);
+        let values = columns
+            .iter()
+            .zip(&cells[1..])
+            .map(|(own, cell)| value(cell, own, kernel));
+        let values = values.collect::<Result<Vec<_>>>()?;
+        measurements.push(
+            &values,
+            outcome(cells[values.len() + 1], cells[values.len() + 2])?,
+        );
         Ok(())
     })
+}
+
+fn names(columns: &[Parameter]) -> Vec<String> {
+    columns.iter().map(|own| own.name.clone()).collect()
 }
 
 fn check_runs(bytes: &[u8], file: &str, runs: &mut [(Run, usize)]) -> Result<()> {
@@ -149,9 +125,8 @@ fn check_runs(bytes: &[u8], file: &str, runs: &mut [(Run, usize)]) -> Result<()>
 }
 
 /// Each column's type, under the name that the file has for it.
-fn header(record: &ByteRecord, kernel: &Kernel) -> Result<Vec<Parameter>> {
-    let cells: Vec<&str> = record.iter().map(records::text).collect::<Result<_>>()?;
-    let ["run", names @ .., "time_ms", "status"] = &cells[..] else {
+fn header(cells: &[&str], kernel: &Kernel) -> Result<Vec<Parameter>> {
+    let ["run", names @ .., "time_ms", "status"] = cells else {
         return Err(damaged(
             "the header is not `run,<parameters>,time_ms,status`",
         ));
@@ -160,54 +135,34 @@ fn header(record: &ByteRecord, kernel: &Kernel) -> Result<Vec<Parameter>> {
         return Err(damaged("the header names a parameter twice"));
     }
     let parameter = |name: &&str| {
-        let unknown = || {
-            Error::new(format!("`{name}` is not a parameter of the kernel"))
-                .with_remedy(format!("add it under [parameters] in {}", kernel.file))
-        };
         let now = kernel.former.parameter(name);
-        let kind = kernel
-            .parameter(now)
-            .map(|index| kernel.parameters[index].kind);
-        let kind = kind.or(kernel
-            .former
-            .removed
-            .contains_key(now)
-            .then_some(Type::String));
-        Ok(Parameter::new(name, kind.ok_or_else(unknown)?))
+        match kernel.parameter(now) {
+            Some(index) => Ok(Parameter::new(name, kernel.parameters[index].kind)),
+            None if kernel.former.removed.contains_key(now) => {
+                Ok(Parameter::new(name, Type::String))
+            }
+            None => refuse(
+                format!("`{name}` is not a parameter of the kernel"),
+                format!("add it under [parameters] in {}", kernel.file),
+            ),
+        }
     };
     names.iter().map(parameter).collect()
 }
 
-fn value(cell: &[u8], parameter: &Parameter, kernel: &Kernel) -> Result<Value> {
-    let value = Value::from_text(records::text(cell)?);
-    if parameter.kind.holds(&value) {
-        return Ok(value);
-    }
-    Err(Error::new(format!(
-        "`{}` is of type {}, which `{value}` is not",
-        parameter.name,
-        parameter.kind.name()
-    ))
-    .with_remedy(format!(
-        "correct the type in {}, or restore this file from version control",
-        kernel.file
-    )))
+fn value(cell: &str, parameter: &Parameter, Kernel { file, .. }: &Kernel) -> Result<Value> {
+    let value = Value::from_text(cell);
+    let remedy =
+        format_args!("correct the type in {file}, or restore this file from version control");
+    parameter.check_type(&value, remedy).map(|()| value)
 }
 
 /// Numbers need no quotes, so only the other values go through the CSV writer, each once a run.
 pub fn write(runs: &[Arc<Run>]) -> Vec<u8> {
-    let names: BTreeSet<&String> = runs
-        .iter()
-        .flat_map(|run| run.measurements.columns())
-        .collect();
+    let names = BTreeSet::from_iter(runs.iter().flat_map(|run| run.measurements.columns()));
+    let parameters = Vec::from_iter(names.iter().map(|name| name.as_str()));
     let mut header = Writer::new();
-    let parameters = names.iter().map(|name| name.as_str());
-    header.line(
-        ["run"]
-            .into_iter()
-            .chain(parameters)
-            .chain(["time_ms", "status"]),
-    );
+    header.line([&["run"], &parameters[..], &["time_ms", "status"]].concat());
     let (mut out, mut digits) = (header.finish(), itoa::Buffer::new());
     for run in runs {
         let measurements = &run.measurements;

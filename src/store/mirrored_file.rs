@@ -6,7 +6,7 @@
 use std::collections::{BTreeMap, BTreeSet};
 
 use super::files::Files;
-use super::layout::MIRRORED;
+use super::layout::{MIRRORED, name_for};
 use super::records::{self, Writer};
 use crate::error::Result;
 use crate::hash::StableHash;
@@ -56,29 +56,21 @@ pub struct Lists(BTreeMap<String, Vec<Line>>);
 impl Lists {
     pub fn load(files: &dyn Files) -> Result<Self> {
         let mut lists = Self::default();
-        for name in files
-            .list(MIRRORED)?
-            .iter()
-            .filter(|name| name.ends_with(".csv"))
-        {
-            let (path, mut lines) = (format!("{MIRRORED}/{name}"), Vec::new());
-            records::read(
-                &files.read(&path)?.unwrap_or_default(),
-                &files.show(&path),
-                |record| {
-                    let cells = Vec::from_iter(record.iter().flat_map(records::text));
-                    if let [file, runs, checksum] = cells[..]
-                        && cells != HEADER
-                    {
-                        lines.push(Line {
-                            file: file.to_owned(),
-                            runs: runs.split_whitespace().map(str::to_owned).collect(),
-                            checksum: checksum.to_owned(),
-                        });
-                    }
-                    Ok(())
-                },
-            )?;
+        for path in files.entries(MIRRORED, ".csv")? {
+            let (bytes, mut lines) = (files.read(&path)?.unwrap_or_default(), Vec::new());
+            let text = String::from_utf8_lossy(&bytes);
+            records::read(text.as_bytes(), &files.show(&path), |cells| {
+                if let [file, runs, checksum] = *cells
+                    && cells != HEADER
+                {
+                    lines.push(Line {
+                        file: file.to_owned(),
+                        runs: runs.split_whitespace().map(str::to_owned).collect(),
+                        checksum: checksum.to_owned(),
+                    });
+                }
+                Ok(())
+            })?;
             lists.0.insert(path, lines);
         }
         Ok(lists)
@@ -101,9 +93,7 @@ impl Lists {
         }
         if !new.is_empty() {
             let bytes = write(new);
-            let name = StableHash::new()
-                .text(&String::from_utf8_lossy(&bytes))
-                .hex(8);
+            let name = name_for(&bytes);
             changes.push((format!("{MIRRORED}/{name}.csv"), Some(bytes)));
         }
         if self.0.is_empty() != wanted.is_empty() {

@@ -10,8 +10,7 @@ mod kernel_file;
 pub mod layout;
 mod load;
 mod measurements_file;
-#[cfg(feature = "review")]
-mod memory;
+
 #[cfg(feature = "import")]
 pub mod mirrored_file;
 mod overrides_file;
@@ -28,13 +27,14 @@ pub mod toml_text;
 #[cfg(feature = "import")]
 mod transaction;
 
+pub use device_folder::require;
 pub use files::{Files, Folder, is_database_path};
+#[cfg(feature = "review")]
+pub use git::Memory;
 #[cfg(feature = "import")]
 pub use init::init;
 pub use kernel_file::parse as parse_kernel;
 pub use load::{load, outline};
-#[cfg(feature = "review")]
-pub use memory::Memory;
 pub use overrides_file::{check_override, parse as parse_overrides};
 #[cfg(feature = "import")]
 pub use transaction::Transaction;

@@ -7,13 +7,11 @@ use toml::Spanned;
 
 use super::files::Files;
 use super::layout::OVERRIDES;
-use super::toml_file;
+use super::toml_file::{self, Lines};
 use crate::devices::Folded;
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::model::expr::Expr;
-use crate::model::{
-    Ban, Contents, DeviceInfo, Kernel, Overrides, Pin, Rule, Scope, Sizes, key_value, precision,
-};
+use crate::model::{Ban, Contents, DeviceInfo, Kernel, Overrides, Pin, Rule, Scope, Sizes};
 
 #[derive(Deserialize, Default)]
 #[serde(default, deny_unknown_fields)]
@@ -61,23 +59,17 @@ pub fn parse(text: &str, path: &str, kernels: &BTreeMap<String, Kernel>) -> Resu
         text: text.to_owned(),
         ..Overrides::default()
     };
-    let line_feeds: Vec<usize> = text.match_indices('\n').map(|(at, _)| at).collect();
-    let line_at = |offset: usize| line_feeds.partition_point(|&at| at < offset) + 1;
-    let mut errors = Vec::new();
-    for (entry, is_ban) in file
-        .ban
-        .iter()
-        .map(|ban| (ban, true))
-        .chain(file.pin.iter().map(|pin| (pin, false)))
-    {
-        let line = line_at(entry.span().start);
-        let entry = entry.get_ref();
-        match kernels.get(&entry.kernel) {
-            None => overrides.strays.push((entry.kernel.clone(), line)),
-            Some(kernel) => {
-                let added = add(&mut overrides, entry, is_ban, kernel, line, &line_at);
-                errors.extend(added.err().map(|error| error.in_file(path).at_line(line)));
-            }
+    let (lines, mut errors) = (Lines::new(text), Vec::new());
+    for (entries, is_ban) in [(file.ban, true), (file.pin, false)] {
+        for entry in entries {
+            let added = lines.read(&entry, |entry, line| match kernels.get(&entry.kernel) {
+                Some(kernel) => add(&mut overrides, entry, is_ban, kernel, line, &lines),
+                None => {
+                    overrides.strays.push((entry.kernel.clone(), line));
+                    Ok(())
+                }
+            });
+            errors.extend(added.err().map(|error| error.in_file(path)));
         }
     }
     Error::check_all(errors).map(|()| overrides)
@@ -87,16 +79,11 @@ fn add(
     overrides: &mut Overrides,
     entry: &Entry,
     is_ban: bool,
-    kernel: &Kernel,
+    of: &Kernel,
     line: usize,
-    line_at: &dyn Fn(usize) -> usize,
+    lines: &Lines,
 ) -> Result<()> {
-    let text_of = |value: &toml::Value| toml_file::value(value).map(|value| value.to_string());
-    let keys = entry
-        .key
-        .iter()
-        .map(|(name, value)| Ok((name.clone(), key_value(&text_of(value)?))));
-    let scope = Scope {
+    let mut scope = Scope {
         device: DeviceInfo {
             name: entry.device.clone(),
             vendor: entry.vendor.clone(),
@@ -104,43 +91,36 @@ fn add(
             architecture: entry.architecture.clone(),
         },
         backend: entry.backend.clone(),
-        precision: entry
-            .precision
-            .as_ref()
-            .map(text_of)
-            .transpose()?
-            .map(|p| precision::canonical(&p))
-            .unwrap_or_default(),
         sizes: entry.size.clone(),
-        keys: keys.collect::<Result<_>>()?,
+        ..Scope::default()
     };
-    let (name, reason) = (kernel.name.clone(), entry.reason.clone());
-    check_override(kernel, &scope, is_ban, &reason)?;
+    if let Some(name) = &entry.precision {
+        scope = scope.precision(&toml_file::value(name)?.to_string());
+    }
+    for (name, value) in &entry.key {
+        scope = scope.key(name, &toml_file::value(value)?.to_string());
+    }
+    let (kernel, reason) = (of.name.clone(), entry.reason.clone());
+    check_override(of, &scope, is_ban, &reason)?;
     match (is_ban, &entry.condition, &entry.params) {
         (true, Some(condition), None) => {
-            let line = line_at(condition.span().start);
-            let expr =
-                Expr::parse_with_sizes(condition.get_ref(), &kernel.parameters, &kernel.axes)
-                    .map_err(|error| error.at_line(line))?;
-            let rule = Rule {
-                expr,
-                file: overrides.file.clone(),
-                line,
-            };
+            let rule = lines.read(condition, |text, line| {
+                let expr = Expr::parse_with_sizes(text, &of.parameters, &of.axes)?;
+                Ok(Rule::new(expr, &overrides.file, line))
+            })?;
             overrides.bans.push(Ban {
-                kernel: name,
+                kernel,
                 rule,
                 scope,
                 reason,
             });
         }
         (false, None, Some(params)) => {
-            let values = params
-                .iter()
-                .map(|(name, value)| Ok((name.clone(), toml_file::value(value)?)));
-            let config = kernel.configuration(&values.collect::<Result<Vec<_>>>()?)?;
+            let value = |(name, value): (&String, _)| Ok((name.clone(), toml_file::value(value)?));
+            let config =
+                of.configuration(&params.iter().map(value).collect::<Result<Vec<_>>>()?)?;
             overrides.pins.push(Pin {
-                kernel: name,
+                kernel,
                 config,
                 scope,
                 reason,
@@ -149,9 +129,7 @@ fn add(
         }
         _ => {
             let remedy = "give a ban `where = \"A > 1\"`, and a pin `params = { A = 1 }`";
-            return Err(
-                Error::new("the entry does not say what it bans or pins").with_remedy(remedy)
-            );
+            return refuse("the entry does not say what it bans or pins", remedy);
         }
     }
     Ok(())
@@ -159,7 +137,6 @@ fn add(
 
 /// Refuses an override that could not be honoured.
 pub fn check_override(kernel: &Kernel, scope: &Scope, is_ban: bool, reason: &str) -> Result<()> {
-    let refuse = |cause: &str, remedy: &str| Err(Error::new(cause).with_remedy(remedy));
     let device = &scope.device;
     if reason.trim().is_empty() {
         return refuse(
@@ -180,11 +157,7 @@ pub fn check_override(kernel: &Kernel, scope: &Scope, is_ban: bool, reason: &str
             "name a vendor, an architecture or a device",
         );
     }
-    if scope
-        .sizes
-        .values()
-        .any(|&size| i64::try_from(size).is_err())
-    {
+    if scope.sizes.values().any(|&size| size > i64::MAX as u64) {
         return refuse("the size is too large for TOML", "give one below 2^63");
     }
     if is_ban && !scope.sizes.is_empty() {

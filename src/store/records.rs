@@ -4,7 +4,6 @@ use std::collections::BTreeMap;
 use std::fmt::Display;
 use std::path::Path;
 
-use csv::ByteRecord;
 use percent_encoding::{percent_decode_str, percent_encode_byte};
 
 use super::layout::SHELVES;
@@ -18,40 +17,49 @@ pub fn damaged(cause: impl Display) -> Error {
         .with_remedy("restore the file from version control")
 }
 
-/// Calls `visit` with each record, the header included. Its errors get the file and the line.
-pub fn read(
-    bytes: &[u8],
-    file: &str,
-    mut visit: impl FnMut(&ByteRecord) -> Result<()>,
-) -> Result<()> {
-    let mut reader = csv::ReaderBuilder::new()
-        .has_headers(false)
-        .flexible(true)
-        .from_reader(bytes);
-    let mut record = ByteRecord::new();
-    while reader
-        .read_byte_record(&mut record)
-        .map_err(|error| damaged(error).in_file(file))?
-    {
-        visit(&record).map_err(|error| {
-            let start = record
-                .position()
-                .map_or(0, |position| position.byte() as usize);
+/// Calls `visit` with the cells of each line, the header included. Its errors get the file and the line.
+pub fn read(bytes: &[u8], file: &str, mut visit: impl FnMut(&[&str]) -> Result<()>) -> Result<()> {
+    let mut builder = csv::ReaderBuilder::new();
+    let mut reader = builder.has_headers(false).flexible(true).from_reader(bytes);
+    let mut record = csv::ByteRecord::new();
+    let unreadable = |error| damaged(error).in_file(file);
+    while reader.read_byte_record(&mut record).map_err(unreadable)? {
+        let cells = record
+            .iter()
+            .map(|cell| str::from_utf8(cell).map(escape::from_cell));
+        let visited = match cells.collect::<Result<Vec<_>, _>>() {
+            Ok(cells) => visit(&cells),
+            Err(_) => Err(damaged("a cell is not UTF-8")),
+        };
+        visited.map_err(|error| {
+            let rest = &bytes[record.position().map_or(0, csv::Position::byte) as usize..];
             // After a CRLF the reader stands on the line feed.
-            let start = start
-                + bytes[start..]
-                    .iter()
-                    .take_while(|byte| b"\r\n".contains(byte))
-                    .count();
-            let line = bytes[..start].iter().filter(|&&byte| byte == b'\n').count() + 1;
+            let before = &bytes[..bytes.len() - rest.trim_ascii_start().len()];
             toml_file::conflict(&String::from_utf8_lossy(bytes))
-                .map(|conflict| conflict.with_remedy(take_one_side(file)))
-                .unwrap_or(error)
+                .map_or(error, |conflict| conflict.with_remedy(take_one_side(file)))
                 .in_file(file)
-                .at_line(line)
+                .at_line(before.split(|&byte| byte == b'\n').count())
         })?;
     }
     Ok(())
+}
+
+/// As [`read`], for the lines below a header, which `header` reads. They must be as wide as that.
+pub fn read_below<H>(
+    bytes: &[u8],
+    file: &str,
+    header: impl Fn(&[&str]) -> Result<H>,
+    mut visit: impl FnMut(&H, &[&str]) -> Result<()>,
+) -> Result<()> {
+    let mut first = None;
+    read(bytes, file, |cells| match &first {
+        None => header(cells).map(|header| first = Some((header, cells.len()))),
+        Some((header, width)) if cells.len() == *width => visit(header, cells),
+        Some((_, width)) => Err(damaged(format!(
+            "{} cells where the header has {width}; the line may be cut off",
+            cells.len()
+        ))),
+    })
 }
 
 /// Runs and their measurements are in several files, which must all come from the same side.
@@ -67,22 +75,6 @@ fn take_one_side(file: &str) -> String {
     )
 }
 
-pub fn check_width(record: &ByteRecord, width: usize) -> Result<()> {
-    if record.len() == width {
-        return Ok(());
-    }
-    Err(damaged(format!(
-        "{} cells where the header has {width}; the line may be cut off",
-        record.len()
-    )))
-}
-
-pub fn text(cell: &[u8]) -> Result<&str> {
-    str::from_utf8(cell)
-        .map(escape::from_cell)
-        .map_err(|_| damaged("a cell is not UTF-8"))
-}
-
 pub fn number<T: std::str::FromStr>(text: &str) -> Result<T> {
     text.parse()
         .map_err(|_| damaged(format!("`{text}` is not a number")))
@@ -93,11 +85,8 @@ pub struct Writer(csv::Writer<Vec<u8>>);
 
 impl Writer {
     pub fn new() -> Self {
-        Self(
-            csv::WriterBuilder::new()
-                .flexible(true)
-                .from_writer(Vec::new()),
-        )
+        let mut builder = csv::WriterBuilder::new();
+        Self(builder.flexible(true).from_writer(Vec::new()))
     }
 
     pub fn line<T: AsRef<str>>(&mut self, cells: impl IntoIterator<Item = T>) {
@@ -114,20 +103,18 @@ impl Writer {
 
 /// A map in one cell: `m=8;n=16`.
 pub fn join_map(map: &BTreeMap<String, impl Display>) -> String {
+    const RESERVED: [char; 3] = ['%', ';', '='];
     let mut cell = String::new();
-    let mut add = |text: &str, end: char| {
-        for c in text.chars() {
-            // Only these three are encoded, so that other scripts stay readable.
-            match c {
-                '%' | ';' | '=' => cell.push_str(percent_encode_byte(c as u8)),
-                _ => cell.push(c),
-            }
-        }
-        cell.push(end);
-    };
     for (name, value) in map {
-        add(name, '=');
-        add(&value.to_string(), ';');
+        for (text, end) in [(name, '='), (&value.to_string(), ';')] {
+            // Only these three are encoded, so that other scripts stay readable.
+            for piece in text.split_inclusive(RESERVED) {
+                let plain = piece.strip_suffix(RESERVED).unwrap_or(piece);
+                cell.push_str(plain);
+                cell.extend(piece[plain.len()..].bytes().map(percent_encode_byte));
+            }
+            cell.push(end);
+        }
     }
     cell.pop();
     cell

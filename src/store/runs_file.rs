@@ -23,26 +23,17 @@ fn read(
     headers: &[&str],
     mut visit: impl FnMut(&[&str]) -> Result<()>,
 ) -> Result<()> {
-    let (mut width, mut any) = (None, false);
-    records::read(bytes, file, |record| {
-        let cells: Vec<&str> = record.iter().map(records::text).collect::<Result<_>>()?;
-        match width {
-            Some(width) => records::check_width(record, width)?,
-            None if headers.contains(&cells.join(",").as_str()) => {
-                width = Some(cells.len());
-                return Ok(());
-            }
-            None => return Err(damaged(format!("the header is not `{}`", headers[0]))),
-        }
-        any = true;
-        visit(&cells)
+    let header = |cells: &[&str]| match headers.contains(&cells.join(",").as_str()) {
+        true => Ok(()),
+        false => Err(damaged(format!("the header is not `{}`", headers[0]))),
+    };
+    let empty = damaged("the file lists nothing; it may be cut off");
+    let mut listed = Err(empty.in_file(file).at_line(1));
+    records::read_below(bytes, file, header, |(), cells| {
+        listed = Ok(());
+        visit(cells)
     })?;
-    if any {
-        return Ok(());
-    }
-    Err(damaged("the file lists nothing; it may be cut off")
-        .in_file(file)
-        .at_line(1))
+    listed
 }
 
 fn sizes(cell: &str) -> Result<Sizes> {
@@ -54,9 +45,7 @@ pub fn parse(bytes: &[u8], file: &str) -> Result<Vec<(Run, usize)>> {
     let mut runs = Vec::new();
     read(bytes, file, &[HEADER, SUPERSEDING], |cells| {
         let last = cells.len() - 1;
-        let superseded = cells[10..last]
-            .iter()
-            .flat_map(|ids| ids.split_whitespace());
+        let superseded = cells[10..last].join(" ");
         let run = Run {
             id: cells[0].to_owned(),
             kernel: cells[1].to_owned(),
@@ -69,7 +58,7 @@ pub fn parse(bytes: &[u8], file: &str) -> Result<Vec<(Run, usize)>> {
             source: cells[8].to_owned(),
             header: split_map(cells[9], Ok)?,
             filing: Filing {
-                supersedes: superseded.map(str::to_owned).collect(),
+                supersedes: superseded.split_whitespace().map(str::to_owned).collect(),
                 ..Filing::default()
             },
             ..Run::default()

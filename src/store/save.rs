@@ -1,16 +1,15 @@
 //! Saves what changed in a database.
 
-use std::collections::{BTreeMap, BTreeSet};
+use std::collections::BTreeMap;
 use std::sync::Arc;
 
 use super::layout::{
-    DEVICE, KEPT, MIRRORED, OVERRIDES, RUNS, SETTINGS, by_file, in_batch, kernel_path,
+    DEVICE, KEPT, MIRRORED, OVERRIDES, RUNS, SETTINGS, by_file, in_batch, kernel_path, name_for,
 };
 use super::settings_file::FORMAT;
 use super::{measurements_file, runs_file, toml_text};
 use crate::error::Result;
-use crate::hash::StableHash;
-use crate::model::{Contents, DeviceRuns, Filing, Run};
+use crate::model::{Contents, DeviceRuns, Run};
 use crate::parallel;
 
 /// The files that people also edit and in which `new` differs from `old`, each with its new text or none.
@@ -18,28 +17,31 @@ pub fn changed_texts<'a>(
     old: &'a Contents,
     new: &'a Contents,
 ) -> impl Iterator<Item = (String, Option<&'a String>)> {
-    // By path, since a renamed kernel may keep its file.
-    let mut kernels: BTreeMap<String, [Option<&String>; 2]> = BTreeMap::new();
-    for (side, contents) in [old, new].into_iter().enumerate() {
-        for (name, kernel) in &contents.kernels {
-            kernels.entry(kernel_path(name)).or_default()[side] = Some(&kernel.text);
+    let texts = |contents: &'a Contents| {
+        let kernels = contents.kernels.values();
+        let others = [
+            (SETTINGS, &contents.settings.text),
+            (OVERRIDES, &contents.overrides.text),
+        ];
+        // By path, since a renamed kernel may keep its file.
+        let kernels = kernels.map(|kernel| (kernel_path(&kernel.name), &kernel.text));
+        kernels.chain(others.map(|(path, text)| (path.to_owned(), text)))
+    };
+    let changed = paired([old, new].map(texts))
+        .into_iter()
+        .filter(|(_, [old, new])| old != new);
+    changed.map(|(path, [_, new])| (path, new))
+}
+
+/// What each key has before and after.
+fn paired<K: Ord, T>(sides: [impl IntoIterator<Item = (K, T)>; 2]) -> BTreeMap<K, [Option<T>; 2]> {
+    let mut pairs: BTreeMap<K, [Option<T>; 2]> = BTreeMap::new();
+    for (side, entries) in sides.into_iter().enumerate() {
+        for (key, value) in entries {
+            pairs.entry(key).or_default()[side] = Some(value);
         }
     }
-    let others = [
-        (
-            SETTINGS.to_owned(),
-            [old, new].map(|side| Some(&side.settings.text)),
-        ),
-        (
-            OVERRIDES.to_owned(),
-            [old, new].map(|side| Some(&side.overrides.text)),
-        ),
-    ];
-    kernels
-        .into_iter()
-        .chain(others)
-        .filter(|(_, [old, new])| old != new)
-        .map(|(path, [_, new])| (path, new))
+    pairs
 }
 
 /// Takes a path, and the file's bytes or none to delete it.
@@ -51,58 +53,49 @@ pub fn save(old: &Contents, new: &Contents, put: Put<'_>) -> Result<()> {
         put(&path, text.map(String::as_bytes))?;
     }
 
-    let mut folders: BTreeMap<&str, [Option<&DeviceRuns>; 2]> = BTreeMap::new();
-    for (side, contents) in [old, new].into_iter().enumerate() {
-        for entry in &contents.devices {
-            folders.entry(&entry.folder).or_default()[side] = Some(entry);
-        }
-    }
+    let folders = paired([old, new].map(|side| side.devices.iter().map(|own| (&own.folder, own))));
     // A device at a time, so that the text of a large import is never all in memory.
-    parallel::try_map(&Vec::from_iter(folders), |&(folder, sides)| {
-        save_device(folder, sides, put)
-    })
-    .map(drop)
+    let save = |&(folder, sides): &(&String, _)| save_device(folder, sides, put);
+    parallel::try_map(&Vec::from_iter(folders), save).map(drop)
 }
 
 /// In the terms that they came in, and in the order that those give.
-fn as_stored<'a>(runs: impl IntoIterator<Item = &'a Arc<Run>>) -> Vec<Arc<Run>> {
+fn as_stored(runs: &[Arc<Run>]) -> Vec<Arc<Run>> {
     let stored = |run: &Arc<Run>| match run.reported {
         Some(_) => Arc::new(run.as_reported()),
         None => run.clone(),
     };
-    let mut runs = Vec::from_iter(runs.into_iter().map(stored));
+    let mut runs = Vec::from_iter(runs.iter().map(stored));
     runs.sort_by(|a, b| a.order().cmp(&b.order()));
     runs
 }
 
 /// A device's runs by batch. Those that were never saved make a new one, and the mirrored among them another.
 fn batches(entry: Option<&DeviceRuns>) -> BTreeMap<String, Vec<Arc<Run>>> {
-    let runs = || entry.into_iter().flat_map(|entry| &entry.runs);
-    let mut batches: BTreeMap<String, Vec<Arc<Run>>> = BTreeMap::new();
-    let new_name = |is_mirrored: bool| {
-        let is_new =
-            |filing: &Filing| filing.batches.is_empty() && filing.is_mirrored == is_mirrored;
-        let new = as_stored(runs().filter(|run| is_new(&run.filing)));
-        // The ids stand for the measurements, so batches of one name hold the same bytes.
-        let lists = [
-            runs_file::write(&new),
-            runs_file::write_kept(&new).unwrap_or_default(),
-        ];
-        StableHash::new()
-            .text(&String::from_utf8_lossy(&lists.concat()))
-            .hex(8)
-    };
-    let new_names = [new_name(false), format!("{MIRRORED}-{}", new_name(true))];
-    for run in runs() {
-        let own = &run.filing.batches;
-        let new = own
-            .is_empty()
-            .then(|| &new_names[usize::from(run.filing.is_mirrored)]);
-        for name in own.iter().chain(new) {
+    let (mut batches, mut new) = (BTreeMap::<_, Vec<_>>::new(), [Vec::new(), Vec::new()]);
+    for run in entry.into_iter().flat_map(|entry| &entry.runs) {
+        for name in &run.filing.batches {
             batches.entry(name.clone()).or_default().push(run.clone());
         }
+        if run.filing.batches.is_empty() {
+            new[usize::from(run.filing.is_mirrored)].push(run.clone());
+        }
+    }
+    let starts = [String::new(), format!("{MIRRORED}-")];
+    for (start, runs) in starts.into_iter().zip(new).filter(|new| !new.1.is_empty()) {
+        // The ids stand for the measurements, so batches of one name hold the same bytes.
+        let lists = lists(&as_stored(&runs)).map(|list| list.1.unwrap_or_default());
+        batches
+            .entry(start + &name_for(&lists.concat()))
+            .or_default()
+            .extend(runs);
     }
     batches
+}
+
+fn lists(runs: &[Arc<Run>]) -> [(&'static str, Option<Vec<u8>>); 2] {
+    let list = (!runs.is_empty()).then(|| runs_file::write(runs));
+    [(RUNS, list), (KEPT, runs_file::write_kept(runs))]
 }
 
 /// `sides` are the device before and after.
@@ -113,53 +106,35 @@ fn save_device(folder: &str, sides: [Option<&DeviceRuns>; 2], put: Put<'_>) -> R
     if !sides[0].is_empty() && sides[0].keys().all(|batch| !sides[1].contains_key(batch)) {
         put(&in_batch(folder, "", DEVICE), None)?;
     }
-    for batch in BTreeSet::from_iter(sides.iter().flat_map(BTreeMap::keys)) {
-        let put = |name: &str, bytes: Option<&[u8]>| put(&in_batch(folder, batch, name), bytes);
-        let runs = sides
-            .each_ref()
-            .map(|side| side.get(batch).map_or(&[][..], Vec::as_slice));
+    for (batch, runs) in paired(sides) {
+        let put = |name: &str, bytes: Option<&[u8]>| put(&in_batch(folder, &batch, name), bytes);
         match runs {
-            [[], _] => put(DEVICE, described.as_deref().map(str::as_bytes))?,
-            [_, []] if !batch.is_empty() => put(DEVICE, None)?,
+            [None, _] => put(DEVICE, described.as_deref().map(str::as_bytes))?,
+            [_, None] if !batch.is_empty() => put(DEVICE, None)?,
             _ => {}
         }
-        save_batch(runs, &put)?;
+        save_batch(runs.map(Option::unwrap_or_default), &put)?;
     }
     Ok(())
 }
 
-fn save_batch([before, after]: [&[Arc<Run>]; 2], put: Put<'_>) -> Result<()> {
-    if before
-        .iter()
-        .map(Arc::as_ptr)
-        .eq(after.iter().map(Arc::as_ptr))
-    {
+fn save_batch(sides: [Vec<Arc<Run>>; 2], put: Put<'_>) -> Result<()> {
+    let [old, new] = sides.each_ref().map(|runs| runs.iter().map(Arc::as_ptr));
+    if old.eq(new) {
         return Ok(());
     }
-    let [before, after] = [before, after].map(as_stored);
-    let files = [&before, &after].map(|runs| by_file(runs.iter().cloned(), |run| run));
-    for name in BTreeSet::from_iter(files.iter().flat_map(BTreeMap::keys)) {
-        let ids = |side: usize| {
-            files[side]
-                .get(name)
-                .into_iter()
-                .flatten()
-                .map(|run| &run.id)
-        };
-        if ids(0).ne(ids(1)) {
+    let [before, after] = sides.map(|runs| as_stored(&runs));
+    for (name, sides) in paired([&before, &after].map(|runs| by_file(runs.clone(), |run| run))) {
+        let [old, new] = sides
+            .each_ref()
+            .map(|runs| runs.iter().flatten().map(|run| &run.id));
+        if old.ne(new) {
             put(
-                name,
-                files[1]
-                    .get(name)
-                    .map(|runs| measurements_file::write(runs))
-                    .as_deref(),
+                &name,
+                sides[1].as_deref().map(measurements_file::write).as_deref(),
             )?;
         }
     }
-    let lists = |runs: &[Arc<Run>]| {
-        let list = (!runs.is_empty()).then(|| runs_file::write(runs));
-        [(RUNS, list), (KEPT, runs_file::write_kept(runs))]
-    };
     for (old, (name, bytes)) in lists(&before).into_iter().zip(lists(&after)) {
         if old.1 != bytes {
             put(name, bytes.as_deref())?;
@@ -178,7 +153,8 @@ pub fn migrate(contents: &mut Contents) -> Result<()> {
             || format == 1 && !filing.supersedes.is_empty()
     };
     if format < FORMAT && contents.runs().any(|(_, run)| is_new(run)) {
-        contents.settings.text = toml_text::with_format(&contents.settings, FORMAT)?;
+        contents.settings.text =
+            toml_text::with_value(&contents.settings.text, "format", FORMAT as i64)?;
         contents.settings.format = FORMAT;
     }
     Ok(())

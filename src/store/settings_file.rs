@@ -1,13 +1,14 @@
 //! Reads `tunedb.toml`.
 
 use std::collections::BTreeMap;
+use std::ops::Range;
 
 use serde::Deserialize;
-use serde::de::IgnoredAny;
+
 use toml::Spanned;
 
-use super::toml_file;
-use crate::error::{Error, ErrorKind, Result};
+use super::toml_file::{self, Lines};
+use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::model::{Hardware, Output, Settings, SourceEntry};
 use crate::text;
 
@@ -19,27 +20,19 @@ struct Version {
     format: u64,
 }
 
-#[derive(Deserialize)]
-#[serde(deny_unknown_fields)]
+#[derive(Deserialize, Default)]
+#[serde(default, deny_unknown_fields)]
 struct File {
-    #[serde(rename = "format")]
-    _format: IgnoredAny,
+    format: u64,
     policy: Option<Spanned<String>>,
     keep_within_percent: Option<Spanned<f64>>,
-    #[serde(default)]
     notice: String,
-    #[serde(default)]
     exported: bool,
     runners_up: Option<bool>,
-    #[serde(default)]
     trials: usize,
-    #[serde(default)]
     hardware: Vec<Spanned<Hardware>>,
-    #[serde(default)]
     source: Vec<Spanned<toml::Table>>,
-    #[serde(default)]
     output: Vec<Output>,
-    #[serde(default)]
     aliases: BTreeMap<String, String>,
 }
 
@@ -59,88 +52,74 @@ pub fn parse(text: &str, file: &str, policies: &[&str]) -> Result<Settings> {
         let cause = format!(
             "database format version {format} {cause} version {FORMAT}, which tunedb {release} reads"
         );
-        return Err(Error::new(cause)
-            .of_kind(kind)
-            .in_file(file)
-            .with_remedy(remedy));
+        let error = Error::new(cause).of_kind(kind).in_file(file);
+        return Err(error.with_remedy(remedy));
     }
-    let File {
-        policy,
-        keep_within_percent: keep,
-        notice,
-        exported,
-        runners_up,
-        trials,
-        hardware,
-        source,
-        output,
-        aliases,
-        ..
-    } = toml_file::parse(text, file)?;
-    let Version { format } = version?;
-    if let Some(keep) = &keep
+    let read: File = toml_file::parse(text, file)?;
+    version?;
+    let at =
+        |span: Range<usize>| move |error: Error| error.in_file(file).at_offset(text, span.start);
+    if let Some(keep) = &read.keep_within_percent
         && !(0.0..100.0).contains(keep.get_ref())
     {
-        return Err(
-            Error::new(format!("`keep_within_percent` cannot be {keep}"))
-                .in_file(file)
-                .at_offset(text, keep.span().start)
-                .with_remedy("give a number from 0 to below 100, such as 3"),
-        );
+        let cause = format!("`keep_within_percent` cannot be {keep}");
+        return refuse(cause, "give a number from 0 to below 100, such as 3")
+            .map_err(at(keep.span()));
     }
-    if let Some(policy) = policy
-        .as_ref()
-        .filter(|policy| !policies.contains(&policy.get_ref().as_str()))
+    if let Some(policy) = &read.policy
+        && !policies.contains(&policy.get_ref().as_str())
     {
-        return Err(Error::new(format!("unknown value `{policy}`"))
-            .in_file(file)
-            .at_offset(text, policy.span().start)
-            .with_remedy(text::suggest(policy.get_ref(), policies.iter().copied())));
+        let remedy = text::suggest(policy.get_ref(), policies.iter().copied());
+        return refuse(format!("unknown value `{policy}`"), remedy).map_err(at(policy.span()));
     }
-    for rule in &hardware {
-        let located = |error: Error| error.in_file(file).at_offset(text, rule.span().start);
-        rule.get_ref().check().map_err(located)?;
+    for rule in &read.hardware {
+        rule.get_ref().check().map_err(at(rule.span()))?;
     }
-    let source_at = |entry: Spanned<toml::Table>| {
-        let line = text::position(text, entry.span().start).0;
-        source_entry(entry.into_inner(), line).map_err(|error| error.in_file(file).at_line(line))
-    };
+    let lines = Lines::new(text);
+    let sources = read
+        .source
+        .iter()
+        .map(|entry| lines.read(entry, source_entry));
     let settings = Settings {
-        sources: source.into_iter().map(source_at).collect::<Result<_>>()?,
-        hardware: hardware.into_iter().map(Spanned::into_inner).collect(),
-        format,
-        keep_within_percent: keep.map_or(0.0, Spanned::into_inner),
-        policy: policy.map_or_else(|| policies[0].to_owned(), Spanned::into_inner),
+        sources: sources
+            .collect::<Result<_>>()
+            .map_err(|error| error.in_file(file))?,
+        hardware: read.hardware.into_iter().map(Spanned::into_inner).collect(),
+        format: read.format,
+        keep_within_percent: read.keep_within_percent.map_or(0.0, Spanned::into_inner),
+        policy: read.policy.map_or(policies[0].into(), Spanned::into_inner),
         file: file.to_owned(),
         text: text.to_owned(),
-        outputs: output,
-        aliases,
-        exported,
-        omits_runners_up: runners_up == Some(false),
-        trials,
-        notice,
+        outputs: read.output,
+        aliases: read.aliases,
+        exported: read.exported,
+        omits_runners_up: read.runners_up == Some(false),
+        trials: read.trials,
+        notice: read.notice,
     };
     settings.check().map(|()| settings)
 }
 
 /// The options are checked by whatever imports, which a build script's tunedb cannot.
-fn source_entry(mut fields: toml::Table, line: usize) -> Result<SourceEntry> {
-    let Some(toml::Value::String(path)) = fields.remove("path") else {
-        return Err(
-            Error::new("the source has no `path`").with_remedy("write path = \"../results\"")
-        );
+fn source_entry(fields: &toml::Table, line: usize) -> Result<SourceEntry> {
+    let Some(path) = fields
+        .get("path")
+        .and_then(toml::Value::as_str)
+        .map(str::to_owned)
+    else {
+        return refuse("the source has no `path`", "write path = \"../results\"");
     };
     let word = |value: &toml::Value| match value {
         toml::Value::String(text) => Ok(text.clone()),
         // 3.10 would become 3.1.
-        toml::Value::Float(_) => Err(Error::new(
+        toml::Value::Float(_) => refuse(
             "a number with a point cannot be an option's value",
-        )
-        .with_remedy("put it in double quotes")),
+            "put it in double quotes",
+        ),
         other => toml_file::value(other).map(|value| value.to_string()),
     };
     let mut options = BTreeMap::new();
-    for (name, value) in &fields {
+    for (name, value) in fields.iter().filter(|field| field.0 != "path") {
         let pair = |(name, value)| Ok(format!("{name}={}", word(value)?));
         let words: Result<Vec<String>> = match value {
             toml::Value::Array(items) => items.iter().map(word).collect(),

@@ -3,8 +3,9 @@
 use std::borrow::Cow;
 
 use serde::de::DeserializeOwned;
+use toml::Spanned;
 
-use crate::error::{Error, ErrorKind, Result};
+use crate::error::{Error, ErrorKind, Result, refuse};
 use crate::model::Value;
 use crate::text;
 
@@ -16,17 +17,40 @@ pub fn decode(bytes: &[u8]) -> Result<Cow<'_, str>> {
         let clean = line.replace(char::REPLACEMENT_CHARACTER, "");
         clean != line && read(line).is_none_or(|table| Some(table) != read(&clean))
     };
-    match is_malformed
-        .then(|| text.lines().position(is_garbled))
-        .flatten()
-    {
-        Some(index) => Err(Error::new(format!(
-            "the line has a byte that is not valid {}",
-            encoding.name()
-        ))
+    let garbled = is_malformed.then(|| text.lines().position(is_garbled));
+    let Some(index) = garbled.flatten() else {
+        return Ok(text);
+    };
+    let error = Error::new(format!(
+        "the line has a byte that is not valid {}",
+        encoding.name()
+    ));
+    Err(error
         .at_line(index + 1)
-        .with_remedy("save the file as UTF-8")),
-        None => Ok(text),
+        .with_remedy("save the file as UTF-8"))
+}
+
+/// Where a file's lines start.
+pub struct Lines(Vec<usize>);
+
+impl Lines {
+    pub fn new(text: &str) -> Self {
+        Self(text.match_indices('\n').map(|(at, _)| at + 1).collect())
+    }
+
+    /// The line of a byte, from 1.
+    pub fn at(&self, offset: usize) -> usize {
+        self.0.partition_point(|&start| start <= offset) + 1
+    }
+
+    /// Reads an entry, which is told its line. An error gets that line too.
+    pub fn read<T, R>(
+        &self,
+        entry: &Spanned<T>,
+        read: impl FnOnce(&T, usize) -> Result<R>,
+    ) -> Result<R> {
+        let line = self.at(entry.span().start);
+        read(entry.get_ref(), line).map_err(|error| error.at_line(line))
     }
 }
 
@@ -60,17 +84,10 @@ pub fn parse<T: DeserializeOwned>(text: &str, file: &str) -> Result<T> {
 
 /// The error for the first merge-conflict marker in `text`.
 pub fn conflict(text: &str) -> Option<Error> {
-    let marker = |line: &str| {
-        ["<<<<<<<", ">>>>>>>", "======="]
-            .iter()
-            .any(|marker| line.starts_with(marker))
-    };
-    let index = text.lines().position(marker)?;
-    Some(
-        Error::new("merge-conflict marker")
-            .of_kind(ErrorKind::Damaged)
-            .at_line(index + 1),
-    )
+    let markers = ["<<<<<<<", ">>>>>>>", "======="];
+    let is_marker = |line: &str| markers.iter().any(|marker| line.starts_with(marker));
+    let error = Error::new("merge-conflict marker").of_kind(ErrorKind::Damaged);
+    Some(error.at_line(text.lines().position(is_marker)? + 1))
 }
 
 pub fn value(value: &toml::Value) -> Result<Value> {
@@ -79,9 +96,9 @@ pub fn value(value: &toml::Value) -> Result<Value> {
         toml::Value::Integer(int) => Ok(Value::Int(*int)),
         toml::Value::Float(float) => Ok(Value::from_float(*float)),
         toml::Value::Boolean(flag) => Ok(Value::Bool(*flag)),
-        other => Err(
-            Error::new(format!("found {}, not a single value", other.type_str()))
-                .with_remedy("write a number, true, false, or text in double quotes"),
+        other => refuse(
+            format!("found {}, not a single value", other.type_str()),
+            "write a number, true, false, or text in double quotes",
         ),
     }
 }

@@ -1,8 +1,8 @@
 //! Renames and removes a kernel's names in the files that people also edit, keeping their comments.
 
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
+use toml_edit::{DocumentMut, InlineTable, Item, Key, Table, TableLike, Value};
 
-use super::toml_text::{edited, string};
+use super::toml_text::{edited, list, string};
 use crate::error::Result;
 use crate::model::{Former, Kernel};
 
@@ -21,17 +21,15 @@ pub enum Renaming<'a> {
 pub fn in_kernel(kernel: &Kernel, renaming: Renaming<'_>, former: &Former) -> Result<String> {
     edited(&kernel.text, |document| {
         for key in ["constraints", "work_group_size", "local_memory", "requires"] {
-            each_text(document.get_mut(key), &|text| {
-                Some(renaming.in_expression(text))
-            });
+            renaming.in_expressions(document.get_mut(key));
         }
-        let (list, table, old, new) = match renaming {
+        let (names, table, old, new) = match renaming {
             Renaming::Kernel(new) => ("name", "", &*kernel.name, Some(new)),
             Renaming::Parameter(old, new) => ("parts", "parameters", old, Some(new)),
             Renaming::Removal(old, _) => ("parts", "parameters", old, None),
             Renaming::Axis(old, new) => ("axes", "match", old, Some(new)),
         };
-        each_text(document.get_mut(list), &|text| {
+        each_text(document.get_mut(names), &|text| {
             if text == old { new } else { Some(text) }.map(str::to_owned)
         });
         rename_key(document.get_mut(table), old, new);
@@ -43,16 +41,11 @@ pub fn in_kernel(kernel: &Kernel, renaming: Renaming<'_>, former: &Former) -> Re
 pub fn in_overrides(text: &str, kernel: &str, renaming: Renaming<'_>) -> Result<String> {
     edited(text, |document| {
         let entries = document.iter_mut().flat_map(|(_, list)| entries(list));
-        for entry in
-            entries.filter(|entry| entry.get("kernel").and_then(Item::as_str) == Some(kernel))
+        for entry in entries.filter(|own| own.get("kernel").and_then(Item::as_str) == Some(kernel))
         {
-            each_text(entry.get_mut("where"), &|text| {
-                Some(renaming.in_expression(text))
-            });
+            renaming.in_expressions(entry.get_mut("where"));
             match renaming {
-                Renaming::Kernel(new) => {
-                    each_text(entry.get_mut("kernel"), &|_| Some(new.to_owned()))
-                }
+                Renaming::Kernel(new) => each_text(entry.get_mut("kernel"), &|_| Some(new.into())),
                 Renaming::Parameter(old, new) => {
                     rename_key(entry.get_mut("params"), old, Some(new))
                 }
@@ -95,7 +88,7 @@ fn each_text(item: Option<&mut Item>, change: &dyn Fn(&str) -> Option<String>) {
             let values = item
                 .as_table_like_mut()
                 .into_iter()
-                .flat_map(|table| table.iter_mut());
+                .flat_map(TableLike::iter_mut);
             values.for_each(|(_, item)| each_text(Some(item), change));
         }
         None => {}
@@ -130,27 +123,29 @@ fn set_former(document: &mut DocumentMut, former: &Former) {
             .set_prefix("\n# Stored runs and old tuner files use these names.\n");
         Item::Table(table)
     });
-    let names = (!former.names.is_empty())
-        .then(|| Array::from_iter(former.names.iter().map(|name| string(name))).into());
-    let maps = [
+    table["names"] = match &former.names[..] {
+        [] => Item::None,
+        names => toml_edit::value(list(names)),
+    };
+    for (key, map) in [
         ("parameters", &former.parameters),
         ("axes", &former.axes),
         ("removed", &former.removed),
         ("defaults", &former.defaults),
-    ];
-    let maps = maps.map(|(key, map)| {
+    ] {
         let entries = map.iter().map(|(name, text)| (name, string(text)));
-        (
-            key,
-            (!map.is_empty()).then(|| InlineTable::from_iter(entries).into()),
-        )
-    });
-    for (key, value) in [("names", names)].into_iter().chain(maps) {
-        table[key] = value.map_or(Item::None, Item::Value);
+        table[key] = match map.is_empty() {
+            true => Item::None,
+            false => Item::Value(entries.collect()),
+        };
     }
 }
 
 impl Renaming<'_> {
+    fn in_expressions(self, item: Option<&mut Item>) {
+        each_text(item, &|text| Some(self.in_expression(text)));
+    }
+
     fn in_expression(self, text: &str) -> String {
         let is_word = |c: char| c.is_alphanumeric() || c == '_';
         let spelled = |name: &str| {

@@ -1,18 +1,16 @@
 //! Writes the TOML files that people also edit, keeping their comments.
 
-use toml_edit::{Array, DocumentMut, InlineTable, Item, Table};
+use toml_edit::{Array, DocumentMut, InlineTable, Item, Key, Table, TableLike};
 
 use super::settings_file::FORMAT;
+use super::toml_file::Lines;
 use crate::error::{Error, Result};
-use crate::model::{
-    Ban, DeviceInfo, Hardware, Kernel, Match, Parameter, Pin, Role, Rule, Scope, Settings, Type,
-    Value,
-};
+use crate::model::{DeviceInfo, Kernel, Match, Parameter, Role, Scope, Settings, Type, Value};
 
 pub const OVERRIDES: &str =
     "# Bans and pins, as `tunedb ban` and `tunedb pin` add them. Delete an entry to undo it.\n";
 
-/// The stored format spells strings in one way: in double quotes, with `\u` for control characters .
+/// The stored format spells strings in one way: in double quotes, with `\u` for control characters.
 pub(super) fn string(text: &str) -> toml_edit::Value {
     let spell = |c: char| match c {
         '"' | '\\' => format!("\\{c}"),
@@ -31,7 +29,7 @@ fn literal(kind: Type, value: &Value) -> toml_edit::Value {
         value => value
             .to_string()
             .parse()
-            .unwrap_or_else(|_| string(&value.to_string())),
+            .unwrap_or(literal(Type::String, value)),
     }
 }
 
@@ -48,11 +46,16 @@ pub(super) fn edited(text: &str, change: impl FnOnce(&mut DocumentMut)) -> Resul
 
 /// Sets a value, keeping a comment that follows the old one.
 fn set(item: &mut Item, value: impl Into<toml_edit::Value>) {
-    let decor = item.as_value().map(|old| old.decor().clone());
-    *item = toml_edit::value(value);
-    if let (Some(decor), Some(value)) = (decor, item.as_value_mut()) {
-        *value.decor_mut() = decor;
+    let mut value = value.into();
+    if let Some(old) = item.as_value() {
+        *value.decor_mut() = old.decor().clone();
     }
+    *item = Item::Value(value);
+}
+
+/// A table of the file, which is added if it is missing.
+fn table<'a>(document: &'a mut DocumentMut, name: &str) -> &'a mut Item {
+    document.entry(name).or_insert(toml_edit::table())
 }
 
 pub fn settings(policy: &str, keep_within_percent: u32) -> String {
@@ -79,7 +82,11 @@ out = "../generated"
 }
 
 /// The settings of an exported database. Aliases and overrides are in its table already.
-pub fn exported(settings: &Settings) -> String {
+pub fn exported(settings: &Settings) -> Result<String> {
+    let hardware = edited(&settings.text, |document| {
+        document.retain(|key, _| key == "hardware");
+        document.set_trailing("");
+    })?;
     let fields = [
         // Format 2 changed only how runs are stored.
         ("format", 1.into()),
@@ -88,48 +95,18 @@ pub fn exported(settings: &Settings) -> String {
         ("notice", string(&settings.notice)),
     ];
     let trials = (settings.trials > 0).then(|| ("trials", (settings.trials as i64).into()));
-    format!(
-        "# Written by `tunedb export`. It holds a table, and no measurements.\n{}{}",
-        lines(fields.into_iter().chain(trials)),
-        String::from_iter(settings.hardware.iter().map(hardware))
-    )
+    let head = "# Written by `tunedb export`. It holds a table, and no measurements.\n";
+    Ok([head, &lines(fields.into_iter().chain(trials)), &hardware].concat())
 }
 
-fn hardware(rule: &Hardware) -> String {
-    let ids: Vec<String> = rule.ids.iter().map(ToString::to_string).collect();
-    let list = |texts: &[String]| Some(texts.iter().map(|text| string(text)).collect());
-    let number = |limit: Option<u32>| limit.map(|limit| i64::from(limit).into());
-    let fields = [
-        ("architecture", Some(string(&rule.architecture))),
-        ("vendor", Some(string(&rule.vendor))),
-        ("type", Some(string(&rule.kind))),
-        ("generation", Some(string(&rule.generation))),
-        ("async_mma", rule.async_mma.map(Into::into)),
-        ("names", list(&rule.names)),
-        ("except", list(&rule.except)),
-        ("notes", list(&rule.notes)),
-        ("ids", list(&ids)),
-        ("max_work_group", number(rule.max_work_group)),
-        ("max_local_memory", number(rule.max_local_memory)),
-    ];
-    let given = fields
-        .into_iter()
-        .filter_map(|(key, value)| Some((key, value?)));
-    format!("\n[[hardware]]\n{}", lines(given))
-}
-
-pub fn with_format(settings: &Settings, format: u64) -> Result<String> {
-    edited(&settings.text, |document| {
-        set(&mut document["format"], format as i64)
-    })
+/// A file with one of its top keys set.
+pub fn with_value(text: &str, key: &str, value: impl Into<toml_edit::Value>) -> Result<String> {
+    edited(text, |document| set(&mut document[key], value))
 }
 
 pub fn with_alias(settings: &Settings, alias: &str, name: &str) -> Result<String> {
     edited(&settings.text, |document| {
-        let aliases = document
-            .entry("aliases")
-            .or_insert(Item::Table(Table::new()));
-        set(&mut aliases[alias], name);
+        set(&mut table(document, "aliases")[alias], name)
     })
 }
 
@@ -150,11 +127,8 @@ fn spec(parameter: &Parameter) -> toml_edit::Value {
     let mut fields = InlineTable::from_iter([("type", kind.clone())]);
     fields.extend(parameter.optional.then_some(("optional", true)));
     if !parameter.values.is_empty() {
-        let values = parameter.values.iter();
-        fields.insert(
-            "values",
-            values.map(|value| literal(parameter.kind, value)).collect(),
-        );
+        let value = |value| literal(parameter.kind, value);
+        fields.insert("values", parameter.values.iter().map(value).collect());
     }
     if !parameter.default.is_absent() {
         fields.insert("default", literal(parameter.kind, &parameter.default));
@@ -171,81 +145,52 @@ fn spec(parameter: &Parameter) -> toml_edit::Value {
 
 /// Its line under `[parameters]`; a key's line under `[keys]` looks the same.
 pub fn parameter_line(parameter: &Parameter) -> String {
-    lines([(parameter.name.as_str(), spec(parameter))])
-        .trim_end()
-        .to_owned()
+    let line = lines([(parameter.name.as_str(), spec(parameter))]);
+    line.trim_end().to_owned()
 }
 
-/// The file for a kernel that an import found: what measurements can show, and hints for the rest.
-pub fn kernel(kernel: &Kernel) -> String {
-    let head = [("name", string(&kernel.name))]
-        .into_iter()
-        .chain(kernel.score.then(|| ("score", true.into())));
+/// The file for a kernel that an import found: its parameters, and hints for the rest.
+pub fn kernel(kernel: &Kernel, local_memory: Option<&str>) -> String {
     let parameters = kernel
         .listed_order()
         .into_iter()
         .map(|at| &kernel.parameters[at]);
-    let parameters = parameters.map(|p| (p.name.as_str(), spec(p)));
-    let formula = |key: &str, rule: &Option<Rule>, example: &str| match rule {
-        Some(rule) => lines([(key, string(rule.expr.text()))]),
-        None => format!("# {key} = \"{example}\"\n"),
-    };
+    let formula = local_memory.map(|formula| lines([("local_memory", string(formula))]));
     [
-        &lines(head),
-        &axes(kernel),
+        &lines([("name", string(&kernel.name))]),
         "\n# Expressions over the parameters and `bytes`, the size of one element:\n",
         "# constraints = [\"divides(A, B)\"]\n",
-        &formula("work_group_size", &kernel.work_group_size, "A * B"),
-        &formula("local_memory", &kernel.local_memory, "A * bytes"),
+        "# work_group_size = \"A * B\"\n",
+        formula
+            .as_deref()
+            .unwrap_or("# local_memory = \"A * bytes\"\n"),
         "\n[parameters]\n",
-        &lines(parameters),
-        &keys(kernel),
+        &lines(parameters.map(|p| (p.name.as_str(), spec(p)))),
     ]
     .concat()
 }
 
-/// What [`kernel`] wrote, with a formula in place of the example for `local_memory`.
-pub fn with_local_memory(text: &str, formula: &str) -> String {
-    text.replacen(
-        "# local_memory = \"A * bytes\"\n",
-        &lines([("local_memory", string(formula))]),
-        1,
-    )
+/// A kernel's file with the axes and keys of `kernel`. The axes follow the name.
+pub fn with_problem(text: &str, kernel: &Kernel) -> Result<String> {
+    edited(text, |document| {
+        if !kernel.axes.is_empty() {
+            set(&mut document["axes"], list(&kernel.axes));
+        }
+        for axis in &kernel.axes {
+            if let Some(&rule) = kernel.matching.get(axis) {
+                set(&mut document["match"][axis], Match::NAMES[rule as usize].1);
+            }
+        }
+        let is_late = |key: &Key| !["name", "axes", "match"].contains(&key.get());
+        document.sort_values_by(|a, _, b, _| is_late(a).cmp(&is_late(b)));
+        for (name, kind) in &kernel.keys {
+            set(&mut table(document, "keys")[name], kind.name());
+        }
+    })
 }
 
-/// A kernel's file that starts with its name, with the axes and keys of `kernel` added.
-pub fn with_problem(text: &str, kernel: &Kernel) -> String {
-    text.replacen('\n', &format!("\n{}", axes(kernel)), 1) + &keys(kernel)
-}
-
-fn axes(kernel: &Kernel) -> String {
-    let axes = Array::from_iter(kernel.axes.iter().map(|axis| string(axis)));
-    let name = |axis: &String| Some(Match::NAMES[*kernel.matching.get(axis)? as usize].1);
-    let matching = InlineTable::from_iter(
-        kernel
-            .axes
-            .iter()
-            .filter_map(|axis| Some((axis, name(axis)?))),
-    );
-    let axes = (!axes.is_empty()).then(|| ("axes", axes.into()));
-    lines(
-        axes.into_iter()
-            .chain((!matching.is_empty()).then(|| ("match", matching.into()))),
-    )
-}
-
-fn keys(kernel: &Kernel) -> String {
-    let keys = lines(
-        kernel
-            .keys
-            .iter()
-            .map(|(name, kind)| (name.as_str(), string(kind.name()))),
-    );
-    if keys.is_empty() {
-        keys
-    } else {
-        format!("\n[keys]\n{keys}")
-    }
+pub(super) fn list<'a>(texts: impl IntoIterator<Item = &'a String>) -> Array {
+    texts.into_iter().map(|text| string(text)).collect()
 }
 
 /// `part` is ignored for a kernel without parts.
@@ -253,12 +198,8 @@ pub fn with_parameter(kernel: &Kernel, parameter: &Parameter, part: &str) -> Res
     edited(&kernel.text, |document| {
         document["parameters"][&parameter.name] = Item::Value(spec(parameter));
         // If it was removed once, the runs that have it get it back.
-        if let Some(removed) = document.get_mut("former").and_then(|former| {
-            former
-                .as_table_like_mut()?
-                .get_mut("removed")?
-                .as_table_like_mut()
-        }) {
+        let former = document.get_mut("former").and_then(Item::as_table_like_mut);
+        if let Some(removed) = former.and_then(|all| all.get_mut("removed")?.as_table_like_mut()) {
             removed.remove(&parameter.name);
         }
         let parts = document.get_mut("parts").and_then(Item::as_table_like_mut);
@@ -282,51 +223,26 @@ pub fn with_learned(
     edited(&kernel.text, |document| {
         if !leave_out.is_empty() {
             let all = kernel.leave_out.iter().chain(leave_out.iter().copied());
-            set(
-                &mut document["leave_out"],
-                toml_edit::Array::from_iter(all.map(|text| string(text))),
-            );
+            set(&mut document["leave_out"], list(all));
         }
-        for (table, name, mut value) in parameters.chain(roles) {
-            let table = document.entry(table).or_insert(Item::Table(Table::new()));
-            if let Some(old) = table.get(name).and_then(Item::as_value) {
-                *value.decor_mut() = old.decor().clone();
-            }
-            table[name] = Item::Value(value);
-            if let Some(table) = table.as_table_like_mut() {
-                table.sort_values();
-            }
+        for (name, key, value) in parameters.chain(roles) {
+            set(&mut table(document, name)[key], value);
+            document[name]
+                .as_table_like_mut()
+                .map(TableLike::sort_values);
         }
     })
 }
 
-pub fn with_revision(kernel: &Kernel, revision: &str) -> Result<String> {
-    edited(&kernel.text, |document| {
-        set(&mut document["revision"], revision)
-    })
+/// An entry of `overrides.toml`, after an empty line.
+pub fn ban(kernel: &Kernel, condition: &str, scope: &Scope, reason: &str) -> String {
+    entry("ban", kernel, ("where", string(condition)), scope, reason)
 }
 
-pub fn ban(ban: &Ban) -> String {
-    entry(
-        "ban",
-        &ban.kernel,
-        ("where", string(ban.rule.expr.text())),
-        &ban.scope,
-        &ban.reason,
-    )
-}
-
-pub fn pin(kernel: &Kernel, pin: &Pin) -> String {
-    let params = kernel
-        .settings(&pin.config)
-        .map(|(p, value)| (&p.name, literal(p.kind, value)));
-    entry(
-        "pin",
-        &pin.kernel,
-        ("params", InlineTable::from_iter(params).into()),
-        &pin.scope,
-        &pin.reason,
-    )
+pub fn pin(kernel: &Kernel, config: &[Value], scope: &Scope, reason: &str) -> String {
+    let params = kernel.settings(config);
+    let params = params.map(|(p, value)| (&p.name, literal(p.kind, value)));
+    entry("pin", kernel, ("params", params.collect()), scope, reason)
 }
 
 /// `overrides.toml` without the pins that start on `lines`. The comments around them stay.
@@ -340,32 +256,22 @@ pub fn without_pins(text: &str, lines: &[usize]) -> Result<String> {
         ends.max().unwrap_or(0)
     }
     let document = toml_edit::Document::parse(text).map_err(Error::new)?;
-    let starts = Vec::from_iter(text.match_indices('\n').map(|(at, _)| at + 1));
-    let pins = document
-        .get("pin")
-        .and_then(Item::as_array_of_tables)
-        .into_iter()
-        .flatten();
-    let (mut out, mut from) = (String::new(), 0);
-    for (start, pin) in pins.filter_map(|pin| Some((pin.span()?.start, pin))) {
-        if lines.contains(&(starts.partition_point(|&line| line <= start) + 1)) {
-            let before = &text[from..start];
-            out += before
-                .strip_suffix('\n')
-                .filter(|rest| rest.is_empty() || rest.ends_with('\n'))
-                .unwrap_or(before);
-            from = starts
-                .get(starts.partition_point(|&line| line <= end(pin)))
-                .map_or(text.len(), |&next| next);
+    let pins = document.get("pin").and_then(Item::as_array_of_tables);
+    let (starts, mut rows) = (Lines::new(text), Vec::from_iter(text.split_inclusive('\n')));
+    for pin in pins.into_iter().flatten() {
+        let first = starts.at(pin.span().unwrap_or_default().start);
+        if lines.contains(&first) {
+            // An empty line above it goes too.
+            let above = first.checked_sub(2).filter(|&above| rows[above] == "\n");
+            rows[above.unwrap_or(first - 1)..starts.at(end(pin))].fill("");
         }
     }
-    Ok(out + &text[from..])
+    Ok(rows.concat())
 }
 
-/// One entry of `overrides.toml`, after an empty line.
 fn entry(
     table: &str,
-    kernel: &str,
+    kernel: &Kernel,
     subject: (&str, toml_edit::Value),
     scope: &Scope,
     reason: &str,
@@ -386,18 +292,11 @@ fn entry(
         ("key", InlineTable::from_iter(keys)),
     ];
 
-    let mut fields = vec![("kernel", string(kernel)), subject];
-    fields.extend(
-        names
-            .iter()
-            .filter(|(_, text)| !text.is_empty())
-            .map(|(key, text)| (*key, string(text))),
-    );
-    fields.extend(
-        maps.into_iter()
-            .filter(|(_, map)| !map.is_empty())
-            .map(|(key, map)| (key, map.into())),
-    );
+    let names = names.into_iter().filter(|(_, text)| !text.is_empty());
+    let maps = maps.into_iter().filter(|(_, map)| !map.is_empty());
+    let mut fields = vec![("kernel", string(&kernel.name)), subject];
+    fields.extend(names.map(|(key, text)| (key, string(text))));
+    fields.extend(maps.map(|(key, map)| (key, map.into())));
     fields.push(("reason", string(reason)));
     format!("\n[[{table}]]\n{}", lines(fields))
 }

@@ -5,11 +5,10 @@
 //! begins, so a power cut is no worse than a killed process.
 
 use std::collections::BTreeSet;
-use std::fmt::Write;
 use std::fs::{self, File, TryLockError};
 use std::path::{Path, PathBuf};
 use std::sync::atomic::{AtomicUsize, Ordering};
-use std::sync::{Mutex, PoisonError};
+use std::sync::{Mutex, MutexGuard, PoisonError};
 
 use super::files::{Folder, JOURNAL, Journal, LOCK, require_database};
 use super::layout::{GIT_IGNORE, NOT_IGNORED};
@@ -90,17 +89,17 @@ impl Transaction {
     pub fn put(&self, path: &str, bytes: Option<&[u8]>) -> Result<()> {
         refuse_links(&self.folder.root, path)?;
         let number = bytes.map(|bytes| self.stage(path, bytes)).transpose()?;
-        self.changes
-            .lock()
-            .unwrap_or_else(PoisonError::into_inner)
-            .insert(path.to_owned(), number);
+        self.changes().insert(path.to_owned(), number);
         Ok(())
     }
 
-    /// The lock is held until the transaction is dropped.
+    fn changes(&self) -> MutexGuard<'_, Journal> {
+        self.changes.lock().unwrap_or_else(PoisonError::into_inner)
+    }
+
+    ///  The lock is held until the transaction is dropped.
     pub fn commit(&self) -> Result<()> {
-        let mut changes =
-            std::mem::take(&mut *self.changes.lock().unwrap_or_else(PoisonError::into_inner));
+        let mut changes = std::mem::take(&mut *self.changes());
         if changes.is_empty() {
             return Ok(());
         }
@@ -109,27 +108,18 @@ impl Transaction {
             let number = self.stage(GIT_IGNORE, NOT_IGNORED.as_bytes())?;
             changes.insert(GIT_IGNORE.to_owned(), Some(number));
         }
-        let mut text = String::new();
-        for (path, number) in &changes {
-            _ = writeln!(
-                text,
-                "{} {path}",
-                number.map_or("delete".to_owned(), |number| number.to_string())
-            );
-        }
+        let text = String::from_iter(changes.iter().map(|(path, number)| match number {
+            Some(number) => format!("{number} {path}\n"),
+            None => format!("delete {path}\n"),
+        }));
         let staged = |number: usize| self.pending().join(number.to_string());
         let draft = self.stage(PENDING, text.as_bytes())?;
         atomic::flush_files(&Vec::from_iter((0..=draft).map(staged)))?;
         atomic::flush_folders(&[root.clone(), self.pending()])?;
         fs::rename(staged(draft), self.pending().join(JOURNAL))
             .map_err(|error| Error::io("commit", &staged(draft), error))?;
-        apply(root, &changes).map_err(|error| {
-            error.reworded(|cause| {
-                format!(
-                    "{cause}; the change is saved under {PENDING}, and the next write completes it"
-                )
-            })
-        })
+        let saved = format!("the change is saved under {PENDING}, and the next write completes it");
+        apply(root, &changes).map_err(|error| error.reworded(|cause| format!("{cause}; {saved}")))
     }
 }
 
@@ -180,17 +170,13 @@ fn move_home(root: &Path, journal: &Journal) -> Result<()> {
                 .map_err(|error| Error::io("make the folder", parent, error))?;
             parent.clone_into(&mut made);
         }
-        unless_missing(
-            fs::rename(pending.join(number.to_string()), &target),
-            "replace the file",
-            &target,
-        )?;
+        let moved = fs::rename(pending.join(number.to_string()), &target);
+        unless_missing(moved, "replace the file", &target)?;
     }
     let above = journal
         .keys()
         .flat_map(|path| Path::new(path).ancestors().skip(1));
-    let folders = BTreeSet::from_iter(above)
-        .into_iter()
-        .map(|folder| root.join(folder));
-    atomic::flush_folders(&Vec::from_iter(folders.filter(|folder| folder.is_dir())))
+    let mut folders = BTreeSet::from_iter(above.map(|folder| root.join(folder)));
+    folders.retain(|folder| folder.is_dir());
+    atomic::flush_folders(&Vec::from_iter(folders))
 }

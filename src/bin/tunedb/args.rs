@@ -6,7 +6,7 @@ use clap::{Parser, Subcommand};
 
 use crate::{
     check, clblast, diff, edit, evaluate, explain, generate, identify, import, list, lookup,
-    remove, setup, suggest, table,
+    remove, setup, table,
 };
 
 /// Keeps GPU kernel tuning results in git, and generates lookup tables with fallbacks for untuned devices
@@ -56,7 +56,7 @@ pub enum Command {
     #[command(
         after_help = "Example:\n  tunedb suggest xgemm --precision f32 --device 'GeForce RTX 5090' --count 20 --format csv"
     )]
-    Suggest(suggest::Args),
+    Suggest(lookup::Suggest),
     /// Show every row
     #[command(after_help = "Example:\n  tunedb table xdot --format csv")]
     Table(table::Args),

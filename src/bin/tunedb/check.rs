@@ -18,20 +18,17 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
     let findings = tunedb::Mirror::new().check(folder.source(&[])?)?;
     let (errors, warnings) = (&findings.errors, &findings.warnings);
     print::either(args.reporting.format, &findings, || {
-        let labelled = [
-            (paint(RED, "error:"), errors),
-            (paint(YELLOW, "warning:"), warnings),
-        ];
-        let lines = labelled
-            .iter()
-            .flat_map(|(label, found)| found.iter().map(move |found| format!("{label} {found}\n")));
-        lines
-            .chain([format!(
-                "{}, {}\n",
-                count(errors.len(), "error"),
-                count(warnings.len(), "warning")
-            )])
-            .collect()
+        let errors = errors.iter().map(|own| (paint(RED, "error:"), own));
+        let warnings = warnings.iter().map(|own| (paint(YELLOW, "warning:"), own));
+        let counts = [
+            count(errors.len(), "error"),
+            count(warnings.len(), "warning"),
+        ]
+        .join(", ");
+        let lines = errors
+            .chain(warnings)
+            .map(|(label, own)| format!("{label} {own}\n"));
+        String::from_iter(lines) + &counts + "\n"
     })?;
     Ok(errors.is_empty() && (warnings.is_empty() || !args.strict))
 }

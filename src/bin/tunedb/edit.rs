@@ -1,7 +1,5 @@
 //! The commands that make one small change, and show what it does to the table.
 
-use std::slice::from_ref;
-
 use tunedb::{Edit, Finding, NewParameter};
 
 use crate::failure::Result;
@@ -18,37 +16,35 @@ struct Trying {
     reporting: Reporting,
 }
 
-/// Makes a change that concerns `kernels`, or all, and shows what it does to the table.
+/// Commits an edit, unless this is a dry run. Either frees the lock, so that a slow reader of the output holds nobody up.
+pub fn finish(edit: Edit, dry_run: bool) -> Result<()> {
+    if !dry_run {
+        // Freeing a large database takes a tenth of an import's time, and the process is about to end.
+        std::mem::forget(edit.commit()?);
+    }
+    Ok(())
+}
+
+/// Makes a change that concerns one `kernel`, or all, and shows what it does to the table.
 fn change(
     folder: &Folder,
-    kernels: &[String],
+    kernel: Option<&String>,
     Trying { dry_run, reporting }: &Trying,
     make: impl FnOnce(&mut Edit) -> Result<Vec<Finding>>,
 ) -> Result<()> {
-    let mut edit = Edit::begin(folder.source(kernels)?)?;
+    let mut edit = Edit::begin(folder.source(kernel.cloned().as_slice())?)?;
     make(&mut edit)?.iter().for_each(print::warning);
-    let (diff, faults, files) = (
-        edit.diff()?,
-        edit.faults()?.to_vec(),
-        edit.changed_settings(),
-    );
-    if *dry_run {
-        drop(edit);
-    } else {
-        edit.commit()?;
-    }
-    let files = Vec::from_iter(
-        files
-            .iter()
-            .filter(|file| *dry_run || file.exists())
-            .map(|file| file.display().to_string()),
-    );
+    let (diff, faults) = (edit.diff()?, edit.faults()?.to_vec());
+    let mut files = edit.changed_settings();
+    finish(edit, *dry_run)?;
+    files.retain(|file| *dry_run || file.exists());
+    let files = Vec::from_iter(files.iter().map(|file| file.to_string_lossy())).join(", ");
     if files.is_empty() {
         print::message("The database says so already");
     } else if *dry_run {
-        print::message(format!("Dry run: would save {}", files.join(", ")));
+        print::message(format!("Dry run: would save {files}"));
     } else {
-        print::message(format!("Saved {}. Next: tunedb generate", files.join(", ")));
+        print::message(format!("Saved {files}. Next: tunedb generate"));
     }
     faults
         .iter()
@@ -73,13 +69,9 @@ pub struct BanArgs {
 }
 
 pub fn ban(folder: &Folder, args: &BanArgs) -> Result<()> {
-    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
-        Ok(edit.ban(
-            &args.kernel,
-            &args.condition,
-            args.place.strict_scope()?,
-            &args.reason,
-        )?)
+    change(folder, Some(&args.kernel), &args.trying, |edit| {
+        let scope = args.place.strict_scope()?;
+        Ok(edit.ban(&args.kernel, &args.condition, scope, &args.reason)?)
     })
 }
 
@@ -100,13 +92,9 @@ pub struct PinArgs {
 }
 
 pub fn pin(folder: &Folder, args: &PinArgs) -> Result<()> {
-    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
-        Ok(edit.pin(
-            &args.kernel,
-            assignments("", &args.params)?,
-            args.place.strict_scope()?,
-            &args.reason,
-        )?)
+    change(folder, Some(&args.kernel), &args.trying, |edit| {
+        let (params, scope) = (assignments("", &args.params)?, args.place.strict_scope()?);
+        Ok(edit.pin(&args.kernel, params, scope, &args.reason)?)
     })
 }
 
@@ -145,7 +133,7 @@ pub fn add_parameter(folder: &Folder, args: &AddParameter) -> Result<()> {
     if let Some(part) = &args.part {
         parameter = parameter.part(part);
     }
-    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
+    change(folder, Some(&args.kernel), &args.trying, |edit| {
         edit.add_parameter(&args.kernel, &parameter)?;
         Ok(Vec::new())
     })
@@ -162,7 +150,7 @@ pub struct SetRevision {
 }
 
 pub fn set_revision(folder: &Folder, args: &SetRevision) -> Result<()> {
-    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
+    change(folder, Some(&args.kernel), &args.trying, |edit| {
         edit.set_revision(&args.kernel, &args.revision)?;
         Ok(Vec::new())
     })
@@ -179,7 +167,7 @@ pub struct Alias {
 }
 
 pub fn alias(folder: &Folder, args: &Alias) -> Result<()> {
-    change(folder, &[], &args.trying, |edit| {
+    change(folder, None, &args.trying, |edit| {
         edit.alias(&args.alias, &args.name)?;
         Ok(Vec::new())
     })
@@ -200,7 +188,7 @@ pub struct RemoveParameter {
 
 pub fn remove_parameter(folder: &Folder, args: &RemoveParameter) -> Result<()> {
     let value = args.value.as_deref().unwrap_or_default();
-    change(folder, from_ref(&args.kernel), &args.trying, |edit| {
+    change(folder, Some(&args.kernel), &args.trying, |edit| {
         Ok(edit.remove_parameter(&args.kernel, &args.name, value)?)
     })
 }
@@ -238,7 +226,7 @@ pub fn rename(folder: &Folder, args: &Rename) -> Result<()> {
         Rename::Kernel(names) => (&names.old, names),
         Rename::Parameter(member) | Rename::Axis(member) => (&member.kernel, &member.names),
     };
-    change(folder, from_ref(kernel), &names.trying, |edit| {
+    change(folder, Some(kernel), &names.trying, |edit| {
         match args {
             Rename::Kernel(_) => edit.rename_kernel(kernel, &names.new),
             Rename::Parameter(_) => edit.rename_parameter(kernel, &names.old, &names.new),

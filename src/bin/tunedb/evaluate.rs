@@ -1,5 +1,7 @@
 //! `evaluate`.
 
+use std::collections::BTreeSet;
+
 use clap::ValueEnum;
 use serde_json::json;
 use tunedb::{Evaluation, Level, Score, TrialScore};
@@ -81,10 +83,7 @@ fn curve_for_people(curve: &[TrialScore], leave_out: &str) -> String {
             && (kernels > 1 || score.kernel.is_some())
     };
     let row = |score: &TrialScore| {
-        let kernel = score
-            .kernel
-            .clone()
-            .unwrap_or_else(|| paint(BOLD, count(kernels, "kernel")));
+        let kernel = title(&score.kernel, kernels);
         let figures = [score.mean, score.worst, score.random].map(|figure| format!("{figure:.3}"));
         [&[kernel, score.trials.to_string()][..], &figures].concat()
     };
@@ -94,6 +93,12 @@ fn curve_for_people(curve: &[TrialScore], leave_out: &str) -> String {
          A trial that failed on the device, or that it never measured, counts as 0.\n",
         print::columns("", &headings, curve.iter().filter(is_shown).map(row))
     )
+}
+
+/// A score without a kernel is that of all `kernels`.
+fn title(kernel: &Option<String>, kernels: usize) -> String {
+    let all = || paint(BOLD, count(kernels, "kernel"));
+    kernel.clone().unwrap_or_else(all)
 }
 
 /// `level` is what was left out, unless sizes were.
@@ -113,49 +118,30 @@ fn for_people(scores: &[Score], level: Option<Level>) -> String {
     }
     let figure =
         |figure: Option<f64>| figure.map_or("-".to_owned(), |figure| format!("{figure:.3}"));
-    let cells = |score: Option<&Score>| {
-        let Some(score) = score else {
-            return vec![String::new(); 5];
-        };
-        let coverage = format!("{}/{}", score.cases - score.unmeasured, score.cases);
-        let worst = format!(
-            "{} {}",
-            figure(score.worst),
-            score.worst_device.as_deref().unwrap_or_default()
-        );
-        vec![
+    let cells = |score: &Score| {
+        let device = score.worst_device.as_deref().unwrap_or_default();
+        [
             figure(score.mean),
             figure(Some(score.mean_strict)),
             figure(Some(score.best_of_three)),
-            coverage,
-            worst,
+            format!("{}/{}", score.cases - score.unmeasured, score.cases),
+            format!("{} {device}", figure(score.worst)),
         ]
     };
-    let kernels = scores
-        .iter()
-        .filter_map(|score| score.kernel.as_ref())
-        .collect::<std::collections::BTreeSet<_>>()
-        .len();
+    let kernels = BTreeSet::from_iter(scores.iter().flat_map(|score| &score.kernel)).len();
     let pairs = scores
         .chunk_by(|a, b| (&a.kernel, a.level) == (&b.kernel, b.level))
         .filter(|pair| kernels > 1 || pair[0].kernel.is_some());
     let rows = pairs.map(|pair| {
-        let of = |policy: &str| cells(pair.iter().find(|score| score.policy == policy));
-        let kernel = pair[0]
-            .kernel
-            .clone()
-            .unwrap_or_else(|| paint(BOLD, count(kernels, "kernel")));
-        let figures = policies.iter().flat_map(|policy| of(policy));
-        Vec::from_iter(
-            [kernel, pair[0].level.to_owned()]
-                .into_iter()
-                .chain(figures),
-        )
+        let kernel = title(&pair[0].kernel, kernels);
+        let mut row = vec![("kernel", kernel), ("level", pair[0].level.to_owned())];
+        for &policy in &policies {
+            let headings = [policy, "strict", "top 3", "coverage", "worst device"];
+            let own = pair.iter().find(|score| score.policy == policy).map(cells);
+            row.extend(headings.into_iter().zip(own.unwrap_or_default()));
+        }
+        row
     });
-    let figures = policies
-        .iter()
-        .flat_map(|&policy| [policy, "strict", "top 3", "coverage", "worst device"]);
-    let headings = Vec::from_iter(["kernel", "level"].into_iter().chain(figures));
     let left_out = level.map_or("a fifth of the sizes".to_owned(), |level| {
         format!("one {level}")
     });
@@ -163,6 +149,6 @@ fn for_people(scores: &[Score], level: Option<Level>) -> String {
         "{}\nMean efficiency of the row that a device gets with {left_out} left out at a time; a failure counts as 0.\n\
          coverage: the rows that the device measured. strict: the mean with unmeasured rows as 0.\n\
          top 3: the best of the first three candidates, likewise. resolved: the narrowest level that is left.\n",
-        print::columns("", &headings, rows)
+        print::headed("", rows)
     )
 }

@@ -1,11 +1,14 @@
 //! `explain`.
 
-use tunedb::{Explanation, LevelTried, RatedParams, RunUsed};
+use std::collections::BTreeSet;
+
+use tunedb::{Excluded, Explanation, LevelTried, RatedParams, Rating, RunUsed};
 
 use crate::failure::Result;
 use crate::flags::{Question, Reporting};
 use crate::folder::Folder;
 use crate::print::{self, BOLD, columns, count, paint};
+use crate::text::rounded;
 
 /// Longer lists are counted. JSON has all.
 const SHOWN: usize = 12;
@@ -22,10 +25,7 @@ pub struct Args {
 }
 
 pub fn run(folder: &Folder, args: &Args) -> Result<()> {
-    let request = args.question.request()?;
-    let table = folder
-        .open(std::slice::from_ref(&args.question.kernel))?
-        .select()?;
+    let (request, table) = args.question.pose(folder)?;
     let explanation = table.explain(&request)?;
     explanation.answer.hint.iter().for_each(print::note);
     print::either(args.reporting.format, &explanation, || {
@@ -34,129 +34,55 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
 }
 
 fn evidence(rated: &RatedParams) -> String {
-    let time = |time: f64| {
-        if time.is_finite() {
-            // Four significant digits.
-            format!("{} ms", format!("{time:.3e}").parse().unwrap_or(time))
-        } else {
-            "failed".to_owned()
-        }
-    };
-    let devices: std::collections::BTreeSet<&str> = rated
-        .measured
-        .iter()
-        .map(|rating| rating.device.as_str())
-        .collect();
-    let Some(worst) = rated
-        .measured
-        .iter()
-        .min_by(|a, b| a.efficiency.total_cmp(&b.efficiency))
-    else {
+    let all = || rated.measured.iter();
+    let Some(worst) = all().min_by(|a, b| a.efficiency.total_cmp(&b.efficiency)) else {
         return "not timed".to_owned();
     };
-    let mean = rated
-        .measured
-        .iter()
-        .map(|rating| rating.efficiency)
-        .sum::<f64>()
-        / rated.measured.len() as f64;
-    if devices.len() > 1 {
-        return format!(
-            "efficiency {mean:.2} on {} devices; worst {:.2}, {}",
-            devices.len(),
-            worst.efficiency,
-            worst.device
-        );
+    let (least, device) = (worst.efficiency, &worst.device);
+    let mean = all().map(|rating| rating.efficiency).sum::<f64>() / all().len() as f64;
+    let devices = BTreeSet::from_iter(all().map(|rating| &rating.device)).len();
+    if devices > 1 {
+        return format!("efficiency {mean:.2} on {devices} devices; worst {least:.2}, {device}");
     }
-    let times: Vec<String> = rated
-        .measured
-        .iter()
-        .map(|rating| time(rating.time_ms))
-        .collect();
-    format!(
-        "efficiency {mean:.2}, {} on {}",
-        times.join(" + "),
-        worst.device
-    )
+    let time = |rating: &Rating| match rating.time_ms.is_finite() {
+        true => format!("{} ms", rounded(rating.time_ms)),
+        false => "failed".to_owned(),
+    };
+    let times = Vec::from_iter(all().map(time)).join(" + ");
+    format!("efficiency {mean:.2}, {times} on {device}")
 }
 
-fn for_people(explanation: &Explanation, most: usize) -> String {
-    let Explanation {
-        answer,
-        reason,
-        levels,
-        candidates,
-        runs,
-        excluded,
-        ..
-    } = explanation;
-    let mut out = format!(
-        "{}: {}\n",
-        answer.location.subject(),
-        paint(BOLD, &answer.params)
-    );
-    out += &format!(
-        "  level {}, the row of {}; origin: {}",
-        answer.location.level, answer.location.title, answer.origin
-    );
-    out.extend(
-        reason
-            .iter()
-            .map(|reason| format!(" ({reason})"))
-            .chain(answer.notes.iter().map(|note| format!("\n  {note}"))),
-    );
+fn for_people(all: &Explanation, most: usize) -> String {
+    let (answer, at) = (&all.answer, &all.answer.location);
+    let mut out = format!("{}: {}\n", at.subject(), paint(BOLD, &answer.params));
+    out += &format!("  level {}, the row of {}; ", at.level, at.title);
+    out += &format!("origin: {}", answer.origin);
+    out.extend(all.reason.iter().map(|reason| format!(" ({reason})")));
+    out.extend(answer.notes.iter().map(|note| format!("\n  {note}")));
     out.push('\n');
-    let mut section = |title: &str, headings: &[&str], rows: Vec<Vec<String>>| {
-        if !rows.is_empty() {
-            let rest = rows.len().saturating_sub(most);
-            out += &format!(
-                "\n{}\n{}",
-                paint(BOLD, title),
-                columns("  ", headings, rows.into_iter().take(most))
-            );
+    let mut section = |title: &str, mut rows: Vec<Vec<String>>| {
+        let rest = rows.drain(most.min(rows.len())..).count();
+        if let Some(width) = rows.first().map(Vec::len) {
+            let rows = columns("  ", &vec![""; width], rows);
+            out += &format!("\n{}\n{rows}", paint(BOLD, title));
             out.extend((rest > 0).then(|| format!("  and {rest} more; --all shows them\n")));
         }
     };
     let step = |step: &LevelTried| {
-        vec![
-            step.level.to_string(),
-            step.place.clone().unwrap_or_default(),
-            step.outcome.clone(),
-        ]
+        let place = step.place.clone().unwrap_or_default();
+        vec![step.level.to_string(), place, step.outcome.clone()]
     };
-    section("Levels tried", &[""; 3], levels.iter().map(step).collect());
-    let candidate = |rated: &RatedParams| {
-        vec![
-            rated.params.to_string(),
-            rated.level.to_string(),
-            evidence(rated),
-        ]
+    section("Levels tried", all.levels.iter().map(step).collect());
+    let rated =
+        |own: &RatedParams| vec![own.params.to_string(), own.level.to_string(), evidence(own)];
+    let candidates = all.candidates.iter().map(rated).collect();
+    section("The answer and its runners-up", candidates);
+    let run = |run: &RunUsed| {
+        let size = count(run.measurements, "measurement");
+        Vec::from([&run.run, &run.device, &run.source, &size].map(String::clone))
     };
-    section(
-        "The answer and its runners-up",
-        &[""; 3],
-        candidates.iter().map(candidate).collect(),
-    );
-    let source = |run: &RunUsed| {
-        vec![
-            run.run.clone(),
-            run.device.clone(),
-            run.source.clone(),
-            count(run.measurements, "measurement"),
-        ]
-    };
-    section(
-        "Runs behind the row",
-        &[""; 4],
-        runs.iter().map(source).collect(),
-    );
-    section(
-        "Excluded",
-        &[""; 2],
-        excluded
-            .iter()
-            .map(|excluded| vec![excluded.what.clone(), excluded.why.clone()])
-            .collect(),
-    );
+    section("Runs behind the row", all.runs.iter().map(run).collect());
+    let excluded = |excluded: &Excluded| vec![excluded.what.clone(), excluded.why.clone()];
+    section("Excluded", all.excluded.iter().map(excluded).collect());
     out
 }

@@ -1,9 +1,11 @@
 //! Flags that several commands share.
 
 use clap::ValueEnum;
-use tunedb::{Request, Scope};
+use tunedb::{Request, Scope, Table};
 
 use crate::failure::{Result, refuse};
+use crate::folder::Folder;
+use crate::text;
 
 #[derive(Clone, Copy, Default, PartialEq, Eq, ValueEnum)]
 pub enum Format {
@@ -57,35 +59,21 @@ pub struct Where {
 }
 
 /// Splits `a=1,b=[2,3]`. A comma starts a new pair only if a name and `=` follow.
-pub fn assignments(flag: &str, texts: &[String]) -> Result<Vec<(String, String)>> {
-    let mut pairs: Vec<(String, String)> = Vec::new();
+pub fn assignments<'a>(flag: &str, texts: &'a [String]) -> Result<Vec<(&'a str, String)>> {
+    let mut pairs: Vec<(&str, String)> = Vec::new();
     for text in texts {
-        for (index, piece) in text.split(',').enumerate() {
-            match (
-                piece
-                    .split_once('=')
-                    .filter(|(name, _)| !name.trim().is_empty()),
-                pairs.last_mut(),
-            ) {
-                (Some((name, value)), _) => pairs.push((name.trim().to_owned(), value.to_owned())),
-                (None, Some((_, value))) if index > 0 => value.extend([",", piece]),
-                (None, _) => {
-                    return refuse(
-                        format!("cannot read `{text}`"),
-                        &format!("write {flag}name=value"),
-                    );
-                }
+        let Some(found) = text::assignments(text) else {
+            let remedy = format!("write {flag}name=value");
+            return refuse(format!("cannot read `{text}`"), &remedy);
+        };
+        for (name, value) in found {
+            if pairs.iter().any(|earlier| earlier.0 == name) {
+                return refuse(format!("`{name}` is given twice"), "give it once");
             }
+            pairs.push((name, value));
         }
     }
-    let twice = pairs
-        .iter()
-        .enumerate()
-        .find(|(at, (name, _))| pairs[..*at].iter().any(|(earlier, _)| earlier == name));
-    match twice {
-        Some((_, (name, _))) => refuse(format!("`{name}` is given twice"), "give it once"),
-        None => Ok(pairs),
-    }
+    Ok(pairs)
 }
 
 /// Hexadecimal after `0x` or with a letter in it, as drivers and `lspci` print it; else decimal, as wgpu does.
@@ -103,18 +91,16 @@ type Setter = fn(Scope, &str) -> Scope;
 
 impl Where {
     /// In the order given.
-    pub fn sizes(&self) -> Result<Vec<(String, u64)>> {
-        let size = |(axis, text): (String, String)| match text.trim().parse() {
+    pub fn sizes(&self) -> Result<Vec<(&str, u64)>> {
+        let size = |(axis, text): (_, String)| match text.trim().parse() {
             Ok(size) => Ok((axis, size)),
             Err(_) => refuse(
                 format!("size `{axis}` is `{text}`, not a whole number"),
                 "write --size m=8,n=8",
             ),
         };
-        assignments("--size ", &self.size)?
-            .into_iter()
-            .map(size)
-            .collect()
+        let pairs = assignments("--size ", &self.size)?;
+        pairs.into_iter().map(size).collect()
     }
 
     /// An empty flag, as from an unset shell variable, says nothing.
@@ -126,12 +112,12 @@ impl Where {
             }
         }
         for (name, value) in assignments("--key ", &self.key)? {
-            scope = scope.key(&name, &value);
+            scope = scope.key(name, &value);
         }
-        Ok(self
-            .sizes()?
-            .iter()
-            .fold(scope, |scope, (axis, size)| scope.size(axis, *size)))
+        for (axis, size) in self.sizes()? {
+            scope = scope.size(axis, size);
+        }
+        Ok(scope)
     }
 
     fn names(&self) -> [(&Option<String>, Setter); 6] {
@@ -147,12 +133,8 @@ impl Where {
 
     /// For bans, pins and removals, where an empty flag must not mean "everywhere".
     pub fn strict_scope(&self) -> Result<Scope> {
-        if self
-            .names()
-            .iter()
-            .flat_map(|(flag, _)| *flag)
-            .any(|text| text.trim().is_empty())
-        {
+        let mut given = self.names().into_iter().flat_map(|(flag, _)| flag);
+        if given.any(|text| text.trim().is_empty()) {
             return refuse(
                 "a flag that narrows the scope is empty",
                 "give it a value, or leave it out",
@@ -166,14 +148,17 @@ impl Where {
 #[derive(clap::Args)]
 pub struct Question {
     /// The kernel's name
-    pub kernel: String,
+    kernel: String,
     #[command(flatten)]
     needs: Needs,
 }
 
 impl Question {
-    pub fn request(&self) -> Result<Request> {
-        self.needs.request(&self.kernel)
+    /// The request, and the table that answers it.
+    pub fn pose(&self, folder: &Folder) -> Result<(Request, Table)> {
+        let request = self.needs.request(&self.kernel)?;
+        let database = folder.open(std::slice::from_ref(&self.kernel))?;
+        Ok((request, database.select()?))
     }
 }
 
@@ -201,13 +186,8 @@ impl Needs {
         let mut request = Request::new(kernel).scope(self.place.scope()?);
         request = self.features.iter().fold(request, Request::features);
         request = self.device_id.into_iter().fold(request, Request::device_id);
-        request = self
-            .max_work_group
-            .into_iter()
-            .fold(request, Request::max_work_group);
-        Ok(self
-            .max_local_memory
-            .into_iter()
-            .fold(request, Request::max_local_memory))
+        let (threads, bytes) = (self.max_work_group, self.max_local_memory);
+        request = threads.into_iter().fold(request, Request::max_work_group);
+        Ok(bytes.into_iter().fold(request, Request::max_local_memory))
     }
 }

@@ -9,8 +9,6 @@ use crate::flags::{Needs, Reporting};
 use crate::folder::Folder;
 use crate::print::{self, count, some_of};
 
-const NOTES_SHOWN: usize = 20;
-
 #[derive(clap::Args)]
 pub struct Args {
     /// The folder to write to [default: the outputs in tunedb.toml]
@@ -52,18 +50,10 @@ pub fn summary(generated: &Generated) -> String {
 }
 
 pub fn remark(generated: &Generated) {
-    generated
-        .gaps
-        .iter()
-        .for_each(|gap| print::warning(format!("{gap}, so it is left out")));
-    generated
-        .notes
-        .iter()
-        .take(NOTES_SHOWN)
-        .for_each(print::note);
-    if let Some(rest @ 1..) = generated.notes.len().checked_sub(NOTES_SHOWN) {
-        print::note(format!("and {rest} more; --format json lists them all"));
+    for gap in &generated.gaps {
+        print::warning(format!("{gap}, so it is left out"));
     }
+    print::first_few(&generated.notes, print::note, "--format json");
 }
 
 pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
@@ -90,41 +80,30 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
     if !others.is_empty() && generated.is_up_to_date() {
         print::note(format!("{versions}, and both give the same"));
     }
-    let pending = args
-        .check
-        .then(|| folder.source(&[]).map(|all| Mirror::new().pending(all)));
-    let pending = pending.transpose()?.transpose()?.unwrap_or_default();
-    if !pending.is_empty() {
-        print::either(args.reporting.format, &generated, || {
-            String::from_iter(pending.iter().map(|file| format!("not mirrored: {file}\n")))
-        })?;
-        print::error(
-            "the database does not match its sources\n  help: run `tunedb update`, and commit the result",
-        );
-        return Ok(false);
-    }
-    if !args.check || generated.is_up_to_date() {
-        return print::either(args.reporting.format, &generated, || summary(&generated))
-            .map(|()| true);
-    }
-    let stale = generated
-        .written
-        .iter()
-        .map(|path| format!("out of date: {path}\n"));
-    let gone = generated
-        .removed
-        .iter()
-        .map(|path| format!("no longer generated: {path}\n"));
-    print::either(args.reporting.format, &generated, || {
-        stale.chain(gone).collect()
-    })?;
-    print::error(if others.is_empty() {
-        "the generated files do not match the database\n  help: run `tunedb generate`, and commit the result".to_owned()
+    let listed = |what: &str, paths: &[String]| {
+        String::from_iter(paths.iter().map(|path| format!("{what}: {path}\n")))
+    };
+    let show = |text: String| print::either(args.reporting.format, &generated, || text);
+    let pending = match args.check {
+        true => Mirror::new().pending(folder.source(&[])?)?,
+        false => Vec::new(),
+    };
+    let fault = if !pending.is_empty() {
+        show(listed("not mirrored", &pending))?;
+        "the database does not match its sources\n  help: run `tunedb update`"
+    } else if !args.check || generated.is_up_to_date() {
+        return show(summary(&generated)).map(|()| true);
     } else {
-        format!(
-            "{versions}, so they may differ though the data is the same\n  help: check with that version, or move to this one: run `tunedb generate`, and commit the result"
-        )
-    });
+        let stale = listed("out of date", &generated.written);
+        show(stale + &listed("no longer generated", &generated.removed))?;
+        match others.is_empty() {
+            true => "the generated files do not match the database\n  help: run `tunedb generate`",
+            false => &format!(
+                "{versions}, so they may differ though the data is the same\n  help: check with that version, or move to this one: run `tunedb generate`"
+            ),
+        }
+    };
+    print::error(format!("{fault}, and commit the result"));
     Ok(false)
 }
 

@@ -8,14 +8,12 @@ use clap::{Arg, ArgAction, ArgMatches, Command};
 use indicatif::{ProgressBar, ProgressStyle};
 use tunedb::{Edit, Import, ImportOption, Mirror, SkipReason};
 
+use crate::edit::finish;
 use crate::failure::{Result, refuse};
 use crate::flags::{Reporting, Where};
 use crate::folder::Folder;
 use crate::import_text::Output;
 use crate::{generate, print};
-
-/// More warnings than this are counted; `check` lists them all.
-const WARNINGS_SHOWN: usize = 20;
 
 #[derive(clap::Args)]
 pub struct Args {
@@ -68,20 +66,14 @@ impl clap::Args for Options {
 }
 
 impl clap::FromArgMatches for Options {
-    fn from_arg_matches(matches: &ArgMatches) -> std::result::Result<Self, clap::Error> {
-        let given = |option: &ImportOption| {
-            Some((
-                option.name,
-                matches.get_many(option.name)?.cloned().collect(),
-            ))
-        };
-        Ok(Self(own_options().filter_map(given).collect()))
+    fn from_arg_matches(matches: &ArgMatches) -> clap::error::Result<Self> {
+        let values = |name| Some((name, matches.get_many(name)?.cloned().collect()));
+        Ok(Self(
+            own_options().filter_map(|own| values(own.name)).collect(),
+        ))
     }
 
-    fn update_from_arg_matches(
-        &mut self,
-        matches: &ArgMatches,
-    ) -> std::result::Result<(), clap::Error> {
+    fn update_from_arg_matches(&mut self, matches: &ArgMatches) -> clap::error::Result<()> {
         Self::from_arg_matches(matches).map(|options| *self = options)
     }
 }
@@ -100,29 +92,23 @@ fn progress(files: usize) {
 /// None stands for the database's sources.
 fn import(args: &Args, update: bool) -> Result<Option<Import>> {
     let Options(options) = &args.options;
+    if args.paths.is_empty() && !update {
+        let remedy = "run `tunedb import PATH`, or `tunedb update` to mirror the sources";
+        return refuse("no files are named", remedy);
+    }
     if args.paths.is_empty() {
-        return if !update {
-            refuse(
-                "no files are named",
-                "run `tunedb import PATH`, or `tunedb update` to mirror the sources",
-            )
-        } else if args.place != Where::default()
-            || options.iter().any(|option| option.0 != "skip-bad")
-        {
-            refuse(
-                "these flags need files to import",
-                "name a PATH, or write them in the [[source]] entry of tunedb.toml",
-            )
-        } else {
-            Ok(None)
-        };
+        if args.place != Where::default() || options.iter().any(|own| own.0 != "skip-bad") {
+            let remedy = "name a PATH, or write them in the [[source]] entry of tunedb.toml";
+            return refuse("these flags need files to import", remedy);
+        }
+        return Ok(None);
     }
     let mut import = Import::new(&args.paths).scope(args.place.scope()?);
     for (name, values) in options {
         import = import.option(name, values)?;
     }
     for (axis, size) in args.place.sizes()? {
-        import = import.size(&axis, size);
+        import = import.size(axis, size);
     }
     let words = std::env::args_os()
         .skip(1)
@@ -160,13 +146,7 @@ pub fn run(folder: &Folder, args: &Args, update: bool) -> Result<()> {
         .changed_settings()
         .iter()
         .any(|file| file.ends_with("tunedb.toml"));
-    // Either frees the lock, so that a slow reader of the output holds nobody up.
-    if args.dry_run {
-        drop(edit);
-    } else {
-        // Freeing a large database takes a tenth of the import's time, and the process is about to end.
-        std::mem::forget(edit.commit()?);
-    }
+    finish(edit, args.dry_run)?;
 
     if migrates && !args.dry_run {
         print::note("the database is now of format 3, which releases before this one cannot read");
@@ -176,23 +156,12 @@ pub fn run(folder: &Folder, args: &Args, update: bool) -> Result<()> {
     }
     output.generated.iter().for_each(generate::remark);
     for kernel in &output.imported.new_kernels {
-        print::message(format!(
-            "New kernel {}, in {}",
-            kernel.name,
-            kernel.file.display()
-        ));
-        kernel
-            .notes
-            .iter()
-            .for_each(|note| print::message(format!("  {note}")));
+        let (name, file) = (&kernel.name, kernel.file.display());
+        print::message(format!("New kernel {name}, in {file}"));
+        for note in &kernel.notes {
+            print::message(format!("  {note}"));
+        }
     }
-    output
-        .warnings
-        .iter()
-        .take(WARNINGS_SHOWN)
-        .for_each(print::warning);
-    if let Some(rest @ 1..) = output.warnings.len().checked_sub(WARNINGS_SHOWN) {
-        print::warning(format!("and {rest} more; `tunedb check` lists them all"));
-    }
+    print::first_few(&output.warnings, print::warning, "`tunedb check`");
     print::either(args.reporting.format, &output, || output.text())
 }

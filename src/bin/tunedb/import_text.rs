@@ -1,7 +1,7 @@
 //! What an import prints.
 
 use serde::Serialize;
-use tunedb::{Diff, Finding, Generated, Imported, ImportedDevice};
+use tunedb::{Diff, Finding, Generated, Imported, ImportedDevice, Skipped};
 
 use crate::print::{self, BOLD, count, paint, some_of};
 use crate::{diff_text, generate};
@@ -26,83 +26,40 @@ impl Output {
         } else {
             "Added"
         };
-        let (added, skipped) = (
-            count(imported.added, "run"),
-            count(imported.skipped, "file"),
-        );
-        let mut out = paint(
-            BOLD,
-            format!(
-                "{verb} {added}; {} already known; {skipped} skipped",
-                imported.known
-            ),
-        ) + "\n";
-        let row = |device: &ImportedDevice| {
-            let counts = [
-                device.added,
-                device.known,
-                device.skipped,
-                device.measurements,
-            ];
-            [device.title.clone()]
-                .into_iter()
-                .chain(counts.map(|count| count.to_string()))
-                .collect()
-        };
+        let (added, known) = (count(imported.added, "run"), imported.known);
+        let skipped = count(imported.skipped, "file");
+        let heading = format!("{verb} {added}; {known} already known; {skipped} skipped");
+        let mut out = paint(BOLD, heading) + "\n";
         if let Some(sources) = &imported.sources {
-            let files = [
-                ("new", &sources.new),
-                ("changed", &sources.changed),
-                ("deleted", &sources.deleted),
-            ];
-            for (what, files) in files.into_iter().filter(|(_, files)| !files.is_empty()) {
-                out += &format!("  {what}: {}\n", some_of(files, 5));
-            }
+            out += &listed("new", &sources.new, 5);
+            out += &listed("changed", &sources.changed, 5);
+            out += &listed("deleted", &sources.deleted, 5);
             out += &format!("  unchanged: {}\n", count(sources.unchanged, "file"));
-            if sources.removed > 0 {
-                out += &format!(
-                    "  removed: {} that no file gives any more\n",
-                    count(sources.removed, "run")
-                );
-            }
+            let gone = " that no file gives any more";
+            out += &counted("removed", sources.removed, "run", gone);
         }
         // A changed table has a line for every device, and news of few.
-        let has_news =
-            |device: &&ImportedDevice| self.diff.is_none() || device.added + device.skipped > 0;
-        if self.diff.is_none() || imported.devices.iter().any(|device| has_news(&device)) {
-            out += &print::columns(
-                "  ",
-                &["device", "added", "known", "skipped", "measurements"],
-                imported.devices.iter().filter(has_news).map(row),
-            );
-        }
-        if imported.replaced > 0 {
-            out += &format!(
-                "  replaced: {}, still stored\n",
-                count(imported.replaced, "older run")
-            );
-        }
-        if !imported.withdrawn.is_empty() {
-            out += &format!("  withdrawn: {}\n", some_of(&imported.withdrawn, 20));
-        }
-        if imported.superseded > 0 {
-            out += &format!(
-                "  superseded by a later import: {}\n",
-                count(imported.superseded, "known run")
-            );
-        }
-        if imported.rows_kept > 0 {
-            out += &format!(
-                "  kept, with no rival clearly faster: {}\n",
-                count(imported.rows_kept, "row")
-            );
-        }
-        for alike in imported
-            .skipped_files
-            .chunk_by(|a, b| a.why.to_string() == b.why.to_string())
-        {
-            let files: Vec<String> = alike.iter().map(|skipped| skipped.file.clone()).collect();
-            out += &format!("  skipped, {}: {}\n", alike[0].why, some_of(&files, 3));
+        let has_news = |own: &&ImportedDevice| self.diff.is_none() || own.added + own.skipped > 0;
+        let row = |device: &ImportedDevice| {
+            vec![
+                ("device", device.title.clone()),
+                ("added", device.added.to_string()),
+                ("known", device.known.to_string()),
+                ("skipped", device.skipped.to_string()),
+                ("measurements", device.measurements.to_string()),
+            ]
+        };
+        out += &print::headed("  ", imported.devices.iter().filter(has_news).map(row));
+        out += &counted("replaced", imported.replaced, "older run", ", still stored");
+        out += &listed("withdrawn", &imported.withdrawn, 20);
+        let superseded = "superseded by a later import";
+        out += &counted(superseded, imported.superseded, "known run", "");
+        let kept = "kept, with no rival clearly faster";
+        out += &counted(kept, imported.rows_kept, "row", "");
+        let is_alike = |a: &Skipped, b: &Skipped| a.why.to_string() == b.why.to_string();
+        for alike in imported.skipped_files.chunk_by(is_alike) {
+            let files = Vec::from_iter(alike.iter().map(|skipped| skipped.file.clone()));
+            out += &listed(&format!("skipped, {}", alike[0].why), &files, 3);
         }
         if let Some(diff) = &self.diff {
             out += &format!("\n{}", diff_text::brief(diff));
@@ -111,5 +68,21 @@ impl Output {
             out += &format!("\n{}", generate::summary(generated));
         }
         out
+    }
+}
+
+/// A line with the first `most` names, if there are any.
+fn listed(what: &str, names: &[String], most: usize) -> String {
+    match names {
+        [] => String::new(),
+        _ => format!("  {what}: {}\n", some_of(names, most)),
+    }
+}
+
+/// A line with a count, unless that is 0.
+fn counted(what: &str, number: usize, noun: &str, rest: &str) -> String {
+    match number {
+        0 => String::new(),
+        _ => format!("  {what}: {}{rest}\n", count(number, noun)),
     }
 }

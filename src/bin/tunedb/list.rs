@@ -49,12 +49,8 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     };
     // The text shows some of the keys of the JSON.
     let headings: Vec<&str> = headings.split(' ').collect();
-    let rows = items.as_array().into_iter().flatten().map(|item| {
-        headings
-            .iter()
-            .map(|heading| cell(heading, &item[heading]))
-            .collect()
-    });
+    let row = |item: &Json| Vec::from_iter(headings.iter().map(|key| cell(key, &item[key])));
+    let rows = items.as_array().into_iter().flatten().map(row);
     print::either(args.reporting.format, &items, || {
         print::columns("", &headings, rows)
     })
@@ -73,15 +69,15 @@ fn gaps(folder: &Folder, args: &Args, asked: &Database) -> Result<()> {
     let row = |gap: &Gap| {
         let at = &gap.location;
         let sizes = Vec::from_iter(gap.lacks.iter().map(|lack| pairs(&lack.size)));
+        let loss = gap.loss.map(|loss| loss.to_string());
         vec![
-            at.title.clone(),
-            at.kernel.clone(),
-            at.precision.clone(),
-            at.problem(),
-            gap.answered_by.to_string(),
-            gap.loss
-                .map_or("loss unknown".to_owned(), |loss| loss.to_string()),
-            some_of(&sizes, 3),
+            ("device", at.title.clone()),
+            ("kernel", at.kernel.clone()),
+            ("precision", at.precision.clone()),
+            ("key", at.problem()),
+            ("answered by", gap.answered_by.to_string()),
+            ("fallback", loss.unwrap_or("loss unknown".to_owned())),
+            ("lacks", some_of(&sizes, 3)),
         ]
     };
     print::either(args.reporting.format, &gaps, || {
@@ -89,16 +85,7 @@ fn gaps(folder: &Folder, args: &Args, asked: &Database) -> Result<()> {
             return "No gaps: no known device lacks a problem that others were tuned for\n"
                 .to_owned();
         }
-        let headings = [
-            "device",
-            "kernel",
-            "precision",
-            "key",
-            "answered by",
-            "fallback",
-            "lacks",
-        ];
-        print::columns("", &headings, gaps.iter().map(row))
+        print::headed("", gaps.iter().map(row))
     })?;
     for (note, mut kernels) in notes {
         kernels.retain(is_asked);
@@ -115,11 +102,7 @@ fn cell(heading: &str, value: &Json) -> String {
         Json::Null => String::new(),
         Json::String(text) => text.clone(),
         Json::Array(items) if heading == "kernels" => items.len().to_string(),
-        Json::Array(items) => items
-            .iter()
-            .map(|item| cell(heading, item))
-            .collect::<Vec<_>>()
-            .join(" "),
+        Json::Array(items) => Vec::from_iter(items.iter().map(|own| cell("", own))).join(" "),
         Json::Object(object) => pairs(object.iter().map(|(name, value)| (name, cell("", value)))),
         other => other.to_string(),
     }

@@ -1,9 +1,9 @@
-//! `lookup`.
+//! `lookup` and `suggest`.
 
 use tunedb::Answer;
 
 use crate::failure::Result;
-use crate::flags::{Format, Question};
+use crate::flags::{Format, Question, TableFormat};
 use crate::folder::Folder;
 use crate::print;
 
@@ -20,48 +20,70 @@ pub struct Args {
 }
 
 pub fn run(folder: &Folder, args: &Args) -> Result<()> {
-    let request = args.question.request()?;
-    let table = folder
-        .open(std::slice::from_ref(&args.question.kernel))?
-        .select()?;
-    let answers = if args.all {
-        table.candidates(&request)?
-    } else {
-        vec![table.lookup(&request)?]
+    let (request, table) = args.question.pose(folder)?;
+    let answers = match args.all {
+        true => table.candidates(&request)?,
+        false => vec![table.lookup(&request)?],
     };
-    answers[0]
-        .notes
-        .iter()
-        .chain(&answers[0].hint)
-        .for_each(print::note);
-    let for_people = || for_people(&answers);
-    if args.all {
-        print::either(args.format, &answers, for_people)
-    } else {
-        print::either(args.format, &answers[0], for_people)
+    remark(&answers);
+    match args.all {
+        true => print::either(args.format, &answers, || for_people(&answers)),
+        false => print::either(args.format, &answers[0], || for_people(&answers)),
     }
 }
 
-pub fn for_people(answers: &[Answer]) -> String {
-    let headings = [
-        "parameters",
-        "level",
-        "row of",
-        "tuned at",
-        "work-group",
-        "local memory",
-    ];
-    print::columns("", &headings, answers.iter().map(cells))
+#[derive(clap::Args)]
+pub struct Suggest {
+    /// How many configurations to list
+    #[arg(long, value_name = "N", default_value_t = 20, value_parser = clap::value_parser!(u32).range(1..))]
+    count: u32,
+    /// How to print them; csv is ready to fill in and import
+    #[arg(long, value_enum, default_value = "json")]
+    format: TableFormat,
+    #[command(flatten)]
+    question: Question,
 }
 
-fn cells(answer: &Answer) -> Vec<String> {
+pub fn suggest(folder: &Folder, args: &Suggest) -> Result<()> {
+    let ((request, table), count) = (args.question.pose(folder)?, args.count as usize);
+    let suggestions = table.suggest(&request, count)?;
+    let answers = &suggestions.answers;
+    remark(answers);
+    if answers.len() < count {
+        let left = print::count(answers.len(), "configuration");
+        print::note(format!(
+            "the database knows {left} that this device may run and has not timed"
+        ));
+    }
+    match args.format {
+        TableFormat::Json => print::json(answers),
+        TableFormat::Text => print::text(&for_people(answers)),
+        TableFormat::Csv => {
+            print::note(
+                "fill in time_ms and import the file; an empty time is a failure, so delete the rows that you do not time",
+            );
+            print::raw(&suggestions.csv)
+        }
+    }
+}
+
+fn remark(answers: &[Answer]) {
+    if let Some(first) = answers.first() {
+        first.notes.iter().chain(&first.hint).for_each(print::note);
+    }
+}
+
+fn for_people(answers: &[Answer]) -> String {
     let amount = |amount: Option<u64>| amount.map(|amount| amount.to_string()).unwrap_or_default();
-    vec![
-        answer.params.to_string(),
-        answer.level().to_string(),
-        answer.location.title.clone(),
-        answer.location.problem(),
-        amount(answer.work_group_size),
-        amount(answer.local_memory),
-    ]
+    let cells = |answer: &Answer| {
+        vec![
+            ("parameters", answer.params.to_string()),
+            ("level", answer.level().to_string()),
+            ("row of", answer.location.title.clone()),
+            ("tuned at", answer.location.problem()),
+            ("work-group", amount(answer.work_group_size)),
+            ("local memory", amount(answer.local_memory)),
+        ]
+    };
+    print::headed("", answers.iter().map(cells))
 }

@@ -23,8 +23,10 @@ mod lookup;
 mod print;
 mod remove;
 mod setup;
-mod suggest;
 mod table;
+#[allow(dead_code)]
+#[path = "../../text.rs"]
+mod text;
 
 use std::process::ExitCode;
 
@@ -36,24 +38,17 @@ use folder::Folder;
 
 fn main() -> ExitCode {
     let Cli { db, command } = Cli::parse();
-    let status = match run(command, &Folder(db)).map_err(|error| error.downcast::<tunedb::Error>())
-    {
-        Ok(passed) => u8::from(!passed),
-        Err(Ok(error)) => {
-            let status = if error.kind() == tunedb::ErrorKind::NothingFits {
-                1
-            } else {
-                2
-            };
-            error.split().iter().for_each(print::error);
-            status
-        }
-        Err(Err(error)) => {
-            print::error(error);
-            2
-        }
+    let error = match run(command, &Folder(db)) {
+        Ok(passed) => return ExitCode::from(u8::from(!passed)),
+        Err(error) => error,
     };
-    ExitCode::from(status)
+    let own = error.downcast_ref::<tunedb::Error>();
+    match own {
+        Some(own) => own.clone().split().iter().for_each(print::error),
+        None => print::error(&error),
+    }
+    let is_unmet = own.is_some_and(|own| own.kind() == tunedb::ErrorKind::NothingFits);
+    ExitCode::from(if is_unmet { 1 } else { 2 })
 }
 
 fn run(command: Command, folder: &Folder) -> Result<Passed> {
@@ -66,7 +61,7 @@ fn run(command: Command, folder: &Folder) -> Result<Passed> {
         Command::Update(args) => import::run(folder, &args, true),
         Command::Lookup(args) => lookup::run(folder, &args),
         Command::Identify(args) => identify::run(folder, &args),
-        Command::Suggest(args) => suggest::run(folder, &args),
+        Command::Suggest(args) => lookup::suggest(folder, &args),
         Command::Table(args) => table::run(folder, &args),
         Command::List(args) => list::run(folder, &args),
         Command::Explain(args) => explain::run(folder, &args),

@@ -9,6 +9,7 @@ use tabwriter::TabWriter;
 
 use crate::failure::{Result, refuse};
 use crate::flags::Format;
+pub use crate::text::{count, pairs, some_of};
 
 pub const BOLD: Style = Style::new().bold();
 pub const DIM: Style = Style::new().dimmed();
@@ -18,15 +19,7 @@ pub const YELLOW: Style = AnsiColor::Yellow.on_default().bold();
 
 /// Without the control characters that would steer a terminal.
 fn printable(text: &str) -> String {
-    text.chars()
-        .map(|c| {
-            if c.is_control() && c != '\n' {
-                '\u{fffd}'
-            } else {
-                c
-            }
-        })
-        .collect()
+    text.replace(|c: char| c.is_control() && c != '\n', "\u{fffd}")
 }
 
 pub fn paint(style: Style, text: impl Display) -> String {
@@ -37,11 +30,8 @@ pub fn paint(style: Style, text: impl Display) -> String {
 fn tame(text: &str) -> String {
     let mut pieces = text.split('\x1b');
     let first = printable(pieces.next().unwrap_or_default());
-    let is_ours = |piece: &str| {
-        ["[0m", "[1m", "[2m", "[31m", "[32m", "[33m"]
-            .iter()
-            .any(|code| piece.starts_with(code))
-    };
+    let codes = ["[0m", "[1m", "[2m", "[31m", "[32m", "[33m"];
+    let is_ours = |piece: &str| codes.iter().any(|code| piece.starts_with(code));
     pieces.fold(first, |text, piece| {
         text + if is_ours(piece) { "\x1b" } else { "\u{fffd}" } + &printable(piece)
     })
@@ -81,10 +71,9 @@ pub fn either(
     value: &impl Serialize,
     for_people: impl FnOnce() -> String,
 ) -> Result<()> {
-    if format == Format::Json {
-        json(value)
-    } else {
-        text(&for_people())
+    match format {
+        Format::Json => json(value),
+        Format::Text => text(&for_people()),
     }
 }
 
@@ -106,6 +95,22 @@ pub fn warning(warning: impl Display) {
 
 pub fn error(error: impl Display) {
     message(format!("{} {error}", paint(RED, "error:")));
+}
+
+/// Says the first few of many messages, and `where_all` to find the rest.
+pub fn first_few(all: &[impl Display], say: fn(String), where_all: &str) {
+    const SHOWN: usize = 20;
+    all.iter().take(SHOWN).for_each(|one| say(one.to_string()));
+    if let Some(rest @ 1..) = all.len().checked_sub(SHOWN) {
+        say(format!("and {rest} more; {where_all} lists them all"));
+    }
+}
+
+/// As [`columns`], for cells that each come with their heading.
+pub fn headed<'a>(indent: &str, rows: impl Iterator<Item = Vec<(&'a str, String)>>) -> String {
+    let rows = rows.map(|row| row.into_iter().unzip());
+    let (headings, rows): (Vec<Vec<_>>, Vec<_>) = rows.unzip();
+    columns(indent, headings.first().map_or(&[], Vec::as_slice), rows)
 }
 
 /// Aligns cells under their headings, and leaves out a column that is empty throughout.
@@ -133,27 +138,4 @@ pub fn columns(
         .lines()
         .flat_map(|line| [indent, line.trim_end(), "\n"])
         .collect()
-}
-
-/// `1 run`, `2 runs`.
-pub fn count(number: usize, noun: &str) -> String {
-    format!("{number} {noun}{}", if number == 1 { "" } else { "s" })
-}
-
-/// The first `most` names, and a count of the rest.
-pub fn some_of(names: &[String], most: usize) -> String {
-    match names.split_at_checked(most) {
-        Some((shown, rest @ [_, ..])) => format!("{} and {} more", shown.join(", "), rest.len()),
-        _ => names.join(", "),
-    }
-}
-
-/// `m=8 n=16`.
-pub fn pairs(entries: impl IntoIterator<Item = (impl Display, impl Display)>) -> String {
-    Vec::from_iter(
-        entries
-            .into_iter()
-            .map(|(name, value)| format!("{name}={value}")),
-    )
-    .join(" ")
 }

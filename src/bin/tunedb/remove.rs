@@ -4,6 +4,7 @@ use serde_json::json;
 use tunedb::{Edit, Removal};
 
 use crate::diff_text;
+use crate::edit::finish;
 use crate::failure::Result;
 use crate::flags::{Reporting, Where};
 use crate::folder::Folder;
@@ -55,23 +56,18 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     let mut edit = Edit::begin(folder.source(&[])?)?;
     let removed = edit.remove(&removal)?;
     let diff = edit.diff()?;
-    if args.dry_run {
-        drop(edit);
-    } else {
-        edit.commit()?;
-    }
+    finish(edit, args.dry_run)?;
     let json = json!({ "dry_run": args.dry_run, "removed": removed, "summary": diff.summary, "changes": diff.changes, "conditional": diff.conditional });
     print::either(args.reporting.format, &json, || {
-        let rows = removed.iter().map(|run| {
-            [
-                &run.id,
-                &run.title,
-                &run.kernel,
-                &run.precision,
-                &run.source,
-            ]
-            .map(String::clone)
-            .into()
+        let rows = removed.iter().map(|own| {
+            let cells = [
+                &own.id,
+                &own.title,
+                &own.kernel,
+                &own.precision,
+                &own.source,
+            ];
+            cells.map(String::clone).into()
         });
         let verb = if args.dry_run {
             "Dry run: would remove"

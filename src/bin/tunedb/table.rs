@@ -26,8 +26,8 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     let wanted = args.precision.as_deref().map(scope);
     let is_wanted = |row: &Row| {
         wanted
-            .as_ref()
-            .is_none_or(|wanted| *wanted == scope(&row.location.precision))
+            .iter()
+            .all(|own| *own == scope(&row.location.precision))
     };
     let rows: Vec<Row> = table.rows().filter(is_wanted).collect();
     match args.format {
@@ -39,19 +39,14 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
 
 fn text(rows: &[Row]) -> String {
     let heading = |row: &Row| format!("{} {}", row.location.kernel, row.location.precision);
-    let cells = |Row {
-                     location,
-                     params,
-                     origin,
-                     ..
-                 }: &Row| {
-        let usual = matches!(origin, Origin::Measured | Origin::Winner);
-        let origin = if usual { "" } else { origin.as_str() };
+    let cells = |row: &Row| {
+        let usual = matches!(row.origin, Origin::Measured | Origin::Winner);
+        let origin = if usual { "" } else { row.origin.as_str() };
         vec![
-            location.level.to_string(),
-            location.title.clone(),
-            location.problem(),
-            params.to_string(),
+            row.location.level.to_string(),
+            row.location.title.clone(),
+            row.location.problem(),
+            row.params.to_string(),
             origin.to_owned(),
         ]
     };
@@ -71,33 +66,23 @@ fn csv(rows: &[Row]) -> Result<String> {
         "kernel precision level type vendor architecture device backend size key params origin"
             .split(' '),
     )?;
-    for Row {
-        location: at,
-        params,
-        origin,
-        ..
-    } in rows
-    {
-        let head = [
-            at.kernel.clone(),
-            at.precision.clone(),
-            at.level.to_string(),
+    for row in rows {
+        let at = &row.location;
+        let stated = |name: &Option<String>| name.clone().unwrap_or_default();
+        let cells = [
+            &at.kernel,
+            &at.precision,
+            at.level.as_str(),
+            &stated(&at.device_type),
+            &stated(&at.vendor),
+            &stated(&at.architecture),
+            &stated(&at.device),
+            &stated(&at.backend),
+            &pairs(at.size.clone()),
+            &pairs(at.keys.clone()),
+            &row.params.to_string(),
+            row.origin.as_str(),
         ];
-        let names = [
-            &at.device_type,
-            &at.vendor,
-            &at.architecture,
-            &at.device,
-            &at.backend,
-        ]
-        .map(|name| name.clone().unwrap_or_default());
-        let tail = [
-            pairs(at.size.clone()),
-            pairs(at.keys.clone()),
-            params.to_string(),
-            origin.to_string(),
-        ];
-        let cells = head.iter().chain(&names).chain(&tail);
         writer.write_record(cells.map(|cell| escape::csv_cell(cell).into_owned()))?;
     }
     Ok(String::from_utf8(writer.into_inner()?)?)

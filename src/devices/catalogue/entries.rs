@@ -84,18 +84,16 @@ impl Catalogue {
             limits,
             ..Architecture::default()
         };
-        let notes = file
-            .spelled_notes
-            .iter()
-            .map(|note| (note.clone(), compile(note)));
-        self.add_rule(Clue::Note, &blank, "=", notes.collect(), false);
+        self.add_rule(
+            Clue::Note,
+            &blank,
+            "=",
+            compiled(&file.spelled_notes),
+            false,
+        );
         for entry in file.hardware {
             let pattern = format!("{}$", Key::squash(&entry.architecture));
-            if self
-                .architectures
-                .iter()
-                .all(|known| known.pattern != pattern)
-            {
+            if self.architectures.iter().all(|own| own.pattern != pattern) {
                 let label = entry.architecture.clone();
                 self.architectures.push(Architecture {
                     label,
@@ -150,12 +148,11 @@ impl Catalogue {
         new.limits.work_group = entry.max_work_group.unwrap_or(new.limits.work_group);
         new.limits.local_memory = entry.max_local_memory.unwrap_or(new.limits.local_memory);
 
-        let notes = entry.notes.iter().map(|note| (note.clone(), compile(note)));
         let ids = entry
             .ids
             .iter()
             .map(|ids| (ids.to_string(), compile_ids(ids)));
-        self.add_rule(Clue::Note, &new, &key, notes.collect(), is_users);
+        self.add_rule(Clue::Note, &new, &key, compiled(&entry.notes), is_users);
         self.add_rule(Clue::Id, &new, &key, ids.collect(), is_users);
         let clue = if is_users { Clue::Word } else { Clue::Product };
         self.add_rule(clue, &new, &key, name_patterns(entry, is_users), is_users);
@@ -239,30 +236,26 @@ impl Catalogue {
     }
 }
 
+/// Each pattern as it was written, and as it is matched.
+fn compiled(patterns: &[String]) -> Vec<(String, String)> {
+    Vec::from_iter(patterns.iter().map(|own| (own.clone(), compile(own))))
+}
+
 /// The exceptions, then the names. A user's may start at any word, and with the vendor, which folding drops.
 fn name_patterns(entry: &Hardware, is_users: bool) -> Vec<(String, String)> {
-    let compile = |written: &String| {
-        let pattern = compile(written);
-        let dropped = if is_users {
-            pattern.len() - Key::verbatim(&pattern).after(LEADING).bytes().len()
-        } else {
-            0
-        };
+    let mut all = compiled(&[&entry.except[..], &entry.names].concat());
+    for (at, (_, pattern)) in all.iter_mut().enumerate() {
+        let dropped = pattern.len() - Key::verbatim(&*pattern).after(LEADING).bytes().len();
         // A pattern may be too long for a key, or hold nothing but the vendor.
-        let rest = pattern
-            .get(dropped..)
-            .filter(|rest| rest.contains(char::is_alphanumeric));
-        rest.unwrap_or(&pattern).to_owned()
-    };
-    let except = entry.except.iter().map(|written| match compile(written) {
-        pattern if is_users => (written.clone(), format!("!{pattern} !*.{pattern}")),
-        pattern => (written.clone(), format!("!{pattern}")),
-    });
-    let names = entry
-        .names
-        .iter()
-        .map(|written| (written.clone(), compile(written)));
-    except.chain(names).collect()
+        let is_whole = |rest: &&str| is_users && rest.contains(char::is_alphanumeric);
+        let rest = pattern.get(dropped..).filter(is_whole).unwrap_or(pattern);
+        *pattern = match at < entry.except.len() {
+            true if is_users => format!("!{rest} !*.{rest}"),
+            true => format!("!{rest}"),
+            false => rest.to_owned(),
+        };
+    }
+    all
 }
 
 #[cfg(test)]

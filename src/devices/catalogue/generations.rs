@@ -57,72 +57,47 @@ impl Catalogue {
 
     /// For each generation, a rule for each of its architectures and one for itself, given those that are `tuned`.
     pub fn generation_rules(&self, tuned: &[Key]) -> Vec<Vec<Rule>> {
-        let rules = |members: Vec<&Architecture>| {
-            let tuned_of = |member: &&Architecture| {
-                let found = tuned.iter().filter(|key| key.is(member.pattern.as_bytes()));
-                found.map(Key::to_string).collect()
-            };
-            let of_members: Vec<Vec<String>> = members.iter().map(tuned_of).collect();
-            // A run may state the generation as its architecture.
-            let names = self.names_of(&members[0].generation);
-            let by_name: Vec<String> = names
-                .iter()
-                .filter(|name| tuned.contains(name))
-                .map(Key::to_string)
-                .collect();
-            let rule =
-                |clue, member: &Architecture, patterns: Vec<String>, mut means: Vec<String>| {
-                    means.extend(
-                        by_name
-                            .iter()
-                            .filter(|name| !of_members.concat().contains(name))
-                            .cloned(),
-                    );
-                    means.dedup();
-                    let rule = Rule::new(clue, &member.vendor, patterns, &means.join(" "))?;
-                    Some(Rule {
-                        kind: member.kind.clone(),
-                        limits: member.limits,
-                        ..rule
-                    })
-                };
-            let of_member = |(at, member): (usize, &&Architecture)| {
-                let mut order: Vec<usize> = (0..members.len()).collect();
-                order.sort_by_key(|other| other.abs_diff(at));
-                let nearest = order
-                    .into_iter()
-                    .flat_map(|other| of_members[other].clone());
-                let nearest = nearest.take(VENDOR - ARCHITECTURE).collect();
-                rule(
-                    Clue::Architecture,
-                    member,
-                    vec![member.pattern.clone()],
-                    nearest,
-                )
-            };
-            let least = |limit: fn(&Limits) -> u32| {
-                members
-                    .iter()
-                    .map(|member| limit(&member.limits))
-                    .fold(u32::MAX, u32::min)
-            };
-            let limits = Limits {
-                work_group: least(|limits| limits.work_group),
-                local_memory: least(|limits| limits.local_memory),
-                async_mma: members.iter().any(|member| member.limits.async_mma),
-            };
-            let all = members.iter().zip(&of_members).flat_map(|(member, tuned)| {
-                match member.pattern.strip_suffix('$') {
-                    Some(key) => vec![key.to_owned()],
-                    None => tuned.clone(),
-                }
-            });
-            let patterns = names.iter().map(|name| format!("{name}$")).collect();
-            let whole = rule(Clue::Generation, members[0], patterns, all.collect());
-            let each = members.iter().enumerate().filter_map(of_member);
-            each.chain(whole.map(|rule| Rule { limits, ..rule }))
-                .collect()
+        let generations = self.generations().into_iter();
+        Vec::from_iter(generations.map(|members| self.rules_of(&members, tuned)))
+    }
+
+    fn rules_of(&self, members: &[&Architecture], tuned: &[Key]) -> Vec<Rule> {
+        let tuned_of = |member: &&Architecture| {
+            let found = tuned.iter().filter(|key| key.is(member.pattern.as_bytes()));
+            found.map(Key::to_string).collect()
         };
-        self.generations().into_iter().map(rules).collect()
+        let of_members: Vec<Vec<String>> = members.iter().map(tuned_of).collect();
+        // A run may state the generation as its architecture.
+        let names = self.names_of(&members[0].generation);
+        let by_name = names.iter().filter(|name| tuned.contains(name));
+        let mut by_name = Vec::from_iter(by_name.map(Key::to_string));
+        by_name.retain(|name| !of_members.concat().contains(name));
+        let rule = |clue, of: &Architecture, patterns: Vec<String>, mut means: Vec<String>| {
+            means.extend(by_name.clone());
+            means.dedup();
+            let mut rule = Rule::new(clue, &of.vendor, patterns, &means.join(" "))?;
+            (rule.kind, rule.limits) = (of.kind.clone(), of.limits);
+            Some(rule)
+        };
+        let (mut rules, mut all, mut limits) = (Vec::new(), Vec::new(), Limits::NONE);
+        for (at, member) in members.iter().enumerate() {
+            let mut order: Vec<usize> = (0..members.len()).collect();
+            order.sort_by_key(|other| other.abs_diff(at));
+            let nearest = order.iter().flat_map(|&other| of_members[other].clone());
+            let nearest = nearest.take(VENDOR - ARCHITECTURE).collect();
+            let patterns = vec![member.pattern.clone()];
+            rules.extend(rule(Clue::Architecture, member, patterns, nearest));
+            match member.pattern.strip_suffix('$') {
+                Some(key) => all.push(key.to_owned()),
+                None => all.extend(of_members[at].clone()),
+            }
+            limits.work_group = limits.work_group.min(member.limits.work_group);
+            limits.local_memory = limits.local_memory.min(member.limits.local_memory);
+            limits.async_mma |= member.limits.async_mma;
+        }
+        let patterns = names.iter().map(|name| format!("{name}$")).collect();
+        let whole = rule(Clue::Generation, members[0], patterns, all);
+        rules.extend(whole.map(|rule| Rule { limits, ..rule }));
+        rules
     }
 }

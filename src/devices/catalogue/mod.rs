@@ -7,4 +7,3 @@ mod patterns;
 mod vendor_file;
 
 pub use entries::{Catalogue, built_in};
-pub use needed::needed_rules;

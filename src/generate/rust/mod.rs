@@ -11,7 +11,6 @@ mod numbers;
 mod places;
 mod root;
 mod rows;
-
 mod trials;
 
 #[cfg(feature = "review")]

@@ -6,7 +6,6 @@ use serde_json::{Value as Json, json};
 use super::columns::Columns;
 use super::field::{Field, cell_type, dispatched, fields};
 use super::formula::Writer;
-
 use super::names::{Names, doc_name};
 use super::numbers::{Numbers, array};
 use super::rows::Sheets;

@@ -4,7 +4,6 @@ use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::names::Names;
-
 use crate::devices::{Clue, Level, Limits, Rule};
 use crate::escape;
 use crate::model::precision;

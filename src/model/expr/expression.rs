@@ -2,7 +2,7 @@
 
 use std::fmt;
 
-use super::parse;
+use super::parse::parse;
 use super::tree::{Inputs, Node, Operator, evaluate, evaluate_float, fault};
 use crate::error::Result;
 use crate::hash::StableHash;
@@ -18,35 +18,24 @@ pub struct Expr {
 impl Expr {
     /// A formula, which may also name `keys`.
     pub fn parse(text: &str, parameters: &[Parameter], keys: &[&String]) -> Result<Self> {
-        Self::new(text, parameters, None, keys)
+        Ok(Self::new(text, parse(text, parameters, None, keys)?))
     }
 
     /// A constraint or a ban, which may also name the size on any of `axes`.
     pub fn parse_with_sizes(text: &str, parameters: &[Parameter], axes: &[String]) -> Result<Self> {
-        Self::new(text, parameters, Some(axes), &[])
+        Ok(Self::new(text, parse(text, parameters, Some(axes), &[])?))
     }
 
-    fn new(
-        text: &str,
-        parameters: &[Parameter],
-        axes: Option<&[String]>,
-        keys: &[&String],
-    ) -> Result<Self> {
-        let root = parse::parse(text, parameters, axes, keys)?;
-        Ok(Self {
+    fn new(text: &str, root: Node) -> Self {
+        Self {
             text: text.to_owned(),
             uses_async_mma: root.has(&|node| *node == Node::AsyncMma),
             root,
-        })
+        }
     }
 
     pub fn evaluate_at(&self, config: &[Value], bytes: u64, size: &[u64]) -> Result<i64> {
-        self.evaluate_on(&Inputs {
-            config,
-            bytes,
-            size,
-            ..Inputs::default()
-        })
+        self.evaluate_on(&Inputs::new(config, bytes, size))
     }
 
     pub fn evaluate_on(&self, inputs: &Inputs<'_>) -> Result<i64> {

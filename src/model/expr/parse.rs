@@ -1,5 +1,7 @@
 //! Text to expression tree, by precedence climbing.
 
+use std::fmt::Display;
+
 use super::tree::{BINARY, COMPARISON, FUNCTIONS, Node, Operator, TEXT_TESTS, fault};
 use crate::error::{Error, Result};
 use crate::model::{Parameter, Type, Value, key_value};
@@ -66,6 +68,10 @@ impl<'a> Parser<'a> {
 
     fn error(&mut self, cause: &str) -> Error {
         fault(self.text, self.column(), cause).with_remedy(SYNTAX)
+    }
+
+    fn refuse<T>(&self, column: usize, cause: impl Display, remedy: impl Display) -> Result<T> {
+        Err(fault(self.text, column, cause).with_remedy(remedy))
     }
 
     fn eat(&mut self, token: &str) -> bool {
@@ -167,10 +173,8 @@ impl<'a> Parser<'a> {
         let belongs = |&(at, c): &(usize, char)| {
             c.is_alphanumeric() || "._".contains(c) || c == '-' && rest[..at].ends_with('e')
         };
-        let text = &rest[..rest
-            .char_indices()
-            .find(|found| !belongs(found))
-            .map_or(rest.len(), |end| end.0)];
+        let end = rest.char_indices().find(|found| !belongs(found));
+        let text = &rest[..end.map_or(rest.len(), |end| end.0)];
         let is_float = |float: &f64| float.is_finite() && text.contains(['.', 'e']);
         let float = text.parse().ok().filter(is_float)?;
         self.at += text.len();
@@ -179,10 +183,7 @@ impl<'a> Parser<'a> {
 
     fn word(&mut self, column: usize) -> Result<Node> {
         let word = self.take(|c| c.is_alphanumeric() || c == '_');
-        let is_parameter = self
-            .parameters
-            .iter()
-            .any(|parameter| parameter.name == word);
+        let is_parameter = self.parameters.iter().any(|own| own.name == word);
         if let Some((_, function)) = FUNCTIONS.into_iter().find(|(name, _)| *name == word)
             && self.eat("(")
         {
@@ -233,12 +234,8 @@ impl<'a> Parser<'a> {
     fn size(&mut self, column: usize) -> Result<Node> {
         let name = self.name()?;
         let Some(axes) = self.axes else {
-            let error = fault(
-                self.text,
-                column,
-                "only constraints and bans can name a size",
-            );
-            return Err(error.with_remedy("use the parameters and `bytes`"));
+            let cause = "only constraints and bans can name a size";
+            return self.refuse(column, cause, "use the parameters and `bytes`");
         };
         let exact = axes.iter().position(|axis| axis == name);
         let found = exact.or_else(|| axes.iter().position(|axis| axis.eq_ignore_ascii_case(name)));
@@ -254,32 +251,21 @@ impl<'a> Parser<'a> {
     fn key(&mut self, column: usize) -> Result<Node> {
         let name = self.name()?;
         let Some(index) = self.keys.iter().position(|key| *key == name) else {
-            let error = fault(
-                self.text,
-                column,
-                format!("`{name}` is no key that this expression can name"),
-            );
-            return Err(
-                error.with_remedy("only formulas name the kernel's keys; a ban takes --key")
-            );
+            let cause = format!("`{name}` is no key that this expression can name");
+            let remedy = "only formulas name the kernel's keys; a ban takes --key";
+            return self.refuse(column, cause, remedy);
         };
         let is_equal = self.eat("==");
-        let value = if is_equal || self.eat("!=") {
-            self.string()?
-        } else {
-            None
+        let value = (is_equal || self.eat("!=")).then(|| self.string());
+        let Some(value) = value.transpose()?.flatten() else {
+            let remedy = format!("write `key.{name} == \"text\"`");
+            return self.refuse(column, "a key can only be compared with a text", remedy);
         };
-        let misuse = || {
-            fault(self.text, column, "a key can only be compared with a text")
-                .with_remedy(format!("write `key.{name} == \"text\"`"))
-        };
-        let test = Node::KeyIs(index, key_value(&value.ok_or_else(misuse)?.to_string()));
-        Ok(binary(
-            Operator::Equal,
-            test,
+        let (test, wanted) = (
+            Node::KeyIs(index, key_value(&value.to_string())),
             Node::Number(is_equal.into()),
-            column,
-        ))
+        );
+        Ok(binary(Operator::Equal, test, wanted, column))
     }
 
     fn text_test(&mut self, test: Operator) -> Result<Node> {
@@ -301,11 +287,7 @@ impl<'a> Parser<'a> {
     }
 
     fn index_of(&self, name: &str, column: usize) -> Result<usize> {
-        let names = || {
-            self.parameters
-                .iter()
-                .map(|parameter| parameter.name.as_str())
-        };
+        let names = || self.parameters.iter().map(|own| own.name.as_str());
         names().position(|known| known == name).ok_or_else(|| {
             let error = fault(self.text, column, format!("unknown parameter `{name}`"));
             match self.axes {
@@ -333,10 +315,7 @@ impl<'a> Parser<'a> {
             return Err(misuse);
         };
         self.at += token.len();
-        Ok(Node::Compare(
-            index,
-            operator,
-            self.string()?.ok_or(misuse)?,
-        ))
+        let literal = self.string()?.ok_or(misuse)?;
+        Ok(Node::Compare(index, operator, literal))
     }
 }

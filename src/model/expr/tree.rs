@@ -161,6 +161,18 @@ pub struct Inputs<'a> {
     pub async_mma: bool,
 }
 
+impl<'a> Inputs<'a> {
+    /// For an expression that names no key, and not `async_mma`.
+    pub fn new(config: &'a [Value], bytes: u64, size: &'a [u64]) -> Self {
+        Self {
+            config,
+            bytes,
+            size,
+            ..Self::default()
+        }
+    }
+}
+
 /// A cause, and its column.
 type Fault = (&'static str, usize);
 
