@@ -334,6 +334,40 @@ fn optunas_duration_is_not_what_it_minimised() {
 }
 
 #[test]
+fn the_duration_of_the_search_never_ranks_the_rows() {
+    let table = |name: &str, search: &str, times: [f64; 8]| {
+        let results = [2.531, 1.712, 3.104, 2.207, 4.913, 2.871, 1.954, 3.333];
+        let row = |at: usize| format!("{},{},{}\n", 1 << at, times[at], results[at]);
+        format!("TILE,{search},{name}\n") + &String::from_iter((0..8).map(row))
+    };
+    let named = [9.5, 30.1, 12.2, 8.4, 17.3, 11.9, 25.6, 14.7];
+    let clock = [3.1, 5.9, 9.4, 12.2, 16.8, 19.5, 22.3, 26.4];
+    let limit = [30.0, 30.0, 30.0, 30.0, 60.0, 60.0, 60.0, 60.0];
+    for (search, times) in [
+        ("search_time_s", named),
+        ("elapsed_sec", clock),
+        ("time_s", [412.5; 8]),
+        ("duration", limit),
+    ] {
+        for (name, role, winner) in [
+            ("measurement", "cost", "TILE=2"),
+            ("time", "time_ms", "TILE=2"),
+            ("gflops", "rate", "TILE=16"),
+        ] {
+            let (db, added) = Db::advised("a.csv", &table(name, search, times), &NAMED);
+            assert_has(&added, &[&format!("--column {name}={role}")]);
+            assert_eq!(db.winner("k", "Card", &[]), params(winner), "{search}");
+        }
+    }
+    // A search may be the kernel, and a table may be sorted by its times.
+    assert_at_once("TILE,search_ms\n8,2.5\n16,1.5\n", "TILE=16");
+    assert_at_once(
+        "TILE,elapsed_ms,gflops\n8,1,60\n4,2,30\n2,3,20\n1,4,15\n9,6,10\n",
+        "TILE=8",
+    );
+}
+
+#[test]
 fn a_column_for_each_variant_is_one_parameter() {
     let table =
         "n,naive_ms,tiled_ms,cublas_ms\n64,0.1,0.2,0.05\n4096,90.5,30.5,9.5\n8192,,200.5,70.5\n";

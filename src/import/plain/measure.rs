@@ -1,5 +1,7 @@
 //! Finds the column that ranks a table's rows.
 
+use rustc_hash::FxHashSet;
+
 use super::cells;
 use super::names::{self, Hint};
 use super::survey::{Field, Survey};
@@ -36,6 +38,8 @@ impl Subject {
 /// A column that may hold times. The least is the likeliest.
 #[derive(PartialEq, Eq, PartialOrd, Ord)]
 struct Candidate {
+    /// It seems to be how long the search took.
+    is_search: bool,
     lacks_unit: bool,
     subject: Subject,
     rank: usize,
@@ -49,6 +53,15 @@ fn is_unknown_result(field: &Field<'_>) -> bool {
     *field.hint == Hint::None && field.looks_measured()
 }
 
+fn is_rate(field: &Field<'_>) -> bool {
+    *field.hint == Hint::Rate && field.has_numbers()
+}
+
+/// The numbers of the sampled rows, top to bottom.
+fn numbers(field: &Field<'_>) -> Vec<f64> {
+    Vec::from_iter(field.sample.iter().flat_map(|cell| cells::quantity(cell)))
+}
+
 impl<'a> Survey<'a> {
     /// Gives the measure of `table` its role, unless a column has one already.
     pub fn choose_measure(&mut self, table: &Table) {
@@ -60,20 +73,43 @@ impl<'a> Survey<'a> {
         let open = self.those(|field| field.role.is_none() && in_rows(field));
         let mut times = Vec::from_iter(open.iter().filter_map(|&at| self.candidate(at)));
         let name = |at: usize| self.fields[at].name;
-        let is_standard = |time: &Candidate| names::standard(name(time.at)).is_some();
+        let is_standard =
+            |time: &Candidate| !time.is_search && names::standard(name(time.at)).is_some();
         if times.iter().any(is_standard) {
             times.retain(is_standard);
         }
         times.sort();
-        let Some((best, others)) = times.split_first() else {
-            let is_rate = |field: &Field<'a>| *field.hint == Hint::Rate && field.has_numbers();
-            let rates = open.into_iter().filter(|&at| is_rate(&self.fields[at]));
-            if let Some(at) = rates.min_by_key(|&at| names::is_reference(name(at)))
-                && !self.has(|field| is_own(field) && field.has_winners())
-            {
-                self.fields[at].guess(Role::Rate, "the highest would win");
+        // What else could rank the rows. Rates come first, since it is known which way they do.
+        let mut results = open;
+        results.retain(|&at| is_rate(&self.fields[at]) || is_unknown_result(&self.fields[at]));
+        results.sort_by_key(|&at| {
+            let is_others = names::is_reference(name(at)) || names::is_first_attempt(name(at));
+            (!is_rate(&self.fields[at]), is_others)
+        });
+        let (best, others) = match (times.split_first(), results.first()) {
+            (Some((time, _)), Some(&at)) if time.is_search => {
+                let why = format!(
+                    "`{}` may time the whole search; the highest `rate` wins, or the lowest `cost`",
+                    name(time.at)
+                );
+                let field = &mut self.fields[at];
+                return field.guess(
+                    if is_rate(field) {
+                        Role::Rate
+                    } else {
+                        Role::Cost
+                    },
+                    &why,
+                );
             }
-            return;
+            (Some(times), _) => times,
+            (None, Some(&at))
+                if is_rate(&self.fields[at])
+                    && !self.has(|own| is_own(own) && own.has_winners()) =>
+            {
+                return self.fields[at].guess(Role::Rate, "the highest would win");
+            }
+            (None, _) => return,
         };
         let is_repeat = |time: &Candidate| !time.lacks_unit && names::is_one_repeat(name(time.at));
         if times.iter().all(is_repeat) {
@@ -123,25 +159,37 @@ impl<'a> Survey<'a> {
             _ if unit.is_some() => {
                 field.name.len() < 3 && field.is_in_capitals() && !field.has_fractions()
             }
-            Hint::Time { .. } => {
-                // A few round numbers beside measured ones are a setting, such as a time limit.
-                let is_round =
-                    !field.has_fractions() && field.values.len() * 3 < field.sample.len();
-                !field.any(is_time)
-                    || field.any(cells::is_moment)
-                    || is_round && self.has(is_unknown_result)
-            }
+            Hint::Time { .. } => !field.any(is_time) || field.any(cells::is_moment),
             _ => false,
         };
         let has_units =
             self.has(|other| *other.role() == Role::Unit) || !field.any(cells::is_number);
+        let (lacks_unit, subject) = (unit.is_none() && !has_units, Subject::of(&name));
         (!is_no_time).then(|| Candidate {
-            lacks_unit: unit.is_none() && !has_units,
-            subject: Subject::of(&name),
+            is_search: subject != Subject::Kernel && self.times_the_search(field, lacks_unit),
+            lacks_unit,
+            subject,
             rank,
             at,
             name,
         })
+    }
+
+    /// Whether a time is that of a search by its name, or by not depending on the configuration as a kernel's does.
+    fn times_the_search(&self, field: &Field<'a>, lacks_unit: bool) -> bool {
+        let (times, rows) = (numbers(field), field.sample.len());
+        let problems = self
+            .groups(|own| own.is_of_the_run() || matches!(own.hint, Hint::Size | Hint::Problem));
+        let has_rivals = rows > 2 && FxHashSet::from_iter(&problems).len() * 2 <= rows;
+        // A few round numbers are a time limit.
+        let is_limit = lacks_unit && !field.has_fractions() && field.values.len() * 3 < rows;
+        // A clock rises from row to row, by about its first reading. In a table sorted by time, the rates fall instead.
+        let is_clock = matches!(times[..], [first, _, _, _, .., last] if last * 3.0 >= first * rows as f64)
+            && times.is_sorted_by(|a, b| a < b)
+            && !self.has(|own| is_rate(own) && numbers(own).is_sorted_by(|a, b| a >= b));
+        field.mentions("search tune tuner autotune autotuning")
+            || is_limit && self.has(Field::looks_measured)
+            || has_rivals && (is_clock || !field.tells_apart(&problems))
     }
 
     /// Where no column gives a time, an unknown column of numbers may be what the rows are ranked by.

@@ -257,13 +257,15 @@ pub fn leaning(name: &str) -> Hint {
     }
 }
 
-const FIRST_ATTEMPTS: &str = "naive baseline basic simple";
+pub fn is_first_attempt(name: &str) -> bool {
+    mentions(name, "naive baseline basic simple")
+}
 
 /// Whether the names look like those of one kernel's variants: `naive` and `tiled`, or `gemm_v1` and `gemm_v2`.
 pub fn are_variants(names: &BTreeSet<&str>) -> bool {
     let usual = "tiled tiling shared coalesced blocked blocking vectorized optimized opt v k";
     let is_variant = |name: &&str| {
-        let is_usual = mentions(name, FIRST_ATTEMPTS) || mentions(name, usual);
+        let is_usual = is_first_attempt(name) || mentions(name, usual);
         is_usual || is_reference(name) || name.parse::<u32>().is_ok()
     };
     let first_words = names.iter().map(|name| words(name).into_iter().next());
@@ -272,7 +274,7 @@ pub fn are_variants(names: &BTreeSet<&str>) -> bool {
 
 /// Whether they are a few steps of improvement on one first attempt.
 pub fn is_ladder(names: &BTreeSet<&str>) -> bool {
-    let firsts = names.iter().filter(|name| mentions(name, FIRST_ATTEMPTS));
+    let firsts = names.iter().filter(|name| is_first_attempt(name));
     names.len() <= 12 && firsts.count() == 1
 }
 
