@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::answer::{Params, Request, RowRef, Search};
 use crate::devices::Level;
 use crate::error::{ErrorKind, Result};
-use crate::model::{Keys, Type, precision};
+use crate::model::{Keys, precision};
 use crate::parallel;
 use crate::select::{KernelTable, Table};
 
@@ -53,33 +53,12 @@ pub fn answers<'t>(
         return Ok(Vec::new());
     }
     let device = directory.identify(&scope.device.query());
-    let is_within = |row: &RowRef<'_>, level: Level| {
-        let mut groups = device
-            .steps()
-            .filter(|step| step.level <= level && !step.same_generation);
+    let is_kin = |row: &RowRef<'_>| {
+        let mut groups = device.steps().filter(|step| step.level <= Level::Vendor);
         groups.any(|step| directory.holds(step.first, row.row.place))
     };
     let tuned = table.rows_of(source).filter(|row| table.is_tuned(row.row));
-    let (kin, others): (Vec<_>, Vec<_>) = tuned.partition(|row| is_within(row, Level::Vendor));
-    // A switch, or an option of one vendor's, often stands for hardware that only some architectures have.
-    let is_special = |name: &str| {
-        let parameter = kernel.parameter(name).map(|at| &kernel.parameters[at]);
-        let is_stated = asked
-            .features
-            .iter()
-            .flatten()
-            .any(|feature| feature.eq_ignore_ascii_case(name));
-        !is_stated
-            && parameter.is_some_and(|p| {
-                p.optional && (p.kind == Type::Bool || !["", "any"].contains(&&*p.vendor))
-            })
-    };
-    let mut attested = BTreeSet::new();
-    for row in kin.iter().filter(|row| is_within(row, Level::Architecture)) {
-        let params = row.params();
-        let special = params.iter().filter(|(name, _)| is_special(name));
-        attested.extend(special.map(|(name, value)| (name.to_owned(), value.clone())));
-    }
+    let (kin, others): (Vec<_>, Vec<_>) = tuned.partition(is_kin);
     let problem = |row: RowRef<'_>| {
         let Entry {
             precision,
@@ -129,34 +108,23 @@ pub fn answers<'t>(
             answer => answer?,
         };
         let row = Search::up_to(1, table, &request)?.first();
-        let (kept, dropped): (Vec<_>, Vec<_>) = answer
-            .params
-            .iter()
-            .map(|(name, value)| (name.to_owned(), value.clone()))
-            .partition(|setting| {
-                !is_special(&setting.0) || attested.contains(setting) || row.pin().is_some()
-            });
         let has_data =
             answer.keys_match && [precision, precision::ANY].contains(&&*answer.measured_precision);
         let has_features = asked.features.is_some()
             || answer.features.is_empty()
             || answer.level() == Level::Device;
-        let dropped = dropped.iter().map(|(name, value)| {
-            format!("{name}={value} is left out, since no device of this architecture was tuned with it; --features {name} keeps it")
-        });
-        let notes = answer.notes.iter().cloned().chain(dropped);
-        Ok(
-            (has_data && has_features && !kept.is_empty()).then(|| Entry {
-                row,
-                precision: precision.clone(),
-                keys: kernel.key_values(keys),
-                size: size.clone(),
-                params: Params::of(kept.iter().map(|(name, value)| (name, value.clone()))),
-                notes: notes
-                    .map(|note| format!("{}: {note}", kernel.name))
-                    .collect(),
-            }),
-        )
+        Ok((has_data && has_features).then(|| Entry {
+            row,
+            precision: precision.clone(),
+            keys: kernel.key_values(keys),
+            size: size.clone(),
+            params: answer.params.clone(),
+            notes: answer
+                .notes
+                .iter()
+                .map(|note| format!("{}: {note}", kernel.name))
+                .collect(),
+        }))
     })?;
     Ok(found.into_iter().flatten().collect())
 }

@@ -23,14 +23,28 @@ pub struct Context<'a> {
     /// The bans that name each place, as indexes.
     pub(super) bans_at: BTreeMap<PlaceId, Vec<usize>>,
     pub rules: Arc<Rules>,
-    vendor_parameters: OnceLock<Vec<usize>>,
+    options: OnceLock<Vec<Reach>>,
     space: OnceLock<Result<Vec<Vec<Value>>>>,
 }
 
-fn is_vendor_option(parameter: &Parameter) -> bool {
-    parameter.optional
-        && !parameter.vendor.is_empty()
-        && !parameter.vendor.eq_ignore_ascii_case("any")
+/// An optional parameter that not every device may take.
+struct Reach {
+    parameter: usize,
+    /// Whether the kernel's file gives it to a vendor. Else the runs of one vendor alone set it.
+    is_declared: bool,
+    /// Whether it is declared, or other vendors were tuned without it.
+    is_vendors: bool,
+}
+
+impl Reach {
+    /// A switch that is on often stands for hardware that only some architectures have.
+    fn widest(&self, config: &[Value]) -> Level {
+        match config[self.parameter] {
+            Value::Bool(true) => Level::Architecture,
+            ref value if self.is_vendors && !value.is_absent() => Level::Vendor,
+            _ => Level::Global,
+        }
+    }
 }
 
 impl<'a> Context<'a> {
@@ -97,7 +111,7 @@ impl<'a> Context<'a> {
             )),
             bans,
             bans_at,
-            vendor_parameters: OnceLock::new(),
+            options: OnceLock::new(),
             space: OnceLock::new(),
         }
     }
@@ -136,31 +150,27 @@ impl<'a> Context<'a> {
             && self.kernel.keys.keys().zip(keys).all(agrees)
     }
 
-    /// `config` without the options that the kernel's file gives to one vendor.
-    pub fn without_vendor_options(&self, mut config: Vec<Value>) -> Vec<Value> {
-        let values = self.kernel.parameters.iter().zip(&mut config);
-        values
-            .filter(|(parameter, _)| is_vendor_option(parameter))
-            .for_each(|(_, value)| *value = Value::Absent);
+    /// The widest level whose rows may have `config`.
+    pub fn widest(&self, config: &[Value]) -> Level {
+        let options = self.options().iter().filter(|_| self.policy.is_careful());
+        options
+            .map(|option| option.widest(config))
+            .min()
+            .unwrap_or(Level::Global)
+    }
+
+    /// `config` for a row of `level`: without the switches and the declared options that do not reach so far.
+    pub fn adapted(&self, mut config: Vec<Value>, level: Level) -> Vec<Value> {
+        for option in self.options() {
+            let widest = option.widest(&config);
+            if widest < level && (option.is_declared || widest == Level::Architecture) {
+                config[option.parameter] = Value::Absent;
+            }
+        }
         config
     }
 
-    /// Whether `config` sets a parameter that belongs to one vendor.
-    pub fn is_one_vendors(&self, config: &[Value]) -> bool {
-        self.policy.is_careful()
-            && self
-                .vendor_parameters()
-                .iter()
-                .any(|&index| !config[index].is_absent())
-    }
-
-    /// The parameters that belong to one vendor: by the kernel's file, or because no other vendor's runs set them.
-    fn vendor_parameters(&self) -> &[usize] {
-        self.vendor_parameters
-            .get_or_init(|| self.find_vendor_parameters())
-    }
-
-    fn find_vendor_parameters(&self) -> Vec<usize> {
+    fn options(&self) -> &[Reach] {
         let vendors = |keep: &dyn Fn(&Run) -> bool| {
             let homes = self
                 .runs()
@@ -168,24 +178,27 @@ impl<'a> Context<'a> {
                 .map(|(at, _)| self.directory.homes[at.device]);
             let vendors = homes.filter_map(|home| self.directory.enclosing(home, Level::Vendor));
             let known = vendors.filter(|&vendor| self.directory.is_group(vendor));
-            known
-                .map(|vendor| &self.directory.get(vendor).label.vendor)
-                .collect::<BTreeSet<_>>()
-                .len()
+            BTreeSet::from_iter(known.map(|vendor| &self.directory.get(vendor).label.vendor)).len()
         };
-        let optional = self
-            .kernel
-            .parameters
-            .iter()
-            .enumerate()
-            .filter(|(_, parameter)| parameter.optional);
-        let bound = optional.filter(|(_, parameter)| match parameter.vendor.as_str() {
-            "" => {
-                vendors(&|run| run.measurements.column(&parameter.name).is_some()) == 1
-                    && vendors(&|_| true) > 1
-            }
-            _ => is_vendor_option(parameter),
-        });
-        bound.map(|(index, _)| index).collect()
+        let reach = |(parameter, own): (usize, &Parameter)| {
+            let is_declared = !own.vendor.is_empty();
+            let is_bound = own.optional
+                && !own.vendor.eq_ignore_ascii_case("any")
+                && (is_declared
+                    || vendors(&|run| run.measurements.column(&own.name).is_some()) == 1);
+            is_bound.then(|| Reach {
+                parameter,
+                is_declared,
+                is_vendors: is_declared || vendors(&|_| true) > 1,
+            })
+        };
+        self.options.get_or_init(|| {
+            self.kernel
+                .parameters
+                .iter()
+                .enumerate()
+                .filter_map(reach)
+                .collect()
+        })
     }
 }

@@ -234,18 +234,18 @@ fn an_asked_device_gets_only_what_is_known_to_be_right() {
     let loaded =
         |out: &str, device| vllm_moe(Path::new("none"), Some(&db.0.path(out)), device, fp8, 1);
 
-    let (said, files) = generate(0, "l4", "'NVIDIA L4'");
-    assert_has(&said, &["USE_TMA=true is left out"]);
+    let (_, files) = generate(0, "l4", "'NVIDIA L4'");
+    let lookup = "fused_moe --precision fp8_w8a8 --size E=8,N=512,M=1 --key 'block_shape=[128,128]' --device";
+    for (device, has_tma) in [("H100", true), ("L4", false), ("B200", false)] {
+        let params = db.0.lookup(&format!("{lookup} 'NVIDIA {device}'"));
+        assert_eq!(params.contains("USE_TMA"), has_tma, "{device}: {params}");
+    }
     assert_eq!(
         (files.len(), loaded("l4", "NVIDIA L4")),
         (1, Some(config(16)))
     );
     generate(0, "h100", "'NVIDIA H100'");
-    generate(0, "b200", "'NVIDIA B200' --features USE_TMA");
-    assert_eq!(
-        [loaded("h100", "NVIDIA H100"), loaded("b200", "NVIDIA B200")],
-        [Some(with_tma.clone()), Some(with_tma)]
-    );
+    assert_eq!(loaded("h100", "NVIDIA H100"), Some(with_tma));
 
     for (device, wanted) in [
         ("AMD Instinct MI350X", true),
