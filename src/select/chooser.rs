@@ -6,6 +6,7 @@ use super::context::Context;
 use super::evidence::{Evidence, PartEvidence};
 use super::profile::Profile;
 use super::veto::{Facts, Site, Vetoes};
+use crate::devices::Level;
 use crate::error::Result;
 use crate::model::Value;
 
@@ -17,8 +18,8 @@ pub struct Chooser<'a> {
     pub source: (usize, usize),
     /// For each configuration, its index in `facts`; 0 if it worked nowhere. Every vote reads this, so it is kept small.
     pub classes: Vec<u32>,
-    /// Each with whether it sets a parameter that belongs to one vendor.
-    pub facts: Vec<(Facts, bool)>,
+    /// Each with the [widest](Context::widest) level for it.
+    pub facts: Vec<(Facts, Level)>,
 }
 
 impl<'a> Chooser<'a> {
@@ -35,12 +36,15 @@ impl<'a> Chooser<'a> {
             .flat_map(Profile::usable)
             .for_each(|number| classes[number as usize] = 1);
 
-        let (mut facts, mut known) = (vec![Default::default()], FxHashMap::default());
+        let (mut facts, mut known) = (
+            vec![(Facts::default(), Level::Global)],
+            FxHashMap::default(),
+        );
         let judge = vetoes.judge(evidence.space.parameters());
         let mut config = vec![Value::Absent; context.kernel.parameters.len()];
         for (number, class) in (0..).zip(&mut classes).filter(|(_, class)| **class != 0) {
             evidence.space.fill(number, &mut config);
-            let found = (judge(&config)?, context.is_one_vendors(&config));
+            let found = (judge(&config)?, context.widest(&config));
             *class = *known.entry(found).or_insert_with_key(|found| {
                 facts.push(found.clone());
                 facts.len() as u32 - 1
@@ -60,7 +64,7 @@ impl<'a> Chooser<'a> {
         &self.facts[self.classes[config as usize] as usize].0
     }
 
-    pub fn is_one_vendors(&self, config: u32) -> bool {
+    pub fn widest(&self, config: u32) -> Level {
         self.facts[self.classes[config as usize] as usize].1
     }
 

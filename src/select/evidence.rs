@@ -1,13 +1,14 @@
 //! Sorts a kernel's runs into what may be compared: by precision, keys, part, device and size.
 
 use std::collections::{BTreeMap, BTreeSet};
+use std::ops::Range;
 use std::sync::Arc;
 
 use super::context::Context;
 use super::coverage::{discount_short, doubt_outliers};
 use super::notes::{Notes, notes};
 use super::profile::{Extent, Profile};
-use super::size_index::SizeIndex;
+use super::size_index::{Block, SizeIndex};
 use super::space::Space;
 use super::status::{Aside, Entry, RunRef, Status, put_on_one_scale, set_aside};
 use crate::devices::{Directory, PlaceId};
@@ -24,6 +25,46 @@ pub struct Evidence {
     pub parts: Vec<PartEvidence>,
     /// The rows that are to stay, in every precision: one without data takes its rows from here.
     pub kept: Arc<Notes>,
+}
+
+/// All of one kernel's evidence.
+#[derive(Default)]
+pub struct KernelEvidence {
+    /// Sorted by precision, then keys.
+    all: Vec<Evidence>,
+    /// The positions of that in which nothing worked.
+    barren: Vec<usize>,
+}
+
+impl KernelEvidence {
+    pub fn gather(context: &Context<'_>) -> Self {
+        let all = Evidence::gather(context);
+        let barren = all.iter().filter(|evidence| !evidence.is_usable());
+        Self {
+            barren: barren.map(|evidence| evidence.number).collect(),
+            all,
+        }
+    }
+
+    pub fn find(&self, precision: &str, keys: &[String]) -> Option<&Evidence> {
+        let wanted = (precision::order(precision), keys);
+        let found = self
+            .all
+            .binary_search_by(|own| (precision::order(&own.precision), &own.keys[..]).cmp(&wanted));
+        Some(&self.all[found.ok()?])
+    }
+
+    pub fn barren(&self) -> impl Iterator<Item = &Evidence> {
+        self.barren.iter().map(|&at| &self.all[at])
+    }
+}
+
+impl std::ops::Deref for KernelEvidence {
+    type Target = [Evidence];
+
+    fn deref(&self) -> &[Evidence] {
+        &self.all
+    }
 }
 
 pub struct PartEvidence {
@@ -51,6 +92,10 @@ impl Evidence {
             parts: kernel.parts.iter().map(empty).collect(),
             kept: Arc::default(),
         }
+    }
+
+    pub fn is_usable(&self) -> bool {
+        self.parts.iter().any(PartEvidence::is_usable)
     }
 
     pub fn gather(context: &Context<'_>) -> Vec<Self> {
@@ -176,12 +221,35 @@ impl PartEvidence {
         &before[before.partition_point(|profile| !directory.holds(place, profile.place))..]
     }
 
-    /// For each device at or below `place`, the profile whose times hold at `size`, if it has one.
-    pub fn witnesses(&self, directory: &Directory, place: PlaceId, size: &[u64]) -> Vec<&Profile> {
+    /// The profile of each device at or below `place` that was tuned at this very size.
+    pub fn profiles_at<'a, 's>(
+        &'a self,
+        directory: &Directory,
+        place: PlaceId,
+        size: &'s [u64],
+    ) -> impl Iterator<Item = &'a Profile> + use<'a, 's> {
+        self.blocks_below(directory, place)
+            .filter_map(move |block| {
+                let Block { start, len, .. } = self.index.blocks[block];
+                let own = &self.profiles[start..][..len];
+                Some(
+                    &own[own
+                        .binary_search_by_key(&size, |profile| &profile.size)
+                        .ok()?],
+                )
+            })
+    }
+
+    fn blocks_below(&self, directory: &Directory, place: PlaceId) -> Range<usize> {
         let below = self.profiles_below(directory, place);
         let block = |profile: &Profile| self.index.block_from(profile.place);
-        let blocks = below.first().zip(below.last());
-        let blocks = blocks.map_or(0..0, |(first, last)| block(first)..block(last) + 1);
+        let ends = below.first().zip(below.last());
+        ends.map_or(0..0, |(first, last)| block(first)..block(last) + 1)
+    }
+
+    /// For each device at or below `place`, the profile whose times hold at `size`, if it has one.
+    pub fn witnesses(&self, directory: &Directory, place: PlaceId, size: &[u64]) -> Vec<&Profile> {
+        let blocks = self.blocks_below(directory, place);
         let nearest = blocks.map(|block| &self.profiles[self.index.find(block, size)]);
         nearest
             .filter(|profile| {

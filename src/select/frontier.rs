@@ -4,6 +4,7 @@ use std::collections::BTreeMap;
 
 use super::chooser::Chooser;
 use super::veto::Facts;
+use crate::devices::Level;
 use crate::model::Value;
 
 /// A program may try this many and keep the fastest.
@@ -43,8 +44,8 @@ pub struct Contender<C = Vec<Value>> {
     pub flaws: Vec<(usize, usize)>,
 }
 
-/// Stands for all the devices of other vendors.
-const OTHER_VENDORS: usize = usize::MAX;
+/// Stands for all the devices that do not take its options.
+const OTHER_DEVICES: usize = usize::MAX;
 
 impl<C> Contender<C> {
     pub fn covers(&self, other: &Self) -> bool {
@@ -95,11 +96,7 @@ pub fn part_frontier(chooser: &Chooser<'_>) -> Vec<Contender> {
     configs.extend(smallest.into_iter().flatten().map(|entry| entry.1));
     let contender = |config: u32| {
         let mut flaws = flaws.remove(&config).unwrap_or_default();
-        flaws.extend(
-            chooser
-                .is_one_vendors(config)
-                .then_some((part, OTHER_VENDORS)),
-        );
+        flaws.extend((chooser.widest(config) < Level::Global).then_some((part, OTHER_DEVICES)));
         Contender {
             config,
             facts: chooser.facts(config).clone(),
@@ -115,7 +112,7 @@ pub fn part_frontier(chooser: &Chooser<'_>) -> Vec<Contender> {
                        flaws,
                    }| {
         Contender {
-            config: chooser.context.without_vendor_options(space.config(config)),
+            config: chooser.context.adapted(space.config(config), Level::Global),
             facts,
             cost,
             flaws,

@@ -136,9 +136,7 @@ pub fn is_kept(
         )?
         .is_some()
         || directory.is_group(place) && features(config)? & !features(rival)? != 0
-        || place == directory.root()
-            && context.is_one_vendors(config)
-            && !context.is_one_vendors(rival)
+        || context.widest(config) < context.widest(rival).min(directory.get(place).level)
     {
         return Ok(false);
     }

@@ -3,7 +3,7 @@
 use std::collections::BTreeSet;
 use std::sync::Arc;
 
-use super::evidence::Evidence;
+use super::evidence::{Evidence, KernelEvidence};
 use super::sheet::Sheet;
 use crate::devices::Level;
 use crate::error::Error;
@@ -23,7 +23,7 @@ pub struct KernelTable {
     /// Precisions without data that no other's configurations suit. Lookups in the rest still work.
     pub unanswered: Vec<(String, Error)>,
     /// What the rows were chosen from. An export has none.
-    pub evidence: Arc<Vec<Evidence>>,
+    pub evidence: Arc<KernelEvidence>,
 }
 
 /// A precision that is answered from another's sheets.
@@ -50,7 +50,11 @@ impl KernelTable {
 
     /// Adjacent sheets of one precision.
     pub fn by_precision(&self) -> impl Iterator<Item = &[Sheet]> {
-        self.sheets.chunk_by(|a, b| a.precision == b.precision)
+        let mut rest = &self.sheets[..];
+        std::iter::from_fn(move || {
+            let precision = &rest.first()?.precision;
+            rest.split_off(..rest.partition_point(|sheet| sheet.precision == *precision))
+        })
     }
 
     pub fn sheets_of(&self, precision: &str) -> Option<&[Sheet]> {
@@ -75,10 +79,6 @@ impl KernelTable {
 
     /// What a sheet's rows were chosen from.
     pub fn evidence_for(&self, sheet: &Sheet) -> Option<&Evidence> {
-        let wanted = (precision::order(&sheet.measured), &sheet.keys);
-        let found = self.evidence.binary_search_by(|evidence| {
-            (precision::order(&evidence.precision), &evidence.keys).cmp(&wanted)
-        });
-        Some(&self.evidence[found.ok()?])
+        self.evidence.find(&sheet.measured, &sheet.keys)
     }
 }

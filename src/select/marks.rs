@@ -3,7 +3,7 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use super::evidence::{Evidence, PartEvidence};
+use super::evidence::{Evidence, KernelEvidence, PartEvidence};
 use super::sheet::{Origin, Sheet};
 use super::veto::Vetoes;
 use crate::devices::{Directory, Level, PlaceId, fold_backend};
@@ -51,27 +51,24 @@ impl Ruling {
     }
 }
 
-/// Gives a sheet its marks. `all` is the kernel's evidence.
-pub fn mark(vetoes: &Vetoes<'_>, sheet: &mut Sheet, all: &[Evidence]) {
+pub fn mark(vetoes: &Vetoes<'_>, sheet: &mut Sheet, all: &KernelEvidence) {
     let mut marks = bans(vetoes, sheet);
-    let is_measured = |evidence: &&Evidence| {
-        evidence.precision == sheet.precision
-            || evidence.precision == precision::ANY && sheet.measured == precision::ANY
-    };
-    for evidence in all.iter().filter(is_measured) {
-        let is_own = evidence.keys == sheet.keys;
+    let any = Some(precision::ANY).filter(|any| sheet.measured == *any && sheet.precision != *any);
+    for precision in any.into_iter().chain([&*sheet.precision]) {
+        let own = all.find(precision, &sheet.keys).into_iter();
+        marks.extend(own.flat_map(|own| failures(sheet, own)));
         // Keys at which nothing worked have no sheet of their own.
-        if is_own || !evidence.parts.iter().any(PartEvidence::is_usable) {
-            let conditions = Vec::from_iter((1..).zip(evidence.keys.clone()).filter(|_| !is_own));
-            marks.extend(failures(sheet, evidence).map(|mark| Marking {
-                conditions: conditions.clone(),
+        for other in all
+            .barren()
+            .filter(|other| other.precision == precision && other.keys != sheet.keys)
+        {
+            marks.extend(failures(sheet, other).map(|mark| Marking {
+                conditions: Vec::from_iter((1..).zip(other.keys.clone())),
                 ..mark
             }));
         }
     }
-    let is_source =
-        |evidence: &&Evidence| evidence.precision == sheet.measured && evidence.keys == sheet.keys;
-    if let Some(own) = all.iter().find(is_source) {
+    if let Some(own) = all.find(&sheet.measured, &sheet.keys) {
         marks.extend(tried(vetoes, sheet, own));
         marks.extend(lacking(vetoes, sheet, own));
     }

@@ -219,7 +219,13 @@ impl Sheet {
         self.question_in(&self.precision, device, from, size)
     }
 
-    /// A formula that has no value counts as 0 here. Whoever shows the configuration reports that fault.
+    /// What each configuration needs. A formula without a value counts as 0; whoever shows the configuration reports it.
+    pub fn needs_in(&self, precision: &str) -> &[Needs] {
+        let bytes = precision::bytes(precision);
+        let needs = |config: &Vec<_>| self.needs(config, bytes).unwrap_or_default();
+        self.packed().needs[bytes as usize].get_or_init(|| self.configs.iter().map(needs).collect())
+    }
+
     pub fn question_in<'a>(
         &'a self,
         precision: &str,
@@ -227,20 +233,13 @@ impl Sheet {
         from: Level,
         size: &'a [u64],
     ) -> Question<'a> {
-        let bytes = precision::bytes(precision);
-        let needs = || {
-            self.configs
-                .iter()
-                .map(|config| self.needs(config, bytes).unwrap_or_default())
-                .collect()
-        };
         Question {
             device,
             from,
             size,
             keys: &[],
-            bytes: bytes as u8,
-            needs: self.packed().needs[bytes as usize].get_or_init(needs),
+            bytes: precision::bytes(precision) as u8,
+            needs: self.needs_in(precision),
         }
     }
 

@@ -61,15 +61,15 @@ pub fn part_rows(chooser: &Chooser<'_>, from: Level) -> Option<SheetBuilder> {
         ))
     });
 
-    // For everyone else, another size's row is better than one that only one vendor has run.
-    let general = |(row, _): &Draft| {
-        let first = row
-            .candidates
-            .first()
-            .filter(|_| row.place == directory.root())?;
-        Some(!chooser.is_one_vendors(*first))
-    };
-    let has_general = drafts.iter().flatten().filter_map(general).max()?;
+    // For the rest of a group, another size's row is better than one with options that only some of it take.
+    let level = |row: &PackedRow| directory.get(row.place).level;
+    let general = |(row, _): &Draft| Some(chooser.widest(*row.candidates.first()?) >= level(row));
+    let mut has_general: BTreeMap<PlaceId, Option<bool>> = BTreeMap::new();
+    for draft in drafts.iter().flatten() {
+        let any = has_general.entry(draft.0.place).or_default();
+        *any = general(draft).max(*any);
+    }
+    (*has_general.get(&directory.root())?)?;
     let (mut builder, mut numbers) = (context.new_sheet(), FxHashMap::default());
     for draft in drafts.into_iter().flatten() {
         let is_general = general(&draft);
@@ -78,9 +78,9 @@ pub fn part_rows(chooser: &Chooser<'_>, from: Level) -> Option<SheetBuilder> {
         for (rank, number) in std::mem::take(&mut row.candidates).into_iter().enumerate() {
             let config = || evidence.space.config(number);
             configs.push(match is_general {
-                Some(false) if has_general => break,
+                Some(false) if has_general[&row.place] == Some(true) => break,
                 Some(false) => {
-                    let adapted = context.without_vendor_options(config());
+                    let adapted = context.adapted(config(), level(&row));
                     row.origin = if rank == 0 && adapted != config() {
                         Origin::Adapted
                     } else {

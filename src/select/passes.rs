@@ -5,7 +5,7 @@ use std::sync::Arc;
 
 use super::chooser::Chooser;
 use super::context::Context;
-use super::evidence::{Evidence, PartEvidence};
+use super::evidence::{Evidence, KernelEvidence};
 use super::frontier::part_frontier;
 use super::incumbent::hold_kept;
 use super::join::{Selected, frontier, join};
@@ -66,10 +66,10 @@ fn kernel_table(
     measured: &BTreeSet<&str>,
 ) -> Result<KernelTable> {
     let kernel = context.kernel;
-    let evidence = Evidence::gather(context);
+    let evidence = KernelEvidence::gather(context);
     let mut usable: Vec<&Evidence> = evidence
         .iter()
-        .filter(|evidence| evidence.parts.iter().any(PartEvidence::is_usable))
+        .filter(|evidence| evidence.is_usable())
         .collect();
     let has_start = !starts(context).is_empty();
     let none = (usable.is_empty() && has_start).then(|| Evidence::none(context));
@@ -230,7 +230,7 @@ fn donor<'a>(
 /// The sheet for `precision`, from `own`, and from the nearest of `all` for a part that `own` lacks.
 fn sheet(
     context: &Context<'_>,
-    all: &[Evidence],
+    all: &KernelEvidence,
     own: &Evidence,
     precision: &str,
 ) -> Result<Sheet> {

@@ -52,21 +52,13 @@ impl<'a> Proposer<'a> {
         allowed: &dyn Fn(u32) -> bool,
         count: usize,
     ) -> Vec<u32> {
-        let is_of_its_vendor = |voter: usize| {
-            let mut steps = subject
-                .device
-                .steps()
-                .filter(|step| step.level < Level::Global);
-            steps.any(|step| {
-                self.context
-                    .directory
-                    .holds(step.first, self.voters.profiles[voter].place)
-            })
-        };
         let takes = |voter: usize, config: u32| {
-            allowed(config)
-                && (!self.context.is_one_vendors(&self.space.config(config))
-                    || is_of_its_vendor(voter))
+            let (directory, place) = (self.context.directory, self.voters.profiles[voter].place);
+            let shares = |widest: Level| {
+                let mut steps = subject.device.steps().filter(|step| step.level <= widest);
+                widest == Level::Global || steps.any(|step| directory.holds(step.first, place))
+            };
+            allowed(config) && shares(self.context.widest(&self.space.config(config)))
         };
         let kin = self
             .voters

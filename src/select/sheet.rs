@@ -96,7 +96,7 @@ pub enum Origin {
     Inherited,
     /// Some part of it was filled in from a wider level.
     Joined,
-    /// Put together: without one vendor's parameters, or by the policy.
+    /// Put together: without options that only some devices take, or by the policy.
     Adapted,
     /// It stands in for a wider row that is banned here.
     Substitute,

@@ -1,6 +1,7 @@
 //! The whole configurations that are most worth timing on a device.
 
 use std::cell::{OnceCell, RefCell};
+use std::collections::BTreeMap;
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
@@ -19,6 +20,8 @@ use crate::runtime::table::Question;
 
 /// When a sheet's own measurements have nothing more to offer, those of this many others are asked.
 const OTHER_SHEETS: usize = 2;
+/// They are the most similar among this many on either side, and those with its keys in other precisions.
+const NEIGHBOURS: usize = 128;
 
 pub struct Planner<'a> {
     context: &'a Context<'a>,
@@ -54,7 +57,22 @@ impl<'a> Planner<'a> {
         keys: &'a [String],
         precisions: Vec<&'a str>,
     ) -> Self {
-        let mut sources = Vec::from_iter(table.evidence.iter());
+        // Sheets with similar keys stand side by side, so a kernel with very many need not be read whole for each.
+        let at = table.evidence_for(sheet).map_or(0, |own| own.number);
+        let neighbours = table
+            .evidence
+            .iter()
+            .skip(at.saturating_sub(NEIGHBOURS))
+            .take(2 * NEIGHBOURS);
+        let twins = table
+            .by_precision()
+            .filter_map(|sheets| table.evidence.find(&sheets[0].measured, &sheet.keys));
+        let sources = BTreeMap::from_iter(
+            neighbours
+                .chain(twins)
+                .map(|evidence| (evidence.number, evidence)),
+        );
+        let mut sources = Vec::from_iter(sources.into_values());
         sources.sort_by_cached_key(|evidence| {
             let keys = evidence.keys.iter().zip(&sheet.keys);
             let bytes = [&evidence.precision, &sheet.measured].map(|name| precision::bytes(name));
@@ -117,11 +135,11 @@ impl<'a> Planner<'a> {
         let done = Vec::from_iter((0..parts.len()).map(|part| self.done(part, own, asked.size)));
         let list = |part: usize| {
             let proposed = self.part_trials(part, asked, row, &done[part], &suits, count);
-            // Nothing says whether this device takes another vendor's options.
+            // Nothing says whether this device takes other devices' options.
             let is_open = |config: &[Value]| {
                 !done[part].has(config)
                     && suits(config)
-                    && (self.context.is_one_vendors(row) || !self.context.is_one_vendors(config))
+                    && self.context.widest(config) >= self.context.widest(row)
             };
             self.spreads[part].mix(row, proposed, &is_open, count)
         };
@@ -150,10 +168,12 @@ impl<'a> Planner<'a> {
 
     fn done(&self, part: usize, own: Option<PlaceId>, size: &[u64]) -> Done<'a> {
         let (kernel, contents) = (self.context.kernel, self.context.contents);
-        let profiles = (own.zip(self.sources.first())).map_or(&[][..], |(own, source)| {
-            source.0.parts[part].profiles_below(self.context.directory, own)
+        let profile = own.zip(self.sources.first()).and_then(|(own, source)| {
+            source.0.parts[part]
+                .profiles_at(self.context.directory, own, size)
+                .next()
         });
-        let Some(profile) = profiles.iter().find(|profile| profile.size == size) else {
+        let Some(profile) = profile else {
             return Done::default();
         };
         let runs = profile.runs.iter().chain(&profile.other_problems);

@@ -58,6 +58,11 @@ pub struct Site {
 }
 
 impl Site {
+    /// Sites with the same conditions ban the same configurations.
+    pub fn conditions(&self) -> Vec<usize> {
+        self.bans.iter().map(|ban| ban.0).collect()
+    }
+
     /// For all but the rules on sizes.
     pub fn veto(&self, facts: &Facts) -> Option<Veto> {
         let ban = |condition: &usize| {

@@ -10,7 +10,7 @@ use super::policy::{Ranking, Tally};
 use super::profile::Profile;
 use super::rank::Say;
 use super::voters::{Electorate, REACH, Voters};
-use crate::devices::PlaceId;
+use crate::devices::{Level, PlaceId};
 
 /// How often the global list goes on to the best of what it does not cover yet.
 const FURTHER_ROUNDS: usize = 4;
@@ -74,7 +74,7 @@ impl Election<'_> {
     /// A group's candidates, and who voted. There are none if all that its devices ran is ruled out.
     pub fn fallback(&self, group: PlaceId) -> (Ranking, Vec<Say>) {
         let (chooser, says) = (self.vote.chooser, self.electorate.says(group, true));
-        let is_global = group == chooser.context.directory.root();
+        let level = chooser.context.directory.get(group).level;
         let present = Vec::from_iter(self.electorate.present(group));
         let failed = present
             .iter()
@@ -84,17 +84,25 @@ impl Election<'_> {
         let everywhere = chooser
             .vetoes
             .site(present.iter().map(|profile| profile.place).chain([group]));
-        // A fallback avoids what is ruled out on any device of its group, and the global one what belongs to one
-        // vendor. A group should have a row, so each of these gives way when it leaves nothing.
+        // A fallback avoids what is ruled out on any device of its group, and options that only some of them take.
+        // A group should have a row, so each of these gives way when it leaves nothing.
         let ranking = [(true, true), (true, false), (false, true), (false, false)]
             .into_iter()
             .find_map(|(is_safe, is_general)| {
                 let allowed = |config: u32| {
                     chooser.allows(config, if is_safe { &everywhere } else { &own })
                         && !(is_safe && !failed.is_empty() && failed.contains(&config))
-                        && !(is_general && is_global && chooser.is_one_vendors(config))
+                        && !(is_general && chooser.widest(config) < level)
                 };
-                self.list(&says, &allowed, if is_global { FURTHER_ROUNDS } else { 0 })
+                self.list(
+                    &says,
+                    &allowed,
+                    if level == Level::Global {
+                        FURTHER_ROUNDS
+                    } else {
+                        0
+                    },
+                )
             });
         (ranking.unwrap_or_default(), says)
     }

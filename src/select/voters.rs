@@ -16,6 +16,8 @@ use crate::runtime::table::Match;
 pub const REACH: f64 = 10.0;
 /// How many of a device's sizes may vote, and how many profiles in all, unless more were tuned at the very size.
 const MOST_VOTERS: usize = 40;
+/// Times need fewer neighbours than winners do to even out their luck.
+const MOST_TIMED_SIZES: usize = 16;
 /// What the devices outside a group weigh together, beside one of its own; and how many are asked at least.
 const OUTSIDE_WEIGHT: f64 = 0.5;
 const OUTSIDERS: usize = 6;
@@ -55,17 +57,22 @@ impl<'a> Voters<'a> {
         let (mut near, mut nearest) = (Vec::new(), Vec::<(f64, usize)>::new());
         for block in 0..self.index.blocks.len() {
             let order = self.index.order(block);
+            let most = if self.profiles[order[0]].voter.is_timed() {
+                MOST_TIMED_SIZES
+            } else {
+                MOST_VOTERS
+            };
             let mut keep = |row: usize, factors: [f64; 4]| {
                 let (entry, profile) = ((factors[3], order[row]), self.profiles[order[row]]);
                 if profile.extent != Extent::Stray && entry.0 <= reach {
                     nearest.insert(nearest.partition_point(|other| *other < entry), entry);
-                    nearest.truncate(MOST_VOTERS);
+                    nearest.truncate(most);
                 }
                 [
                     1.0,
                     1.0,
                     1.0,
-                    nearest.get(MOST_VOTERS - 1).map_or(reach, |last| last.0),
+                    nearest.get(most - 1).map_or(reach, |last| last.0),
                 ]
             };
             match size {

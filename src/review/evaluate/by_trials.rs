@@ -2,9 +2,11 @@
 
 use std::collections::BTreeMap;
 
+use rustc_hash::FxHashMap;
 use serde::Serialize;
 
 use super::by_device::Round;
+use crate::devices::Level;
 use crate::review::mean::rounded_mean;
 use crate::select::{Profile, Proposer, Subject};
 
@@ -37,7 +39,7 @@ pub fn curves(round: &Round<'_>, count: usize) -> Vec<Curve> {
     let mut curves = Vec::new();
     for (size, profiles) in &round.sizes {
         let election = round.vote.at(size);
-        let mut firsts = BTreeMap::new();
+        let (mut firsts, mut lists) = (BTreeMap::new(), FxHashMap::default());
         for profile in profiles {
             let mut groups = directory.groups_of(profile.place);
             let first = |group| {
@@ -55,14 +57,23 @@ pub fn curves(round: &Round<'_>, count: usize) -> Vec<Curve> {
                 first,
             };
             let site = chooser.vetoes.site([profile.place]);
-            let rest = proposer.trials(
-                &subject,
-                &|config| chooser.allows(config, &site),
-                count.saturating_sub(1),
+            // The device has no say, so it gets what the others of its groups get.
+            let groups = Vec::from_iter(
+                subject
+                    .device
+                    .steps()
+                    .filter(|step| step.level > Level::Device),
             );
-            let mut trials = [subject.first]
-                .into_iter()
-                .chain(rest.into_iter().map(Some));
+            let rest = lists
+                .entry((&profile.size, groups, first, site.conditions()))
+                .or_insert_with(|| {
+                    proposer.trials(
+                        &subject,
+                        &|config| chooser.allows(config, &site),
+                        count.saturating_sub(1),
+                    )
+                });
+            let mut trials = [first].into_iter().chain(rest.iter().copied().map(Some));
             let mut best = 0.0f64;
             let step = |random: f64| {
                 let efficiency = trials

@@ -173,9 +173,8 @@ pub fn odd_one_out(
         else {
             continue;
         };
-        let siblings = part.profiles_below(directory, group).iter();
-        let siblings =
-            siblings.filter(|other| other.place != profile.place && other.size == profile.size);
+        let siblings = part.profiles_at(directory, group, &profile.size);
+        let siblings = siblings.filter(|other| other.place != profile.place);
         let mut verdicts = siblings.filter_map(|other| {
             let run = timed_runs(context, other)
                 .next()
@@ -224,9 +223,7 @@ pub fn against_replaced(old: &Table, new: &Table) -> Vec<Finding> {
         };
         let contexts = [old.context(&before.kernel), new.context(&source.kernel)];
         for evidence in source.evidence.iter() {
-            let mut earlier = before.evidence.iter();
-            let earlier = earlier
-                .find(|it| (&it.precision, &it.keys) == (&evidence.precision, &evidence.keys));
+            let earlier = before.evidence.find(&evidence.precision, &evidence.keys);
             for (was, part) in earlier
                 .into_iter()
                 .flat_map(|earlier| earlier.parts.iter().zip(&evidence.parts))
@@ -245,9 +242,8 @@ pub fn against_replaced(old: &Table, new: &Table) -> Vec<Finding> {
                         .directory
                         .counterpart(new.directory.get(profile.place))?;
                     let other = was
-                        .profiles_below(&old.directory, place)
-                        .iter()
-                        .find(|other| other.size == profile.size)?;
+                        .profiles_at(&old.directory, place, &profile.size)
+                        .next()?;
                     let replaced = Vec::from_iter(timed_runs(&contexts[0], other));
                     replaced.first().filter(|run| {
                         (&run.sizes, &run.revision) == (&first.sizes, &first.revision)

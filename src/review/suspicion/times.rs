@@ -114,21 +114,21 @@ impl Scan<'_> {
     /// on its device at very different times, or is about as fast on a device where it does not stand out.
     fn does_work(&self, profile: &Profile, &Reading { config, time, .. }: &Reading) -> bool {
         let time_on = |other: &Profile| Some(other.reading(config)?.time);
-        let own = self
-            .part
-            .profiles_below(self.context.directory, profile.place)
-            .iter();
+        let directory = self.context.directory;
+        let own = self.part.profiles_below(directory, profile.place).iter();
         let times = own
             .filter(|other| other.favourite == Some(config))
             .filter_map(time_on);
         let confirms = |other: &Profile| {
-            other.size == profile.size
-                && time_on(other).is_some_and(|theirs| theirs < 2.0 * time)
+            time_on(other).is_some_and(|theirs| theirs < 2.0 * time)
                 && other.worked().count() > 1
                 && other.far_ahead().is_none()
         };
         times.clone().fold(0.0, f64::max) > LEAD * times.fold(f64::INFINITY, f64::min)
-            || self.part.profiles.iter().any(confirms)
+            || self
+                .part
+                .profiles_at(directory, directory.root(), &profile.size)
+                .any(confirms)
     }
 
     /// A winner far ahead of all the rest, alone or with a few others.
