@@ -18,14 +18,11 @@ use crate::parallel;
 use crate::review::diff::{Diff, touched};
 use crate::review::finding::Finding;
 use crate::review::{stale, suspicion};
-use crate::select::{Context, Evidence, Table};
+use crate::select::{Context, KernelEvidence, Table};
 use crate::source::Source;
 use crate::store::Transaction;
 use crate::store::mirrored_file::Changes;
 use crate::store::save::{changed_texts, save};
-
-/// An edit's diff is a glance, so it searches less for conditions than a review's.
-const EFFORT: usize = 50_000;
 
 /// Changes to a database, made in memory and saved all at once or not at all.
 ///
@@ -117,6 +114,8 @@ impl Edit {
 
     /// What the changes so far do to the table. A kernel with a [fault](Self::faults) counts as having no rows.
     ///
+    /// Where new runs change a kernel's rows, its [conditional](Diff::conditional) answers are left to [`Database::diff`].
+    ///
     /// # Errors
     ///
     /// If the database has more devices than tunedb can number.
@@ -126,7 +125,9 @@ impl Edit {
             only => only.clone(),
         };
         let before = table_of(&self.before.contents, only)?;
-        Ok(before.diff_within(&self.selected()?.0, EFFORT))
+        Ok(before.diff_where(&self.selected()?.0, |rows| {
+            rows.iter().all(|row| row.sources.is_empty())
+        }))
     }
 
     /// What would stop `generate` after the changes so far, such as a ban that leaves a kernel nothing.
@@ -168,7 +169,7 @@ impl Edit {
             // Only the first pass of selection is needed, and it may have been made already.
             let evidence = match table.and_then(|table| table.kernel(name)) {
                 Some(source) => source.evidence.clone(),
-                None => Evidence::gather(&context).into(),
+                None => KernelEvidence::gather(&context).into(),
             };
             suspicion::scan(&context, &evidence, &is_new)
         });

@@ -116,16 +116,48 @@ impl Hit {
 
     /// Shows `visit` each candidate of this row.
     #[inline(never)]
-    fn each(mut self, table: &Table<'_>, asked: &Question<'_>, visit: &mut dyn FnMut(&Self)) {
+    pub fn each(mut self, table: &Table<'_>, asked: &Question<'_>, visit: &mut dyn FnMut(&Self)) {
         while self.turn_to(self.position, table, asked).is_some() {
             visit(&self);
             self.position += 1;
         }
     }
 
+    /// The frontier, which follows this row of the global place.
+    #[inline]
+    pub fn frontier(mut self) -> Self {
+        self.tier = Tier::Frontier;
+        self
+    }
+
     #[inline(never)]
     fn is_before(&self, other: Option<&Self>) -> bool {
         other.is_none_or(|other| self < other)
+    }
+}
+
+/// Shows `visit` the nearest row of each block on the device's way up, or else all their rows.
+#[inline(never)]
+pub fn each_row(table: &Table<'_>, asked: &Question<'_>, tier: Tier, visit: &mut dyn FnMut(Hit)) {
+    for slot in 0..STEPS {
+        let Some(step) = asked.step(slot) else {
+            continue;
+        };
+        // A card's step holds a block for each of its backends.
+        let mut block = table.block_from(step.first);
+        while table
+            .places
+            .get(block)
+            .is_some_and(|&place| place <= step.last.0)
+        {
+            let hit = |row| Hit::new(table, asked, (slot, step.level), block, row);
+            if tier == Tier::Nearest {
+                visit(hit(None));
+            } else if let Some(&[start, end]) = table.starts.get(block..block + 2) {
+                (start..end).for_each(|row| visit(hit(Some(row as usize))));
+            }
+            block += 1;
+        }
     }
 }
 
@@ -178,42 +210,17 @@ impl Candidates {
             first.is_some_and(|first| first.doubt == Doubt::None)
         };
         let mut is_sure = false;
-        for tier in [Tier::Nearest, Tier::Other] {
-            for (slot, nearest) in rows.iter_mut().enumerate() {
-                let Some(step) = asked.step(slot) else {
-                    continue;
-                };
-                // A card's step holds a block for each of its backends.
-                let mut block = table.block_from(step.first);
-                while table
-                    .places
-                    .get(block)
-                    .is_some_and(|&place| place <= step.last.0)
-                {
-                    let hit = |row| Hit::new(table, asked, (slot, step.level), block, row);
-                    if tier == Tier::Nearest {
-                        let row = hit(None);
-                        *nearest = if row.is_before(nearest.as_ref()) {
-                            Some(row)
-                        } else {
-                            *nearest
-                        };
-                        is_sure = consider(row);
-                    } else if let Some(&[start, end]) = table.starts.get(block..block + 2) {
-                        (start..end).for_each(|row| _ = consider(hit(Some(row as usize))));
-                    }
-                    block += 1;
-                }
+        each_row(table, asked, Tier::Nearest, &mut |row| {
+            if row.is_before(rows[row.slot].as_ref()) {
+                rows[row.slot] = Some(row);
             }
-            if is_sure {
-                break;
-            }
+            is_sure = consider(row);
+        });
+        if !is_sure {
+            each_row(table, asked, Tier::Other, &mut |row| _ = consider(row));
         }
         let global = rows[STEPS - 1].expect("a table has a global row");
-        rows[STEPS] = Some(Hit {
-            tier: Tier::Frontier,
-            ..global
-        });
+        rows[STEPS] = Some(global.frontier());
         rows[STEPS].map(consider);
         Self {
             rows,

@@ -1,11 +1,12 @@
 //! Holds the tool, an export and generated code against a naive model, on random databases that mix everything.
 
+mod changes;
 mod naive;
 mod world;
 
 use std::fmt::Write;
 
-use tunedb::{Change, Database, ErrorKind, Request, Table, Value};
+use tunedb::{Database, ErrorKind, Request, Table, Value};
 
 use self::world::{Dice, Kernel, Question};
 use crate::common::{Project, succeed};
@@ -247,109 +248,4 @@ fn a_plain_match_answers_as_the_lookup_does_at_every_size() {
         succeed(&mut project.program("rustc", "--edition 2021 -D warnings ask.rs"));
         succeed(&mut project.program(project.path("ask"), ""));
     }
-}
-
-/// Whether `change` is for the device that asks, or for a group that holds it.
-fn reaches(change: &Change, device: &str) -> bool {
-    let (at, vendor) = (
-        &change.location,
-        device.split(' ').next().unwrap().replace("Radeon", "AMD"),
-    );
-    match &at.device {
-        Some(name) => name == device,
-        None => at.vendor.as_ref().is_none_or(|name| *name == vendor),
-    }
-}
-
-/// Edits each kernel at random, and gives how many questions then got another answer, and how many of those are
-/// not listed. That may only be where the diff says so.
-fn hold_diff(seed: u64, with_axes: bool) -> [usize; 2] {
-    let mut dice = Dice(seed);
-    let (project, mut kernels) = database(&mut dice, if with_axes { 3 } else { 8 });
-    let open = || Database::open(project.path("data")).unwrap();
-    let before = open();
-    let is_quick = |kernel: &&mut Kernel| with_axes || kernel.matching.is_empty();
-    for kernel in kernels.iter_mut().filter(is_quick) {
-        let device = kernel.tunings[dice.below(kernel.tunings.len())].device;
-        match dice.below(5) {
-            0 if device != "Base" => {
-                _ = project.run(&format!(
-                    "remove --kernel {} --device '{device}'",
-                    kernel.name
-                ))
-            }
-            1 => kernel.pins = vec![([1 + dice.below(2) as u64, 1], device)],
-            2 if !kernel.bans.is_empty() => _ = kernel.bans.pop(),
-            3 => {
-                let file = format!("data/kernels/{}.toml", kernel.name);
-                project.write(
-                    &file,
-                    project
-                        .read(&file)
-                        .replace("B == 3", "B == 2")
-                        .replace("32 /", "24 /"),
-                );
-            }
-            _ => kernel
-                .bans
-                .push(world::ban(kernel.matching, kernel.has_key, &mut dice)),
-        }
-    }
-    project.write(
-        "data/overrides.toml",
-        String::from_iter(kernels.iter().map(Kernel::overrides)) + "\n",
-    );
-    let mut sides = [before, open()];
-    // Backwards, devices arrive and pins go.
-    sides.rotate_left(dice.below(2));
-    let diff = sides[0].diff(&sides[1]).unwrap();
-    let (tables, mut changed, mut missed) = (sides.map(|side| side.select().unwrap()), 0, 0);
-    for kernel in kernels.iter_mut().filter(is_quick) {
-        for _ in 0..10 * QUESTIONS {
-            let asked = kernel.question(&mut dice);
-            let [old, new] = tables.each_ref().map(|table| {
-                let answer = table.lookup(&request(kernel, &asked)).ok();
-                answer
-                    .filter(|answer| answer.fits)
-                    .map(|answer| answer.params)
-            });
-            let tells = |change: &Change| {
-                (
-                    &change.location.kernel,
-                    &change.resolved_old,
-                    &change.resolved_new,
-                ) == (&kernel.name, &old, &new)
-                    && reaches(change, asked.device)
-            };
-            changed += usize::from(old != new);
-            if old != new && !diff.changes.iter().chain(&diff.conditional).any(tells) {
-                missed += 1;
-                assert!(
-                    diff.summary.partly_searched.contains(&kernel.name),
-                    "seed {seed}, {}: {old:?} to {new:?} is not listed: {asked:?}",
-                    kernel.name
-                );
-            }
-        }
-    }
-    println!(
-        "seed {seed}: {changed} changed, {missed} missed, partly searched: {:?}",
-        diff.summary.partly_searched
-    );
-    [changed, missed]
-}
-
-/// Kernels with axes take minutes without optimisation, so they are edited only with `MODEL_SEEDS`.
-#[test]
-fn a_diff_lists_every_answer_that_a_random_edit_changes() {
-    let seeds = std::env::var("MODEL_SEEDS")
-        .ok()
-        .map(|count| count.parse().unwrap());
-    let held = (0..seeds.unwrap_or(2)).map(|seed| hold_diff(seed, seeds.is_some()).into());
-    let (changed, missed): (Vec<_>, Vec<_>) = held.unzip();
-    let [changed, missed] = [changed, missed].map(|all| all.iter().sum::<usize>());
-    assert!(
-        changed > 50 && 100 * missed <= changed,
-        "{missed} of {changed}"
-    );
 }

@@ -3,7 +3,7 @@
 use tunedb::{Diff, Gate, escape};
 
 use crate::diff_groups::{Group, Kind, NEW_LINES, Section, fold_tail, height, sections, summary};
-use crate::diff_words::{Detail, caveat, gate_verdict, headlines};
+use crate::diff_words::{Detail, gate_verdict, headlines};
 use crate::print::some_of;
 
 /// A GitHub comment holds 65,536 characters. The rest is room for the text around the tables.
@@ -80,7 +80,6 @@ pub fn markdown(diff: &Diff, gate: Option<&Gate<'_>>, all: bool) -> String {
     let mut out = "### Tuning changes\n\n".to_owned();
     for line in headlines(diff, usize::MAX, OTHER_CHANGES)
         .iter()
-        .chain(&caveat(diff))
         .chain(&gate.map(gate_verdict))
     {
         let room = HEADLINE_BYTES

@@ -3,7 +3,7 @@
 use tunedb::{Diff, Gate};
 
 use crate::diff_groups::{Group, Kind, NEW_LINES, fold_tail, sections, summary};
-use crate::diff_words::{Detail, caveat, gate_verdict, headlines};
+use crate::diff_words::{Detail, gate_verdict, headlines};
 use crate::print::{self, BOLD, RED, paint};
 
 /// How many lines a brief section takes at most.
@@ -55,7 +55,6 @@ pub fn text(diff: &Diff, gate: Option<&Gate<'_>>, length: Length) -> String {
         usize::MAX
     };
     let mut lines = headlines(diff, listed, listed);
-    lines.extend(caveat(diff).filter(|_| length != Length::Brief || diff.changes.is_empty()));
     lines[0] = paint(BOLD, &lines[0]);
     let mut out = lines.join("\n") + "\n";
     if !diff.findings.is_empty() {

@@ -139,17 +139,6 @@ fn gains(diff: &Diff, names: usize) -> Option<String> {
     })
 }
 
-/// What a reader must know before trusting the list to be whole.
-pub fn caveat(diff: &Diff) -> Option<String> {
-    let kernels = &diff.summary.partly_searched;
-    (!kernels.is_empty()).then(|| {
-        format!(
-            "Too large to try every size under every limit, so more answers may differ: {}",
-            some_of(kernels, 8)
-        )
-    })
-}
-
 pub fn gate_verdict(gate: &Gate<'_>) -> String {
     let findings = match gate.findings.len() {
         0 => String::new(),

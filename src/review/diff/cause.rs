@@ -14,8 +14,8 @@ use crate::text;
 #[derive(Default)]
 struct Extra<'a> {
     context: Option<Context<'a>>,
-    pins: BTreeSet<*const Pin>,
-    bans: BTreeSet<*const Ban>,
+    /// By their addresses.
+    overrides: BTreeSet<usize>,
     /// For each group, the places in it that those name.
     banned_below: BTreeMap<PlaceId, Vec<PlaceId>>,
 }
@@ -47,6 +47,10 @@ pub struct Causes<'a> {
 const BANS: [&str; 2] = ["lifted ban", "ban"];
 const PINS: [&str; 2] = ["removed pin", "pin"];
 
+fn address<T>(entry: &T) -> usize {
+    std::ptr::from_ref(entry).addr()
+}
+
 fn of_ban(side: usize, ban: &Ban) -> String {
     format!(
         "override: {} `{}` ({})",
@@ -67,7 +71,7 @@ impl<'a> Extra<'a> {
             ..Self::default()
         };
         for &ban in side.bans.get(kernel).into_iter().flatten() {
-            extra.bans.insert(std::ptr::from_ref(ban));
+            extra.overrides.insert(address(ban));
             for place in directory.covered(&ban.scope) {
                 directory
                     .lineage(place)
@@ -76,7 +80,7 @@ impl<'a> Extra<'a> {
             }
         }
         let pins = side.pins.get(kernel).into_iter().flatten();
-        extra.pins.extend(pins.map(|&pin| std::ptr::from_ref(pin)));
+        extra.overrides.extend(pins.map(|&pin| address(pin)));
         extra
     }
 
@@ -206,7 +210,7 @@ impl<'a> Causes<'a> {
         let forced = |side: usize| {
             let extra = &self.extras[side];
             let pin = answers[side].and_then(|answer| answer.pin());
-            let pin = pin.filter(|&pin| extra.pins.contains(&std::ptr::from_ref(pin)));
+            let pin = pin.filter(|&pin| extra.overrides.contains(&address(pin)));
             pin.map(|pin| of_pin(side, pin)).or_else(|| {
                 let other = answers[1 - side]?;
                 let place = match spots[side] {
@@ -223,7 +227,7 @@ impl<'a> Causes<'a> {
                 match extra.veto(&other, place, &spot)? {
                     Veto::Ban(index) => {
                         let ban = Some(context.bans[index].0)
-                            .filter(|&ban| extra.bans.contains(&std::ptr::from_ref(ban)));
+                            .filter(|&ban| extra.overrides.contains(&address(ban)));
                         ban.map(|ban| of_ban(side, ban))
                     }
                     Veto::Constraint(index) => {

@@ -42,8 +42,6 @@ pub struct DiffSummary {
     pub rows_added: usize,
     /// Rows that only the old one has.
     pub rows_removed: usize,
-    /// The kernels that are too large to try every size under every limit, so that [`Diff::conditional`] may lack some.
-    pub partly_searched: Vec<String>,
     /// For people: what else differs, such as outputs, templates, kernels' files, bans and pins.
     pub other_changes: Vec<String>,
 }

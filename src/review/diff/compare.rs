@@ -2,23 +2,19 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
-use rustc_hash::{FxHashMap, FxHashSet};
-
 use super::api::lost_constants;
 use super::cause::Causes;
 use super::change::{Change, Diff, DiffSummary};
-use super::conditions::{Asker, askers, probes, search};
-use super::effect::{Verdict, judge};
+use super::conditions::conditional;
+use super::effect::judge;
 use super::settings::other_changes;
 use super::side::{Side, Spot, is_same};
-use crate::answer::{Location, Route, RowRef};
+use super::way::askers;
+use crate::answer::{Route, RowRef};
 use crate::devices::{Level, PlaceId};
 use crate::model::precision;
 use crate::parallel;
 use crate::select::{KernelTable, Origin, Sheet, Table};
-
-/// About how many pairs of lookups the search for one kernel's conditions may take: a second's worth.
-const EFFORT: usize = 2_000_000;
 
 /// The old side's, then the new side's.
 type Both<T> = [Option<T>; 2];
@@ -34,10 +30,11 @@ impl Table {
     /// # Ok::<(), tunedb::Error>(())
     /// ```
     pub fn diff(&self, new: &Table) -> Diff {
-        self.diff_within(new, EFFORT)
+        self.diff_where(new, |_| true)
     }
 
-    pub(crate) fn diff_within(&self, new: &Table, effort: usize) -> Diff {
+    /// `wants_conditions` sees a kernel's changed rows, and says whether to look for its other changed answers.
+    pub(crate) fn diff_where(&self, new: &Table, wants_conditions: fn(&[Change]) -> bool) -> Diff {
         let sides = [Side::new(self, new), Side::new(new, self)];
         let mut kernels: BTreeMap<&str, Both<&KernelTable>> = BTreeMap::new();
         for (index, side) in sides.iter().enumerate() {
@@ -61,10 +58,15 @@ impl Table {
                 causes: Causes::new(&sides, name),
             };
             let changes = pair.changes(&regrouped);
-            let (conditional, is_whole) = pair.conditional(&askers, &changes, effort);
-            (changes, conditional, (!is_whole).then(|| name.to_owned()))
+            let conditional = match sources {
+                [Some(old), Some(new)] if pair.is_comparable() && wants_conditions(&changes) => {
+                    conditional(&sides, [old, new], &askers, &pair.causes, &changes)
+                }
+                _ => Vec::new(),
+            };
+            (changes, conditional)
         });
-        let (changes, conditional, cut): (Vec<_>, Vec<_>, Vec<_>) = found.into_iter().collect();
+        let (changes, conditional): (Vec<_>, Vec<_>) = found.into_iter().unzip();
         let [mut changes, mut conditional] =
             [changes, conditional].map(|all| Vec::from_iter(all.into_iter().flatten()));
         conditional.sort_by_cached_key(Change::risk);
@@ -87,7 +89,7 @@ impl Table {
             }),
             rows_added: count(|change| change.old.is_none()),
             rows_removed: count(|change| change.new.is_none()),
-            partly_searched: cut.into_iter().flatten().collect(),
+
             other_changes: [lost_constants(&sides), other_changes(&sides)].concat(),
         };
         Diff {
@@ -142,92 +144,6 @@ impl<'a> Pair<'a> {
         sheets
             .flat_map(|sheets| self.in_sheet(sheets, &odd))
             .collect()
-    }
-
-    /// The changed answers that `rows` do not tell, and whether all were looked for.
-    fn conditional(&self, askers: &[Asker], rows: &[Change], effort: usize) -> (Vec<Change>, bool) {
-        let [Some(old), Some(new)] = self.sources else {
-            return (Vec::new(), true);
-        };
-        if !self.is_comparable() || old.kernel.keys.len() != new.kernel.keys.len() {
-            return (Vec::new(), true);
-        }
-        let probes = probes(self.sides, [old, new]);
-        let (found, is_whole) = search(self.sides, &probes, askers, effort);
-        let name = |at: &Location| (at.title.clone(), at.subject());
-        let told = FxHashSet::from_iter(rows.iter().map(|row| {
-            (
-                name(&row.location),
-                [row.resolved_old.clone(), row.resolved_new.clone()],
-            )
-        }));
-        let (mut changes, mut lenders) = (Vec::new(), FxHashMap::default());
-        for (way, found) in &found {
-            let (probe, Asker { home, places, .. }) = (way.probe, way.asker);
-            for found in found {
-                let answers =
-                    [0, 1].map(|side| Some(probe.routes[side].candidate(found.split.hits[side]?)));
-                let params = answers.map(|answer| answer.as_ref().map(RowRef::params));
-                let spots = [0, 1].map(|side| {
-                    let Route {
-                        table,
-                        source,
-                        sheet,
-                        ..
-                    } = probe.routes[side];
-                    Some(Spot {
-                        table,
-                        source,
-                        sheet,
-                        place: places[side]?,
-                        size: &found.size,
-                    })
-                });
-                let Some(spot) = spots[*home] else { continue };
-                // A row's change stands for the sizes around it, and for whoever borrows it.
-                let is_told = answers.iter().flatten().any(|answer| {
-                    let own = Spot {
-                        size: &answer.row.size,
-                        ..spot
-                    };
-                    [answer.location(), own.location()]
-                        .iter()
-                        .any(|at| told.contains(&(name(at), params.clone())))
-                });
-                let sheets = probe.routes.map(|route| std::ptr::from_ref(route.sheet));
-                let first = *lenders
-                    .entry((sheets, *places, found.split.pair))
-                    .or_insert(probe);
-                if is_told || !std::ptr::eq(first, probe) {
-                    continue;
-                }
-                let (cause, place) = (
-                    self.causes.explain(spots, answers),
-                    spot.table.directory.get(spot.place),
-                );
-                let mut effect = judge(spots, answers, cause.is_free);
-                if answers[1].is_none() {
-                    effect.verdict = Verdict::Unanswered;
-                }
-                let [old_params, new_params] = params;
-                changes.push(Change {
-                    location: Location::new(&new.kernel, probe.precision, &probe.keys, place, &[]),
-                    condition: found.condition.join(", "),
-                    old: old_params.clone(),
-                    new: new_params.clone(),
-                    resolved_old: old_params,
-                    resolved_new: new_params,
-                    origin: answers[1]
-                        .filter(|answer| answer.rank == 0)
-                        .map_or(Origin::RunnerUp, |answer| answer.row.origin),
-                    affected: Vec::new(),
-                    cause: cause.text,
-                    sources: cause.sources,
-                    effect,
-                });
-            }
-        }
-        (changes, is_whole)
     }
 
     /// A number that a place has on both sides.

@@ -1,19 +1,18 @@
-//! Asks two sheets under every limit and every set of features that can make a difference.
+//! Compares a device's answers at one size under all limits and all sets of features.
 //!
-//! A lower limit only rules configurations out, so an answer holds for as long as it fits. The next limit worth asking
-//! about is thus just below what one of the two answers needs.
+//! Less of either only rules configurations out. So a side's answers form a ladder, in the lookup's own order, on which
+//! a device gets the first rung that fits. The next limit worth asking about is just below what one of two answers needs.
 
-use std::collections::{BTreeSet, VecDeque};
+use std::collections::{BTreeMap, BTreeSet, VecDeque};
 
 use rustc_hash::{FxHashMap, FxHashSet};
 
-use crate::answer::{Route, RowRef};
+use super::probe::Probe;
+use super::sizes::Sample;
 use crate::devices::{Device, Limits};
 use crate::runtime::doubt::Doubt;
-use crate::runtime::key::id;
-use crate::runtime::lookup::{Hit, lookup};
-use crate::runtime::table::{Needs, Question};
-use crate::select::{Origin, PackedRow, Ruling};
+use crate::runtime::lookup::{Hit, Tier, each_row};
+use crate::select::shortlist;
 
 const UNSTATED: u32 = u32::MAX;
 /// A stated limit overrules the catalogue's, so even one that rules nothing out may change an answer.
@@ -21,212 +20,286 @@ const AMPLE: u32 = u32::MAX - 1;
 
 /// What a device states, or a configuration needs: threads, bytes, and a bit for each of [`Probe::features`].
 #[derive(Clone, Copy, PartialEq, Eq, Hash)]
-pub struct Means {
+struct Means {
     limits: [u32; 2],
     features: Option<u64>,
 }
 
-/// A question that the two sides answer differently.
+impl Means {
+    fn is_within(&self, other: &Self) -> bool {
+        let has_features = |theirs: u64| self.features.is_some_and(|own| own & !theirs == 0);
+        self.limits[0] <= other.limits[0]
+            && self.limits[1] <= other.limits[1]
+            && other.features.is_none_or(has_features)
+    }
+}
+
+#[derive(Clone, Copy)]
+struct Rung {
+    hit: Hit,
+    /// Its configuration, by [`Probe::numbers`].
+    number: u32,
+    needs: Means,
+}
+
+/// A question that the two sides answer differently. So they do for any device that has less, and can still run both.
 #[derive(Clone, Copy)]
 pub struct Split {
-    pub stated: Means,
+    stated: Means,
     /// What it takes to run both answers.
     needed: Means,
     /// None if nothing fits.
     pub hits: [Option<Hit>; 2],
-    /// The two configurations, by their [`Probe::numbers`].
-    pub pair: [Option<u32>; 2],
 }
 
-/// The sheets that answer for one precision and one value of each key, before and after.
-pub struct Probe<'a> {
-    pub routes: [Route<'a>; 2],
-    pub precision: &'a str,
-    pub keys: Vec<String>,
-    /// Their ids, unless they are the sheet's own.
-    other_keys: [Vec<u32>; 2],
-    /// For each side's configurations, numbers that are equal where those are.
-    pub numbers: [Vec<u32>; 2],
-    features: Vec<&'a String>,
-    /// The features whose presence speaks against some group's row.
-    lacked: u64,
-    /// Below these limits, nothing fits on either side.
-    least: [u32; 2],
+/// By the two configurations' numbers, each under the most ample means.
+#[derive(Default)]
+pub struct Splits(pub BTreeMap<[Option<u32>; 2], Vec<Split>>);
+
+impl Splits {
+    /// Whether one of these is the same change, for a device that has no less.
+    pub fn covers(&self, pair: &[Option<u32>; 2], split: &Split) -> bool {
+        let mut known = self.0.get(pair).into_iter().flatten();
+        known.any(|known| split.stated.is_within(&known.stated))
+    }
 }
 
-impl Means {
-    /// What most devices state.
-    pub const NOTHING: Self = Self {
-        limits: [UNSTATED; 2],
-        features: None,
-    };
+/// How far a sweep follows a lookup that finds nothing in the nearest rows, and reads all the others.
+#[derive(Clone, Copy, PartialEq, Eq, PartialOrd, Ord)]
+pub enum Depth {
+    Nearest,
+    /// Only if the nearest rows run out sooner on one side, or have nothing sure at all. A change in another row shows at that row's own size.
+    Uneven,
+    All,
 }
 
-impl<'a> Probe<'a> {
-    pub fn new(routes: [Route<'a>; 2], precision: &'a str, keys: Vec<String>) -> Self {
-        let mut known = FxHashMap::default();
-        let numbers = routes.map(|route| {
-            let all = Vec::from_iter(0..route.sheet.configs.len() as u32);
-            let row = PackedRow::new(route.table.directory.root(), &[], Origin::Measured, all);
-            Vec::from_iter((0..row.candidates.len()).map(|rank| {
-                let (found, next) = (route.row(&row), known.len() as u32);
-                let config = RowRef { rank, ..found }.config_in(&routes[1].source.kernel);
-                *known.entry(config).or_insert(next)
-            }))
-        });
-        let required = routes
-            .iter()
-            .flat_map(|route| &route.source.kernel.requires);
-        let mut probe = Self {
-            routes,
-            precision,
-            other_keys: routes.map(|route| {
-                let other = keys.iter().filter(|_| route.sheet.keys != keys);
-                other.map(|key| id(key.as_bytes())).collect()
-            }),
-            keys,
-            numbers,
-            features: Vec::from_iter(BTreeSet::from_iter(required.map(|(name, _)| name))),
-            lacked: 0,
-            least: [AMPLE; 2],
-        };
-        for (side, route) in routes.iter().enumerate() {
-            let device = route
-                .table
-                .directory
-                .device_at(route.table.directory.root());
-            let needs = probe.question(side, &device, &[]).needs.iter();
-            probe.least = needs.fold(probe.least, |[threads, bytes], needs| {
-                let least = needs.local_memory[0]
-                    .min(needs.local_memory[1])
-                    .min(bytes.into());
-                [threads.min(needs.work_group), least as u32]
-            });
-            for mark in &route.sheet.marks {
-                if let Ruling::Lacks(bits) = mark.ruling {
-                    probe.lacked |= probe.shared_bits(side, bits);
-                }
-            }
-        }
-        probe
-    }
+/// One device of both sides.
+pub struct Sweep<'a> {
+    probe: &'a Probe<'a>,
+    devices: [Device; 2],
+    /// The sets of features that a group on its way lacks. A device that has one of a set avoids that group's rows.
+    lacked: &'a [u64],
+    /// What it may state that puts the configurations in another order, each with the limits that may then be lowered.
+    starts: Vec<(Means, [bool; 2])>,
+}
 
-    /// Each feature's bit here, and in one side's lookups.
-    fn bits(&self, side: usize) -> impl Iterator<Item = (u64, u32)> {
-        let own = &self.routes[side].table.directory.features;
-        let names = self.features.iter().enumerate();
-        names.filter_map(|(bit, name)| Some((1 << bit, 1 << own.binary_search(name).ok()?)))
-    }
-
-    pub fn shared_bits(&self, side: usize, own: u32) -> u64 {
-        let set = self.bits(side).filter(|bits| own & bits.1 != 0);
-        set.map(|bits| bits.0).sum()
-    }
-
-    pub fn question<'q>(
-        &'q self,
-        side: usize,
-        device: &'q Device,
-        size: &'q [u64],
-    ) -> Question<'q> {
-        let Route { sheet, from, .. } = self.routes[side];
-        Question {
-            keys: &self.other_keys[side],
-            ..sheet.question_in(self.precision, device, from, size)
-        }
-    }
-
-    pub fn ask(&self, devices: [Device; 2], size: &[u64], stated: Means) -> Split {
-        let (mut limits, mut features) = ([0; 2], 0);
-        let hits = [0, 1].map(|side| {
-            let mut device = devices[side];
-            device.stated = Limits::new(stated.limits[0], stated.limits[1]);
-            device.set_features(stated.features.map(|shared| {
-                let set = self.bits(side).filter(|bits| shared & bits.0 != 0);
-                set.map(|bits| bits.1).sum()
-            }));
-            let asked = self.question(side, &device, size);
-            let hit = lookup(&self.routes[side].sheet.table(), &asked);
-            (hit.doubt < Doubt::Hardware).then(|| {
-                let needs = &asked.needs[hit.config as usize];
-                let amounts = amounts(needs, &device);
-                limits = [0, 1].map(|which| amounts[which].max(limits[which]));
-                features |= self.shared_bits(side, needs.features);
-                hit
+impl<'a> Sweep<'a> {
+    pub fn new(probe: &'a Probe<'a>, devices: [Device; 2], lacked: &'a [u64]) -> Self {
+        // Whether the catalogue or the backend rules anything out. If not, an unstated limit is as an ample one.
+        let binds = [0, 1].map(|which| {
+            (0..2).any(|side| {
+                let allowed = devices[side].allowed_by(probe.routes[side].sheet.backend());
+                let known = allowed.least(devices[side].hardware);
+                let known = [known.work_group, known.local_memory][which];
+                let mut configs = 0..probe.needs(side).len() as u32;
+                known != UNSTATED
+                    && configs.any(|config| {
+                        needs(probe, side, &devices[side], config).limits[which] > known
+                    })
             })
         });
-        Split {
-            stated,
-            needed: Means {
-                limits,
-                features: Some(features),
-            },
-            hits,
-            pair: [0, 1].map(|side| Some(self.numbers[side][hits[side]?.config as usize])),
+        let all: u64 = (0..probe.features.len()).map(|bit| 1 << bit).sum();
+        let mut sets = BTreeSet::from_iter((all != 0).then_some(all));
+        for bits in lacked {
+            sets.extend(Vec::from_iter(sets.iter().map(|set| set & !bits)));
         }
-    }
-
-    /// Every way in which the answers differ, each under the most ample means. `spend` sees each question, and
-    /// says whether there may be more.
-    pub fn splits(
-        &self,
-        devices: [Device; 2],
-        size: &[u64],
-        spend: &mut dyn FnMut(&Split) -> bool,
-    ) -> Vec<Split> {
-        let known = [0, 1].map(|side| {
-            let allowed = devices[side].allowed_by(self.routes[side].sheet.backend());
-            allowed.least(devices[side].hardware)
-        });
-        let known = known[0].least(known[1]);
-        let starts = |known: u32| &[UNSTATED, AMPLE][..1 + usize::from(known != UNSTATED)];
-        let all = (0..self.features.len()).map(|bit| 1 << bit).sum();
-        let (mut found, mut seen) = (Vec::<Split>::new(), FxHashSet::default());
-        let mut open = VecDeque::new();
-        for &features in &[None, Some(all)][..1 + usize::from(all != 0)] {
-            for &threads in starts(known.work_group) {
-                open.extend(starts(known.local_memory).iter().map(|&bytes| Means {
-                    limits: [threads, bytes],
-                    features,
+        let limits = |which: usize| &[UNSTATED, AMPLE][..1 + usize::from(binds[which])];
+        let mut starts = Vec::new();
+        for features in [None].into_iter().chain(sets.into_iter().rev().map(Some)) {
+            for &threads in limits(0) {
+                starts.extend(limits(1).iter().map(|&bytes| {
+                    let limits = [threads, bytes];
+                    let is_free = [0, 1].map(|which| limits[which] == AMPLE || !binds[which]);
+                    (Means { limits, features }, is_free)
                 }));
             }
         }
-        while let Some(stated) = open.pop_front() {
-            if !seen.insert(stated) {
-                continue;
+        Self {
+            probe,
+            devices,
+            lacked,
+            starts,
+        }
+    }
+
+    /// Every way in which the answers differ.
+    pub fn splits(&self, at: &Sample<'_>, depth: Depth) -> Splits {
+        let mut found = Splits::default();
+        for &(start, is_free) in &self.starts {
+            let mut ladders = [0, 1].map(|side| self.ladder(side, at, start, None));
+            let is_served = |side: usize, by: usize| {
+                let fits = |rung: &Rung| {
+                    ladders[by]
+                        .iter()
+                        .rev()
+                        .any(|other| other.needs.is_within(&rung.needs))
+                };
+                ladders[side].iter().all(fits)
+            };
+            let is_unsure = ladders[0].is_empty() && at.first_slot == 0;
+            let is_uneven = || is_unsure || !is_served(0, 1) || !is_served(1, 0);
+            if depth == Depth::All || depth == Depth::Uneven && is_uneven() {
+                ladders = [0, 1].map(|side| self.ladder(side, at, start, Some(&ladders[side])));
             }
-            let split = self.ask(devices, size, stated);
-            let may_go_on = spend(&split);
-            if split.pair[0] != split.pair[1] && !found.iter().any(|known| known.covers(&split)) {
-                found.retain(|known| !split.covers(known));
-                found.push(split);
-            }
-            if !may_go_on {
-                break;
-            }
-            for which in (0..2).filter(|&which| split.needed.limits[which] > self.least[which]) {
-                let mut lower = stated;
-                lower.limits[which] = split.needed.limits[which] - 1;
-                open.push_back(lower);
-            }
-            let has = stated.features.unwrap_or(0);
-            let telling = has & (split.needed.features.unwrap_or(0) | self.lacked);
-            let bits = (0..self.features.len()).map(|bit| 1 << bit);
-            open.extend(bits.filter(|bit| telling & bit != 0).map(|bit| Means {
-                features: Some(has & !bit),
-                ..stated
-            }));
+            self.descend(&ladders, start, is_free, &mut found);
         }
         found
+            .0
+            .retain(|pair, _| depth > Depth::Nearest || !pair.contains(&None));
+        found
+    }
+
+    /// What the nearest rows have that is sure to run. Given that as `sure`, all that a lookup may give.
+    fn ladder(
+        &self,
+        side: usize,
+        at: &Sample<'_>,
+        start: Means,
+        sure: Option<&[Rung]>,
+    ) -> Vec<Rung> {
+        let (probe, mut device) = (self.probe, self.devices[side]);
+        device.stated = Limits::new(start.limits[0], start.limits[1]);
+        device.set_features(start.features.map(|shared| probe.own_bits(side, shared)));
+        let (sheet, asked) = (
+            probe.routes[side].sheet,
+            probe.question(side, &device, &at.size),
+        );
+        // To a device that lists no features, none is ruled out.
+        let needs = |config| Means {
+            features: start
+                .features
+                .and(needs(probe, side, &device, config).features),
+            ..needs(probe, side, &device, config)
+        };
+        let (table, mut rows, mut hits) = (sheet.table(), Vec::new(), Vec::new());
+        each_row(&table, &asked, Tier::Nearest, &mut |row| rows.push(row));
+        if let Some(sure) = sure {
+            rows.extend(rows.last().map(|global| global.frontier()));
+            let is_open = |config| {
+                !sure
+                    .iter()
+                    .rev()
+                    .any(|rung| rung.needs.is_within(&needs(config)))
+            };
+            let is_open = Vec::from_iter((0..sheet.configs.len() as u32).map(is_open));
+            // What speaks against a configuration is the same in all of a block's rows, so the first of them will do.
+            let mut firsts: FxHashMap<(usize, u32), Hit> = FxHashMap::default();
+            each_row(&table, &asked, Tier::Other, &mut |row| {
+                for &config in sheet
+                    .row(row.row)
+                    .candidates
+                    .iter()
+                    .filter(|&&config| is_open[config as usize])
+                {
+                    let first = firsts.entry((row.block, config)).or_insert(row);
+                    if row < *first {
+                        *first = row;
+                    }
+                }
+            });
+            rows.extend(
+                FxHashMap::from_iter(firsts.into_values().map(|row| (row.row, row))).into_values(),
+            );
+        }
+        rows.retain(|row| row.slot >= at.first_slot);
+        let worst = sure.map_or(Doubt::None, |_| Doubt::Features);
+        rows.sort_unstable_by(|a, b| a.partial_cmp(b).unwrap_or(std::cmp::Ordering::Equal));
+        for row in rows {
+            row.each(&table, &asked, &mut |hit| {
+                hits.extend((hit.doubt <= worst).then_some(*hit));
+            });
+        }
+        hits.sort_by_key(|hit| hit.doubt);
+        let rungs = hits.into_iter().map(|hit| Rung {
+            hit,
+            number: probe.numbers[side][hit.config as usize],
+            needs: needs(hit.config),
+        });
+        shortlist(rungs, 0, |earlier, later| {
+            earlier.needs.is_within(&later.needs)
+        })
+    }
+
+    /// Takes ever more away from `start`, and notes where the ladders part.
+    fn descend(
+        &self,
+        ladders: &[Vec<Rung>; 2],
+        start: Means,
+        is_free: [bool; 2],
+        found: &mut Splits,
+    ) {
+        let ends = ladders[0].iter().rev().zip(ladders[1].iter().rev());
+        let shared = ends
+            .take_while(|(old, new)| (old.number, old.needs) == (new.number, new.needs))
+            .count();
+        let avoided = |has: u64| self.lacked.iter().map(move |bits| has & bits != 0);
+        let (mut open, mut seen) = (VecDeque::from([(start, [0; 2])]), FxHashSet::default());
+        while let Some((stated, from)) = open.pop_front() {
+            let rest = [0, 1].map(|side| {
+                let rest = &ladders[side][from[side]..];
+                &rest[rest
+                    .iter()
+                    .take_while(|rung| !rung.needs.is_within(&stated))
+                    .count()..]
+            });
+            if rest[0].len() == rest[1].len() && rest[0].len() <= shared {
+                continue;
+            }
+            let rungs = rest.map(<[Rung]>::first);
+            let all = || rungs.iter().flatten().map(|rung| rung.needs);
+            let needed = Means {
+                limits: [0, 1]
+                    .map(|which| all().map(|needs| needs.limits[which]).max().unwrap_or(0)),
+                features: Some(all().fold(0, |all, needs| all | needs.features.unwrap_or(0))),
+            };
+            let pair = rungs.map(|rung| Some(rung?.number));
+            let split = Split {
+                stated,
+                needed,
+                hits: rungs.map(|rung| Some(rung?.hit)),
+            };
+            if pair[0] != pair[1] && !found.covers(&pair, &split) {
+                let known = found.0.entry(pair).or_default();
+                known.retain(|known| !known.stated.is_within(&stated));
+                known.push(split);
+            }
+
+            let lower = (0..2).filter(|&which| is_free[which]).filter_map(|which| {
+                let mut lower = stated;
+                lower.limits[which] = needed.limits[which].checked_sub(1)?;
+                Some(lower)
+            });
+            let fewer = (0..self.probe.features.len()).filter_map(|bit| {
+                let has = stated
+                    .features
+                    .filter(|_| needed.features.unwrap_or(0) >> bit & 1 == 1)?;
+                let left = has & !(1 << bit);
+                // Else the order changes, and another start leads there.
+                avoided(left).eq(avoided(has)).then_some(Means {
+                    features: Some(left),
+                    ..stated
+                })
+            });
+            let at = [0, 1].map(|side| ladders[side].len() - rest[side].len());
+            open.extend(
+                lower
+                    .chain(fewer)
+                    .filter(|less| seen.insert(*less))
+                    .map(|less| (less, at)),
+            );
+        }
     }
 
     /// What a device must state for `split` to hold, for people.
     pub fn words(&self, split: &Split) -> Vec<String> {
         let mut words = Vec::new();
         if let Some(has) = split.stated.features {
-            let telling = split.needed.features.unwrap_or(0) | self.lacked;
+            let telling = self
+                .lacked
+                .iter()
+                .fold(split.needed.features.unwrap_or(0), |all, bits| all | bits);
             for (word, bits) in [("with", has & telling), ("without", !has)] {
-                let named = self.features.iter().enumerate();
+                let named = self.probe.features.iter().enumerate();
                 let named = named.filter(|(bit, _)| bits >> bit & 1 == 1);
                 words.extend(named.map(|(_, name)| format!("{word} {name}")));
             }
@@ -249,20 +322,13 @@ impl<'a> Probe<'a> {
     }
 }
 
-impl Split {
-    /// Whether `other` is the same change, for a device that has no more.
-    pub fn covers(&self, other: &Self) -> bool {
-        let (own, theirs) = (self.stated, other.stated);
-        let has_features = |own: u64| theirs.features.is_some_and(|theirs| theirs & !own == 0);
-        self.pair == other.pair
-            && (0..2).all(|which| own.limits[which] >= theirs.limits[which])
-            && own.features.is_none_or(has_features)
-    }
-}
-
-fn amounts(needs: &Needs, device: &Device) -> [u32; 2] {
+fn needs(probe: &Probe<'_>, side: usize, device: &Device, config: u32) -> Means {
+    let needs = &probe.needs(side)[config as usize];
     let bytes = needs.local_memory[usize::from(device.hardware.async_mma)];
-    [needs.work_group, u32::try_from(bytes).unwrap_or(AMPLE)]
+    Means {
+        limits: [needs.work_group, u32::try_from(bytes).unwrap_or(UNSTATED)],
+        features: Some(probe.shared_bits(side, needs.features)),
+    }
 }
 
 /// `1,024`.

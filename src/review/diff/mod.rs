@@ -10,10 +10,12 @@ mod effect;
 mod findings;
 mod gate;
 mod limits;
+mod probe;
 mod settings;
 mod side;
 mod sizes;
 mod touched;
+mod way;
 
 pub use change::{Change, Diff, DiffSummary};
 pub use effect::{DeviceEffect, Effect, Verdict};

@@ -2,6 +2,8 @@
 
 use std::collections::{BTreeMap, BTreeSet};
 
+use rustc_hash::FxHashMap;
+
 use crate::answer::{Location, Route, RowRef};
 use crate::devices::{Device, PlaceId};
 use crate::model::{Ban, Kernel, Pin, Run, Scope, pairs};
@@ -15,7 +17,7 @@ pub struct Side<'a> {
     /// By every name that they have had, on either side.
     kernels: BTreeMap<&'a str, &'a Kernel>,
     /// Every run by its id, and whether it counts.
-    pub runs: BTreeMap<&'a str, bool>,
+    pub runs: FxHashMap<&'a str, bool>,
     /// By kernel, the overrides that the other side lacks.
     pub bans: BTreeMap<&'a str, Vec<&'a Ban>>,
     pub pins: BTreeMap<&'a str, Vec<&'a Pin>>,
@@ -76,7 +78,8 @@ impl<'a> Side<'a> {
             )
         });
         let contents = &table.contents;
-        let mut runs = BTreeMap::from_iter(contents.runs().map(|(_, run)| (run.id.as_str(), true)));
+        let mut runs =
+            FxHashMap::from_iter(contents.runs().map(|(_, run)| (run.id.as_str(), true)));
         let evidence = table
             .kernels
             .iter()
