@@ -134,7 +134,7 @@ function termOf(pair) {
  * @returns {Meaning | undefined}
  */
 function exactMeaning(text) {
-  const [lower, key] = [text.toLowerCase(), squashed(text)];
+  const [lower, key] = [text.toLowerCase().replace(/^\((.+)\)$/, "$1"), squashed(text)];
   const kernel = KERNELS.get(text) ?? DATA.kernels.find(({ name }) => key && squashed(name) === key);
   const precision = PRECISIONS.get(lower) ?? PRECISIONS.get(lower.replace(/[-_ ]/g, ""));
   const vendor = RULES.get("Vendor")?.find(({ patterns }) => key && matched(key, patterns) === key)?.vendor;

@@ -286,7 +286,7 @@ const SCENARIOS = {
     assert.deepEqual(await texts("h2, h3"), ["The fallbacks for other AMD GPUs", "copy"]);
   },
 
-  /** Each spelling shows the device that `tunedb identify` takes it for, or else no device, but its architecture. */
+  /** Each spelling shows the device that `tunedb identify` takes it for, or else the fallbacks of its architecture. */
   async spellings() {
     /** @type {[string, { level: string, title: string, same_generation: boolean }][]} */
     const identified = JSON.parse(readFileSync("identified.json", "utf8"));
@@ -360,6 +360,29 @@ const SCENARIOS = {
     assert.ok((await page.evaluate(() => document.documentElement.scrollHeight)) < 1600);
     assert.match((await texts(".winner-line"))[0], /^#1 30% 120 sizes: .* BK=128 BM=16 BN=32/);
     await fitsAPhone();
+  },
+
+  /** Prints how long the page takes to open, and to follow each key of a filter in each view. */
+  async times() {
+    const opened = await page.evaluate(() => {
+      const [visit] = /** @type {PerformanceNavigationTiming[]} */ (performance.getEntriesByType("navigation"));
+      return visit.domComplete;
+    });
+    console.log(`opening: ${opened.toFixed()} ms`);
+    for (const name of ["Devices", "Tune next", "Looks wrong", "Fallbacks", "Runs"]) {
+      await view(name);
+      const times = await page.getByRole("searchbox").evaluate((box) =>
+        [..."NVIDIA H200 fused_moe bf16 E=8"].map((_, at, all) => {
+          const start = performance.now();
+          Object.assign(box, { value: all.slice(0, at + 1).join("") }).dispatchEvent(new Event("input"));
+          // This waits for the layout.
+          document.body.getBoundingClientRect();
+          return performance.now() - start;
+        }),
+      );
+      times.sort((a, b) => a - b);
+      console.log(`${name}: median ${times[times.length >> 1].toFixed()} ms, slowest ${times.at(-1)?.toFixed()} ms`);
+    }
   },
 
   async many() {
