@@ -27,7 +27,7 @@ pub fn admit(
     let all = all.filter(|(_, novelty)| **novelty != Novelty::StoredOtherwise);
     let mut drafts = Vec::from_iter(all.map(|own| own.0).filter(|own| files.contains(&own.path)));
     let (mut refused, mut new) = (objections(contents, &drafts), Vec::new());
-    // A refused file must leave no tpool, so the kernels are made again without it.
+    // A refused file must leave no trace, so the kernels are made again without it.
     let changed = loop {
         drafts.retain(|draft| !refused.contains_key(&draft.path));
         let before = refused.len();

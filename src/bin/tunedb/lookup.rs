@@ -60,7 +60,7 @@ pub fn suggest(folder: &Folder, args: &Suggest) -> Result<()> {
         TableFormat::Text => print::text(&for_people(answers)),
         TableFormat::Csv => {
             print::note(
-                "fill in time_ms and import the file; an empty time is a failure, so delete the rows that you do not time",
+                "fill in time_ms and import the file; write `failed` for what does not run, since a row without a time is left out",
             );
             print::raw(&suggestions.csv)
         }
