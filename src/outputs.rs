@@ -1,21 +1,22 @@
 //! Decides which outputs a database has and where they go, and writes them.
 
 use std::borrow::Cow;
-use std::collections::BTreeSet;
+use std::collections::{BTreeMap, BTreeSet};
 use std::path::{Path, PathBuf};
 
 use serde::Serialize;
 
 use crate::atomic;
 use crate::database::Database;
+use crate::devices::Limits;
 use crate::error::{Error, Result};
-use crate::generate::{Destination, Plan, Rendering, Templates, render};
+use crate::generate::{Destination, Plan, Rendering, Templates, render, stated_demand};
 use crate::generator::Generator;
-use crate::model::{Output, Settings};
+use crate::model::{Contents, Kernel, Output, Settings};
 use crate::naming::kernel_stem;
 use crate::project::{self, Project, Reach, resolve};
 use crate::registry::TEMPLATES;
-use crate::select::Table;
+use crate::select::{KernelTable, Table};
 use crate::source::Source;
 
 /// Where an output goes if nothing says.
@@ -135,34 +136,33 @@ impl Generator {
         let folder = source.read()?;
         let outline = Database::outline(&folder, source)?;
         let outputs = self.outputs(&source.root, &outline.settings)?;
-        let mut needs = Vec::new();
+        // A file that all kernels share must go on serving those that are there already.
+        let (mut wider, mut staying) = (source.clone(), Vec::new());
         for (templates, out) in &outputs {
-            // A file that all kernels share must go on serving those that are there already.
-            let is_shared = outline.only.is_some() && templates.joins_kernels()?;
-            let names = project::entries(&out.folder).filter(|_| is_shared);
-            let stems = BTreeSet::from_iter(
-                names.filter_map(|name| Some(name.split('.').next()?.to_owned())),
-            );
-            let is_needed =
-                |name: &&String| outline.is_loaded(name) || stems.contains(&kernel_stem(name));
-            needs.push(BTreeSet::from_iter(
-                outline.kernels.keys().filter(is_needed),
-            ));
-        }
-        let mut wider = source.clone();
-        if let Some(kernels) = &mut wider.kernels {
-            kernels.extend(needs.iter().flatten().map(|&name| name.clone()));
+            let kernels = kernels_staying(&outline, out);
+            if let Some(read) = &mut wider.kernels
+                && templates.joins_kernels()?
+            {
+                read.extend(kernels.keys().map(|&name| name.clone()));
+            }
+            staying.push(kernels);
         }
         let table = Database::read(&folder, &wider)?.select()?;
         let mut plans = Vec::new();
-        for (output, needs) in outputs.iter().zip(needs) {
+        for (output, others) in outputs.iter().zip(staying) {
+            let is_served = |own: &KernelTable| {
+                outline.is_loaded(&own.kernel.name) || others.contains_key(&own.kernel.name)
+            };
             let mut own = Cow::Borrowed(&table);
-            if needs.len() < table.kernels.len() {
-                own.to_mut()
-                    .kernels
-                    .retain(|own| needs.contains(&own.kernel.name));
+            if !table.kernels.iter().all(is_served) {
+                own.to_mut().kernels.retain(is_served);
             }
-            plans.push(self.plan_one(&own, output, outline.only.as_ref())?);
+            let how = Rendering {
+                only: outline.only.as_ref(),
+                others: &Vec::from_iter(others),
+                ..self.rendering()
+            };
+            plans.push(self.plan_one(&own, output, how)?);
         }
         apply(&mut plans, &outline.settings)?;
         Ok(Generated::of(&table, &plans))
@@ -173,7 +173,7 @@ impl Generator {
         let outputs = self.outputs(root, &table.contents.settings)?;
         let plans = outputs
             .iter()
-            .map(|output| self.plan_one(table, output, None));
+            .map(|output| self.plan_one(table, output, self.rendering()));
         let plans = plans.collect::<Result<Vec<_>>>()?;
         self.heed_objections(&plans).map(|()| plans)
     }
@@ -183,21 +183,13 @@ impl Generator {
         Error::check_all(objections.filter(|_| !self.force).cloned().collect())
     }
 
-    /// With `only`, the other kernels' files stay as they are.
     fn plan_one(
         &self,
         table: &Table,
         (templates, out): &(Templates, Destination),
-        only: Option<&BTreeSet<String>>,
+        how: Rendering<'_>,
     ) -> Result<Plan> {
-        let rendered = render(
-            table,
-            templates,
-            Rendering {
-                only,
-                ..self.rendering()
-            },
-        )?;
+        let rendered = render(table, templates, how)?;
         let (files, advice) = out.place(templates, rendered.files);
         let prune = table.contents.only.is_none() && self.asked.is_none();
         let mut plan = Plan::new(out, templates, files, prune)?;
@@ -229,6 +221,22 @@ impl Generator {
             }
         }
     }
+}
+
+/// The kernels that are not to be generated and have files in the folder, each with what its Rust module says it needs.
+fn kernels_staying<'a>(outline: &'a Contents, out: &Destination) -> BTreeMap<&'a String, Limits> {
+    let names = project::entries(&out.folder);
+    let stems =
+        BTreeSet::from_iter(names.filter_map(|name| Some(name.split('.').next()?.to_owned())));
+    let staying = |(name, kernel): (&'a String, &Kernel)| {
+        let stem = kernel_stem(name);
+        (!outline.is_loaded(name) && stems.contains(&stem)).then(|| {
+            let file = format!("details/{stem}.rs");
+            let module = out.path(&file).ok().and_then(|_| out.text(&file, u64::MAX));
+            (name, stated_demand(kernel, &module.unwrap_or_default()))
+        })
+    };
+    outline.kernels.iter().filter_map(staying).collect()
 }
 
 /// The set that `tunedb.toml` names: a built-in one, or a folder of the project.

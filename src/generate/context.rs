@@ -7,7 +7,7 @@ use serde_json::{Value as Json, json};
 
 use super::banner;
 use super::entries::Entry;
-use super::job::{Job, Share};
+use super::job::{Job, Rendering, Share};
 use super::rust;
 use super::templates::Templates;
 use crate::answer::{Params, RowRef};
@@ -63,8 +63,7 @@ pub struct Variables<'a> {
     kernels: &'a [&'a KernelTable],
     templates: &'a Templates,
     rust: rust::Names,
-    /// Whether all Rust goes into one file.
-    inline: bool,
+    how: Rendering<'a>,
     /// The variable `kernels`.
     listed: Result<tera::Value>,
 }
@@ -74,14 +73,14 @@ impl<'a> Variables<'a> {
         table: &'a Table,
         kernels: &'a [&'a KernelTable],
         templates: &'a Templates,
-        inline: bool,
+        how: Rendering<'a>,
     ) -> Self {
         Self {
             table,
             kernels,
             templates,
             rust: rust::Names::new(table),
-            inline,
+            how,
             listed: value(&Vec::from_iter(kernels.iter().copied().map(kernel_view))),
         }
     }
@@ -122,9 +121,15 @@ impl<'a> Variables<'a> {
                     value(&Vec::from_iter(rows.map(|row| row_view(row.into()))))
                 }
                 ("rust", Some(kernel), _) => {
-                    value(&rust::module(table, &self.rust, kernel, self.inline)?)
+                    value(&rust::module(table, &self.rust, kernel, self.how.inline)?)
                 }
-                ("rust", None, _) => value(&rust::root(table, &self.rust, kernels, modules)),
+                ("rust", None, _) => value(&rust::root(
+                    table,
+                    &self.rust,
+                    kernels,
+                    self.how.others,
+                    modules,
+                )),
                 (name, kernel, precision) => {
                     let set = templates
                         .built_in

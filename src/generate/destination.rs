@@ -1,6 +1,8 @@
 //! An output folder, and what may be written there.
 
 use std::collections::BTreeMap;
+use std::fs::File;
+use std::io::Read;
 use std::path::{Path, PathBuf};
 
 use super::ledger::list_name;
@@ -148,6 +150,16 @@ impl Destination {
         });
         let is_home = |real: PathBuf| real.ends_with(&end);
         ways.find(|way| self.folder.join(way).canonicalize().is_ok_and(is_home))
+    }
+
+    /// Up to the `most` first bytes of a plain file.
+    pub fn text(&self, name: &str, most: u64) -> Option<String> {
+        let (path, mut bytes) = (self.folder.join(name), Vec::new());
+        // Reading a pipe, or past the stated length of one of the system's files, may never end.
+        let facts = path.symlink_metadata().ok().filter(|file| file.is_file())?;
+        let mut file = File::open(&path).ok()?.take(facts.len().min(most));
+        file.read_to_end(&mut bytes).ok()?;
+        Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Where a generated file goes. Rendering has kept its name within the folder.

@@ -1,15 +1,29 @@
 //! Which files a set of templates makes, and their paths.
 
-use std::collections::BTreeMap;
+use std::collections::{BTreeMap, BTreeSet};
 
 use super::entries::Entry;
 use super::split::{Pattern, Subject};
 use super::templates::Templates;
 use crate::answer::Request;
+use crate::devices::Limits;
 use crate::error::{Result, refuse};
 use crate::naming::{self, identifier};
 use crate::parallel;
 use crate::select::{KernelTable, Table};
+
+/// Which files are made, and in which form. By default, all as they are committed.
+#[derive(Clone, Copy, Default)]
+pub struct Rendering<'a> {
+    /// Puts the Rust modules inside `mod.rs`.
+    pub inline: bool,
+    /// The files that go by device are made for this device alone, tuned or not.
+    pub asked: Option<&'a Request>,
+    /// The files that go by kernel are made for these kernels alone.
+    pub only: Option<&'a BTreeSet<String>>,
+    /// Kernels that are not in the table, and whose Rust modules stay: each with the most that its fallbacks need.
+    pub others: &'a [(&'a String, Limits)],
+}
 
 /// One file to render.
 #[derive(Default)]

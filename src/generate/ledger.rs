@@ -5,8 +5,7 @@
 
 use std::cell::OnceCell;
 use std::collections::{BTreeMap, BTreeSet};
-use std::fs::{self, File};
-use std::io::Read;
+use std::fs;
 
 use super::banner::{self, HEAD_BYTES};
 use super::destination::Destination;
@@ -87,7 +86,10 @@ impl<'a> Ledger<'a> {
     pub fn inherit<'n>(&mut self, names: &'n [String]) -> Result<Vec<&'n String>> {
         let (mut lists, destination) = (Vec::new(), self.destination);
         for name in names {
-            let head = self.text(name, HEAD_BYTES as u64).unwrap_or_default();
+            let head = self
+                .destination
+                .text(name, HEAD_BYTES as u64)
+                .unwrap_or_default();
             let set = banner::set(&head, name).filter(|set| !destination.keeps(&list_name(set)));
             self.sets.extend(set.map(str::to_owned));
             let is_list = name
@@ -105,11 +107,16 @@ impl<'a> Ledger<'a> {
     /// Who last wrote a file of the folder. Those of other sets are a stranger's.
     pub fn author(&self, name: &str) -> Author {
         let is_marked = || {
-            let head = self.text(name, HEAD_BYTES as u64).unwrap_or_default();
+            let head = self
+                .destination
+                .text(name, HEAD_BYTES as u64)
+                .unwrap_or_default();
             banner::set(&head, name).is_some_and(|set| self.sets.contains(set))
         };
         let is_own = self.entries.contains_key(name) || is_marked();
-        let text = is_own.then(|| self.text(name, u64::MAX)).flatten();
+        let text = is_own
+            .then(|| self.destination.text(name, u64::MAX))
+            .flatten();
         text.map_or(Author::Stranger, |text| self.author_of(name, &text))
     }
 
@@ -125,16 +132,6 @@ impl<'a> Ledger<'a> {
         } else {
             Author::Stranger
         }
-    }
-
-    /// Up to the `most` first bytes of a plain file.
-    fn text(&self, name: &str, most: u64) -> Option<String> {
-        let (path, mut bytes) = (self.destination.folder.join(name), Vec::new());
-        // Reading a pipe, or past the stated length of one of the system's files, may never end.
-        let facts = path.symlink_metadata().ok().filter(|file| file.is_file())?;
-        let mut file = File::open(&path).ok()?.take(facts.len().min(most));
-        file.read_to_end(&mut bytes).ok()?;
-        Some(String::from_utf8_lossy(&bytes).into_owned())
     }
 
     /// Whether a file with this text is as tunedb wrote it, or as git merged two that tunedb wrote.

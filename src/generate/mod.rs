@@ -18,11 +18,12 @@ mod split;
 mod templates;
 
 pub(crate) use banner::version;
-pub use render::{Rendering, render};
+pub use job::Rendering;
+pub use render::render;
 #[cfg(feature = "review")]
 pub use rust::constants;
 pub(crate) use sets::{BuiltIn, File, Home, Loader, MARKDOWN, RUST, RUST_MATCH, embedded};
 pub use templates::Templates;
 #[cfg(feature = "import")]
-pub use {destination::Destination, plan::Plan};
+pub use {destination::Destination, plan::Plan, rust::stated_demand};
 pub(crate) use {entries::Entry, split::Pattern};

@@ -5,23 +5,11 @@ use std::collections::{BTreeMap, BTreeSet};
 
 use super::banner::{mark, seal};
 use super::context::Variables;
-use super::job::{Job, check_paths, jobs};
+use super::job::{Job, Rendering, check_paths, jobs};
 use super::templates::{PATH, Templates};
-use crate::answer::Request;
 use crate::error::{Error, Result, refuse};
 use crate::parallel;
 use crate::select::Table;
-
-/// Which files are made, and in which form. By default, all as they are committed.
-#[derive(Clone, Copy, Default)]
-pub struct Rendering<'a> {
-    /// Puts the Rust modules inside `mod.rs`.
-    pub inline: bool,
-    /// The files that go by device are made for this device alone, tuned or not.
-    pub asked: Option<&'a Request>,
-    /// The files that go by kernel are made for these kernels alone.
-    pub only: Option<&'a BTreeSet<String>>,
-}
 
 pub struct Rendered {
     /// Each file's text, by its path in the output folder.
@@ -32,14 +20,13 @@ pub struct Rendered {
 
 /// Kernels with a [gap](crate::select::KernelTable::gap) are left out.
 pub fn render(table: &Table, templates: &Templates, how: Rendering<'_>) -> Result<Rendered> {
-    let (
-        Rendering {
-            inline,
-            asked,
-            only,
-        },
-        set,
-    ) = (how, &templates.name);
+    let Rendering {
+        inline,
+        asked,
+        only,
+        ..
+    } = how;
+    let set = &templates.name;
     if asked.is_some_and(|asked| asked.scope.device.name.is_empty()) {
         return refuse("the device has no name for its files", "pass --device NAME");
     }
@@ -54,7 +41,7 @@ pub fn render(table: &Table, templates: &Templates, how: Rendering<'_>) -> Resul
     let table = &*table.with_trials()?;
     let tera = templates.compile()?;
     let kernels = Vec::from_iter(table.kernels.iter().filter(|own| own.gap().is_none()));
-    let variables = Variables::new(table, &kernels, templates, inline);
+    let variables = Variables::new(table, &kernels, templates, how);
     let text = |template: &str, job: &Job<'_>, modules: &BTreeMap<String, String>| {
         let read = templates.variables(&tera, template)?;
         let context = variables.context(job, &read, modules)?;

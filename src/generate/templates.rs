@@ -109,13 +109,16 @@ impl Templates {
     /// Whether some file is made from more than one kernel's rows.
     pub fn joins_kernels(&self) -> Result<bool> {
         let tera = self.compile()?;
-        let is_own = |(template, pattern): (&str, Pattern<'_>)| {
+        let joins = |(template, pattern): (&str, Pattern<'_>)| {
             let is_by_kernel = pattern.has("kernel") || self.loader_in(pattern).is_some();
-            let of_all = HashSet::from(["kernels", "devices"]);
+            let is_of_all = |name: &&str| {
+                matches!(*name, "kernels" | "devices") || *name == "rows" && !is_by_kernel
+            };
             let read = self.variables(&tera, template);
-            is_by_kernel && read.is_ok_and(|read| read.is_disjoint(&of_all))
+            !is_by_kernel && pattern.splits_rows()
+                || read.is_ok_and(|read| read.iter().any(is_of_all))
         };
-        Ok(tera.contains_template(PATH) || !self.outputs().all(is_own))
+        Ok(tera.contains_template(PATH) || self.outputs().any(joins))
     }
 
     pub(super) fn compile(&self) -> Result<Tera> {

@@ -188,7 +188,12 @@ fn one_kernels_own_files_need_no_other_kernel() {
     let project = Project::with_csv("kernel,device,A,time_ms\na,X,1,1\nb,Y,2,1");
     project.write("own/{kernel}.txt.tera", "{{ rows | length }}");
     project.write("all/{kernel}.txt.tera", "{{ devices | length }}");
-    for set in ["own", "all"] {
+    let kernel = project.read("data/kernels/b.toml");
+    project.write(
+        "data/kernels/b.toml",
+        format!("work_group_size = 'A * 512'\n{kernel}"),
+    );
+    for set in ["own", "all", "rust"] {
         let generate = format!("generate --template {set} --out out/{set}");
         project.ok(&generate);
         project.ok(&format!("{generate} --kernel a --check"));
@@ -197,5 +202,7 @@ fn one_kernels_own_files_need_no_other_kernel() {
     let measurements = names.find(|name| name.ends_with("/b.csv")).unwrap();
     project.write(&format!("data/{measurements}"), "not read");
     project.ok("generate --template own --out out/own --kernel a --check");
+    project.ok("generate --template rust --out out/rust --kernel a --check");
+    assert_has(&project.read("out/rust/places.rs"), &[".limits("]);
     project.fails(2, "generate --template all --out out/all --kernel a");
 }

@@ -3,6 +3,7 @@
 mod arms;
 mod columns;
 mod constants;
+mod demand;
 mod field;
 mod formula;
 mod module;
@@ -15,6 +16,9 @@ mod trials;
 
 #[cfg(feature = "review")]
 pub use constants::constants;
+
+#[cfg(feature = "import")]
+pub use demand::stated_demand;
 
 pub use arms::matched;
 pub use module::module;

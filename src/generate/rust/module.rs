@@ -4,6 +4,7 @@ use serde::Serialize;
 use serde_json::{Value as Json, json};
 
 use super::columns::Columns;
+use super::demand::statement;
 use super::field::{Field, cell_type, dispatched, fields};
 use super::formula::Writer;
 use super::names::{Names, doc_name};
@@ -89,6 +90,7 @@ pub fn module(table: &Table, names: &Names, source: &KernelTable, inline: bool) 
     let module = json!({
         // Whether the file in `details/` follows this one's text.
         "inline": inline,
+    "demand": statement(table, source),
         "has_blanks": fields.iter().any(|field| field.may_be_blank),
         // Expressions for the size and the keys of `problem`, and for the `Search` of a function's arguments.
         "size": size,

@@ -1,12 +1,10 @@
 //! The tree of places and the rules that lead to them, as Rust items.
 
-use std::collections::BTreeSet;
 use std::fmt::Write;
 
 use super::names::Names;
-use crate::devices::{Clue, Level, Limits, Rule};
+use crate::devices::{Clue, Limits, Rule};
 use crate::escape;
-use crate::model::precision;
 use crate::select::Table;
 
 pub fn places(table: &Table, names: &Names, rules: &[Rule]) -> String {
@@ -32,40 +30,6 @@ pub fn places(table: &Table, names: &Names, rules: &[Rule]) -> String {
          pub static RULES: &[Rule] = &[\n{}];",
         String::from_iter(rules.iter().map(rule_line))
     )
-}
-
-/// The most that a fallback needs. Hardware that offers as much needs no rule about its limits.
-pub fn demand(table: &Table) -> Limits {
-    let mut most = Limits::new(0, 0);
-    for source in &table.kernels {
-        let route = |name: &String| Some((source.route(name)?.0, precision::bytes(name)));
-        let routes = Vec::from_iter(table.precisions.iter().filter_map(route));
-        for sheet in &source.sheets {
-            // Only a fallback is held to the limits, and the built-in ones are not for processors.
-            let fallbacks = sheet.rows.iter().filter(|row| {
-                let place = table.directory.get(row.place);
-                place.level != Level::Device && place.label.kind != "CPU"
-            });
-            let configs = fallbacks
-                .flat_map(|row| row.candidates.iter().chain(&row.trials))
-                .chain(&sheet.frontier);
-            let asked = routes
-                .iter()
-                .filter(|route| route.0[0].precision == sheet.precision);
-            let bytes = asked.map(|route| route.1).max().unwrap_or(0);
-            for &config in BTreeSet::from_iter(configs) {
-                let needs = sheet
-                    .needs(&sheet.configs[config as usize], bytes)
-                    .unwrap_or_default();
-                let memory = needs.local_memory[0].max(needs.local_memory[1]);
-                most.work_group = most.work_group.max(needs.work_group);
-                most.local_memory = most.local_memory.max(memory.try_into().unwrap_or(u32::MAX));
-            }
-        }
-        let mut formulas = source.kernel.formulas();
-        most.async_mma |= formulas.any(|rule| rule.expr.uses_async_mma);
-    }
-    most
 }
 
 fn rule_line(rule: &Rule) -> String {

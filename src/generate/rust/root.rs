@@ -5,9 +5,10 @@ use std::collections::BTreeMap;
 use serde_json::{Value as Json, json};
 
 use super::arms::askable;
+use super::demand::{demand, greater};
 use super::names::{Names, doc_name};
-use super::places::{demand, places};
-use crate::devices::{Clue, PlaceId};
+use super::places::places;
+use crate::devices::{Clue, Limits, PlaceId};
 use crate::model::{Kernel, precision};
 use crate::naming::kernel_stem;
 use crate::select::{KernelTable, Table};
@@ -21,18 +22,26 @@ pub const RUNTIME: [(&str, &str); 19] = files!(
     "table" "doubt" "lookup" "choice" "params" "keys" "sizes" "trials" "harness"
 );
 
-/// The variable `rust` of the other templates. `inline` has the files whose text goes into `mod.rs`.
+/// The variable `rust` of the other templates. It also serves the modules of `others`, each with its demand.
+///
+/// `inline` has the files whose text goes into `mod.rs`.
 pub fn root(
     table: &Table,
     names: &Names,
     kernels: &[&KernelTable],
+    others: &[(&String, Limits)],
     inline: &BTreeMap<String, String>,
 ) -> Json {
     let directory = &table.directory;
     let any = |has: fn(&Kernel) -> bool| table.contents.kernels.values().any(has);
     let has_axes = any(|kernel| !kernel.axes.is_empty());
     let has_harness = table.trials > 0 || any(Kernel::declares_space);
-    let rules = directory.needed_rules(demand(table), has_harness);
+    let own = kernels
+        .iter()
+        .map(|own| (&own.kernel.name, demand(table, own)));
+    let demands = BTreeMap::from_iter(others.iter().copied().chain(own));
+    let most = demands.values().copied().fold(Limits::new(0, 0), greater);
+    let rules = directory.needed_rules(most, has_harness);
     let has_hardware = rules.iter().any(|rule| rule.clue > Clue::Spelling);
     let runtime = RUNTIME.into_iter().filter(|&(name, _)| match name {
         "identify" | "exact" => name == directory.rule.module(),
@@ -53,7 +62,7 @@ pub fn root(
         json!({ "name": name, "kernel": kernel, "source": source })
     };
     let mut modules = vec![module("places", ""), module("runtime", "")];
-    for name in kernels.iter().map(|own| &own.kernel.name) {
+    for name in demands.keys() {
         modules.push(module(&kernel_stem(name), &doc_name(name)));
     }
     let precision = |(name, constant): (&String, &String)| {
