@@ -142,6 +142,21 @@ fn a_parameter_that_is_only_slow_at_one_end_is_no_size() {
 }
 
 #[test]
+fn a_declared_parameter_is_no_size_however_the_time_grows() {
+    let table = |device: &str| {
+        format!("kernel,device,fan,time_ms\nk,{device},1,1\nk,{device},8,9\nk,{device},64,70\n")
+    };
+    assert_refused("a.csv", &table("X"), &[], &["the time grows with it"]);
+    let db = Db::new();
+    let file = "name = 'k'\n[parameters]\nfan = { type = 'integer', values = [1, 8, 64] }\n";
+    db.0.write("data/kernels/k.toml", file);
+    for device in ["X", "Y"] {
+        db.import("a.csv", &table(device), &[]);
+        assert_eq!(db.winner("k", device, &[]), params("fan=1"));
+    }
+}
+
+#[test]
 fn a_unit_is_read_from_its_column_or_its_cell() {
     assert_at_once(
         "TILE,real_time,time_unit\n16,940,us\n32,1.3,ms\n",

@@ -7,7 +7,7 @@ use rustc_hash::{FxBuildHasher, FxHashMap, FxHashSet};
 use super::names::Hint;
 use super::survey::{Field, Survey};
 use crate::import::{Draft, Item, RATE};
-use crate::model::{Measurements, Outcome, Role, Run, Value};
+use crate::model::{Kernel, Measurements, Outcome, Role, Run, Value};
 use crate::parallel;
 
 /// A trend shows in this many rows of each run.
@@ -47,12 +47,23 @@ impl Survey<'_> {
             }
         }
         let is_guess = |field: &Field<'_>| self.question.is_advised(field.name);
+        let mut stored = self.options.stored.iter();
+        let has_runs = stored.any(|own| own.runs_of(self.name).next().is_some());
+        // An import writes a kernel's file with its first runs, and gives a parameter no default and no list of values.
+        let is_vouched_for = |kernel: &Kernel, name: &str| {
+            let declared = kernel.parameter(name).map(|at| &kernel.parameters[at]);
+            kernel.columns.contains_key(name)
+                || declared.is_some_and(|own| {
+                    !has_runs || !own.default.is_absent() || !own.values.is_empty()
+                })
+        };
         let suspects = self.those(|field| {
-            let is_remembered = self
-                .kernel
-                .is_some_and(|own| own.columns.contains_key(field.name));
             let is_flagged = self.options.role(field.name).is_some() && !is_guess(field);
-            field.is_parameter() && !is_remembered && !is_flagged
+            field.is_parameter()
+                && !is_flagged
+                && !self
+                    .kernel
+                    .is_some_and(|own| is_vouched_for(own, field.name))
         });
         let growths = parallel::map(&suspects, |&at| {
             let (field, mut trend) = (&self.fields[at], Trend::default());
