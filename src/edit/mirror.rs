@@ -171,6 +171,16 @@ pub fn mirror(
     old.extend(stale.iter().filter(|line| held.contains(&*line.file)));
     let wanted = BTreeSet::from_iter(old.iter().copied().chain(&new));
 
+    let outlived = outlived(&importing.contents, &stale, &wanted);
+    importing.warn(
+        (
+            "outlived-source",
+            "no file gives these runs any more, but they were also imported by hand, so they stay",
+        ),
+        text::some_of(&outlived, 8),
+        "`tunedb remove --run ID` takes one out",
+    );
+
     let has = FxHashSet::from_iter(wanted.iter().map(|line| &line.file));
     let had = BTreeSet::from_iter(lists.lines().map(|line| line.file.clone()));
     let read = new.iter().map(|line| line.file.clone());
@@ -184,6 +194,16 @@ pub fn mirror(
     });
     let (contents, imported) = importing.finish(before, root)?;
     Ok((contents, imported, lists.changes(&wanted)))
+}
+
+/// The runs that `stale` lines list and no `wanted` one does, and that do not go with their files.
+fn outlived(contents: &Contents, stale: &BTreeSet<&Line>, wanted: &BTreeSet<&Line>) -> Vec<String> {
+    let [had, has] =
+        [stale, wanted].map(|lines| FxHashSet::from_iter(lines.iter().flat_map(|line| &line.runs)));
+    let runs = contents.runs().map(|(_, run)| run);
+    let runs = runs
+        .filter(|run| !run.filing.is_mirrored && had.contains(&run.id) && !has.contains(&run.id));
+    Vec::from_iter(runs.map(|run| format!("{} ({})", run.id, run.source)))
 }
 
 /// Whether there is anything to mirror: a source, or the files of one that is gone.

@@ -7,8 +7,9 @@ use super::state::Edit;
 use crate::devices::{Directory, PlaceId, fold_backend, fold_type, take_census, unknown_device};
 use crate::error::{Error, Result, refuse};
 use crate::listing::RunSummary;
-use crate::model::{Contents, Run, Scope};
+use crate::model::{Contents, Overrides, Run, Scope};
 use crate::review::stale;
+use crate::store::parse_overrides;
 use crate::text;
 
 const SHORTEST_ID: usize = 4;
@@ -127,6 +128,9 @@ impl Edit {
         contents.devices.retain(|entry| !entry.runs.is_empty());
         if let Some(kernel) = kernel.filter(|_| only_kernel) {
             contents.kernels.remove(&kernel);
+            // Its bans and pins stay, for the files to be imported anew, and are faults until then.
+            let Overrides { text, file, .. } = &contents.overrides;
+            contents.overrides = parse_overrides(text, file, &contents.kernels)?;
         } else if removed.is_empty() && !self.transaction.recovered() {
             // After a recovery, this may be the repeat of a command that was killed, with nothing left to do.
             let name = &removal.scope.device.name;

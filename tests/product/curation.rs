@@ -216,3 +216,21 @@ fn an_entry_that_would_break_the_file_is_not_saved() {
     }
     assert_eq!(project.snapshot("data"), before);
 }
+
+#[test]
+fn removing_a_kernel_names_its_file_and_the_overrides_that_it_leaves() {
+    let project = Project::with_csv(THREE);
+    project.ok("ban k --where 'A == 1' --reason slow");
+    let said = project.fails(0, "remove k");
+    assert_has(
+        &said,
+        &[
+            "k.toml goes too",
+            "overrides.toml",
+            "there is no kernel `k`",
+        ],
+    );
+    project.import_csv(THREE);
+    assert_has(&project.read("data/overrides.toml"), &["A == 1"]);
+    project.ok("generate");
+}

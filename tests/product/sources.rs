@@ -111,7 +111,10 @@ fn a_run_stays_while_any_file_gives_it_or_it_was_imported_by_hand() {
     for file in ["a", "c", "d"] {
         fs::remove_file(project.path(&format!("results/{file}.csv"))).unwrap();
     }
-    project.ok("update");
+    assert_has(
+        &project.fails(0, "update"),
+        &["also imported by hand", "(x.csv)", "(d.csv)"],
+    );
     assert_eq!(
         Vec::from_iter(runs(&project).iter().map(|run| &run[..2])),
         ["G1", "G2", "G3", "G4"]

@@ -1,6 +1,6 @@
 //! The commands that make one small change, and show what it does to the table.
 
-use tunedb::{Edit, Finding, NewParameter};
+use tunedb::{Edit, Error, Finding, NewParameter};
 
 use crate::failure::Result;
 use crate::flags::{Reporting, Where, assignments};
@@ -25,6 +25,12 @@ pub fn finish(edit: Edit, dry_run: bool) -> Result<()> {
     Ok(())
 }
 
+pub fn warn_of(faults: &[Error]) {
+    for fault in faults {
+        print::warning(format!("`generate` will fail: {fault}"));
+    }
+}
+
 /// Makes a change that concerns one `kernel`, or all, and shows what it does to the table.
 fn change(
     folder: &Folder,
@@ -46,9 +52,7 @@ fn change(
     } else {
         print::message(format!("Saved {files}. Next: tunedb generate"));
     }
-    faults
-        .iter()
-        .for_each(|fault| print::warning(format!("`generate` will fail: {fault}")));
+    warn_of(&faults);
     print::either(reporting.format, &diff, || diff_text::brief(&diff))
 }
 

@@ -4,7 +4,7 @@ use serde_json::json;
 use tunedb::{Edit, Removal};
 
 use crate::diff_text;
-use crate::edit::finish;
+use crate::edit::{finish, warn_of};
 use crate::failure::Result;
 use crate::flags::{Reporting, Where};
 use crate::folder::Folder;
@@ -55,8 +55,16 @@ pub fn run(folder: &Folder, args: &Args) -> Result<()> {
     }
     let mut edit = Edit::begin(folder.source(&[])?)?;
     let removed = edit.remove(&removal)?;
-    let diff = edit.diff()?;
+    let (diff, faults) = (edit.diff()?, edit.faults()?.to_vec());
+    let files = edit.changed_settings();
     finish(edit, args.dry_run)?;
+    for file in files {
+        print::note(format!(
+            "{} goes too, with anything that was written into it",
+            file.display()
+        ));
+    }
+    warn_of(&faults);
     let json = json!({ "dry_run": args.dry_run, "removed": removed, "summary": diff.summary, "changes": diff.changes, "conditional": diff.conditional });
     print::either(args.reporting.format, &json, || {
         let rows = removed.iter().map(|own| {
