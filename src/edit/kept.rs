@@ -9,7 +9,7 @@ use crate::answer::Route;
 use crate::error::Result;
 use crate::model::{Contents, Kept, Run, Value};
 use crate::parallel;
-use crate::select::{KernelTable, Table, Vetoes, is_kept, notes};
+use crate::select::{KernelTable, Table, Vetoes, is_kept, notes, notes_for};
 use crate::store::save::migrate;
 
 impl Edit {
@@ -122,7 +122,8 @@ fn standing(old: &Table, best: &Table, source: &KernelTable) -> Result<(usize, V
         let vetoes = Vetoes::new(&context, &sheet.precision, &sheet.keys);
         let noted = noted
             .get(&sheet.keys)
-            .and_then(|own| own.get(&sheet.precision));
+            .map(|own| notes_for(own, &sheet.measured, &sheet.precision))
+            .unwrap_or_default();
         for row in &sheet.rows {
             let Some(was) = had.get(&(&sheet.precision, &sheet.keys, Some(row.place), &row.size))
             else {
@@ -137,7 +138,7 @@ fn standing(old: &Table, best: &Table, source: &KernelTable) -> Result<(usize, V
             };
             let wanted = outcome(Some(&was.config_in(kernel)))?;
             // An older note is never taken back, only outdone: that way an import changes no file that was there.
-            if outcome(noted.and_then(|own| own.get(&(row.place, row.size.clone()))))? != wanted {
+            if outcome(noted.get(&(row.place, row.size.clone())).copied())? != wanted {
                 count += usize::from(wanted != found.config());
                 let (location, params) = (found.location(), kernel.settings(&wanted));
                 new.push(Kept {

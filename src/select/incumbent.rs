@@ -4,6 +4,7 @@ use std::collections::BTreeSet;
 
 use super::duel::{Duel, duel, timings};
 use super::evidence::Evidence;
+use super::notes::notes_for;
 use super::profile::{Extent, Profile};
 use super::sheet::{Origin, PackedRow, Sheet, SheetBuilder};
 use super::veto::Vetoes;
@@ -70,7 +71,7 @@ pub fn inherited_stands(directory: &Directory, members: &[&Profile]) -> bool {
 
 /// Puts each configuration that an import left standing at the head of its row, while it may stay.
 pub fn hold_kept(vetoes: &Vetoes<'_>, builder: &mut SheetBuilder, own: &Evidence) -> Result<()> {
-    for ((place, size), config) in own.kept.get(vetoes.precision).into_iter().flatten() {
+    for ((place, size), config) in notes_for(&own.kept, &own.precision, vetoes.precision) {
         let Some(row) = builder
             .get(*place, size)
             .filter(|row| !row.candidates.is_empty())

@@ -59,7 +59,7 @@ pub use frontier::{LEADERS, shortlist};
 pub use incumbent::{Claim, is_kept};
 pub use kernel_table::{KernelTable, StandIn};
 pub use marks::{Marking, Ruling};
-pub use notes::notes;
+pub use notes::{notes, notes_for};
 pub use pack::Pools;
 pub use passes::select;
 pub use policy::{Policy, Ranking, Tally};

@@ -7,7 +7,18 @@ use crate::devices::PlaceId;
 use crate::model::{Parameter, Value};
 
 /// For one set of keys: each noted configuration, by precision, then place and size.
-pub type Notes = BTreeMap<String, BTreeMap<(PlaceId, Vec<u64>), Vec<Value>>>;
+pub type Notes = BTreeMap<String, BTreeMap<Spot, Vec<Value>>>;
+type Spot = (PlaceId, Vec<u64>);
+
+/// The notes that hold for a sheet. One that borrows from the precision `measured` keeps what that one does.
+pub fn notes_for<'a>(
+    notes: &'a Notes,
+    measured: &str,
+    precision: &str,
+) -> BTreeMap<&'a Spot, &'a Vec<Value>> {
+    let each = [measured, precision].map(|name| notes.get(name));
+    each.into_iter().flatten().flatten().collect()
+}
 
 /// The latest note on each row, by keys. One whose place or size the table no longer has is passed over.
 pub fn notes(context: &Context<'_>) -> BTreeMap<Vec<String>, Notes> {
