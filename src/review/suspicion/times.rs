@@ -13,6 +13,9 @@ const PEER_LEAD: f64 = 200.0;
 /// A matrix unit can be this far ahead of the same processor's vector code.
 const EARNED_LEAD: f64 = 30.0;
 
+/// Below this lead, a winner that failed elsewhere is no loss.
+const MISSED_LEAD: f64 = 1.1;
+
 struct Scan<'a> {
     context: &'a Context<'a>,
     evidence: &'a Evidence,
@@ -171,7 +174,7 @@ impl Scan<'_> {
         )
     }
 
-    /// A run's winner that other runs found far slower.
+    /// A run's winner that other runs found far slower, or that failed in one and is missed.
     fn unrepeated(&self, profile: &Profile) -> Option<Finding> {
         let kernel = self.context.kernel;
         let doubted = |(&at, scale): (&RunRef, &f64)| {
@@ -187,25 +190,22 @@ impl Scan<'_> {
             let config = config_of(kernel, self.run(at), row);
             let reading = profile.reading(self.part.space.find(&config)?)?;
             let lead = f64::from(reading.spread).max(reading.time / time);
-            (lead > LEAD
-                && lead.is_finite()
-                && reading.time > 2.0 * time
-                && !self.is_vetoed(profile, reading.config))
-            .then(|| {
-                let what = format!(
-                    "a run's winner {} ({} ms) is {:.0} times faster than its own repeat",
-                    self.describe(reading.config),
-                    text::rounded(time),
-                    lead
-                );
-                self.finding(
-                    "unrepeated-winner",
-                    profile,
-                    &what,
+            let (verdict, remedy) = if reading.failed() {
+                let is_missed = profile
+                    .worked()
+                    .all(|other| other.time > MISSED_LEAD * time);
+                is_missed.then_some(("is passed over, since it also failed".to_owned(),
+                    "if the failure is past, import the newer run with --replace, or remove the older; else ban it"))?
+            } else {
+                (lead > LEAD && reading.time > 2.0 * time).then_some((
+                    format!("is {lead:.0} times faster than its own repeat"),
                     "tune again on an idle device, and remove the run that disagrees",
-                )
-                .doubting([self.run(at)])
-            })
+                ))?
+            };
+            let (winner, time) = (self.describe(reading.config), text::rounded(time));
+            let what = format!("a run's winner {winner} ({time} ms) {verdict}");
+            let finding = self.finding("unrepeated-winner", profile, &what, remedy);
+            (!self.is_vetoed(profile, reading.config)).then(|| finding.doubting([self.run(at)]))
         };
         profile
             .runs
