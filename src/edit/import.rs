@@ -139,6 +139,7 @@ impl Importing {
                     run,
                     file: draft.path,
                     is_from_table: draft.is_from_table,
+                    is_editable: draft.is_editable,
                     is_new: novelty == Novelty::New,
                 });
             }

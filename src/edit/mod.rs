@@ -2,6 +2,7 @@
 
 mod admit;
 mod amend;
+mod corrections;
 mod fit;
 mod import;
 mod import_options;

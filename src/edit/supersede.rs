@@ -5,6 +5,7 @@ use std::sync::Arc;
 
 use rustc_hash::FxHashSet;
 
+use super::corrections::{corrected_files, job};
 use crate::devices::Directory;
 use crate::model::{Contents, DeviceInfo, Kernel, Run};
 use crate::select::{all_failed, revision_rank, shape};
@@ -14,6 +15,7 @@ pub struct Arrival {
     pub run: Arc<Run>,
     pub file: String,
     pub is_from_table: bool,
+    pub is_editable: bool,
     pub is_new: bool,
 }
 
@@ -43,7 +45,8 @@ fn supersedes(kernel: &Kernel, new: &Run, old: &Run, by_force: bool) -> bool {
         }
 }
 
-/// Untimed winners supersede older ones, and a whole file of them all those of its shape.
+/// Untimed winners supersede older ones, a whole file of them all those of its shape, and a corrected table its
+/// earlier version.
 ///
 /// `by_force`, all arrivals supersede all older runs, though never each other, and a table withdraws the rows that it lacks.
 pub fn supersede(
@@ -63,6 +66,8 @@ pub fn supersede(
     };
     let fresh = ids_of(&|arrival| files.contains(&arrival.file));
     let from_tables = ids_of(&|arrival| arrival.is_from_table);
+    let corrected = corrected_files(contents, arrivals);
+    let corrections = ids_of(&|arrival| corrected.contains(&arrival.file));
     let kernels = BTreeSet::from_iter(arrivals.iter().map(|arrival| &arrival.run.kernel));
 
     // The runs that could take each other's place: by size, and by shape for a whole file.
@@ -99,7 +104,10 @@ pub fn supersede(
         // One run speaks for its whole file.
         let mut wholes = BTreeSet::new();
         for new in new {
-            let is_outdone = |run: &&Run| supersedes(kernel, new, run, by_force);
+            let is_outdone = |run: &&Run| {
+                supersedes(kernel, new, run, by_force)
+                    || corrections.contains(&new.id) && job(new) == job(run)
+            };
             let rivals = all
                 .clone()
                 .filter(|run| run.filing.supersedes.contains(&new.id));

@@ -105,6 +105,8 @@ pub struct Draft {
     pub inherited: bool,
     /// The file is a table with every device of its kernel and precision, so one that it lacks was withdrawn.
     pub is_from_table: bool,
+    /// The file is a table of somebody's own, which they may correct by hand.
+    pub is_editable: bool,
     /// An earlier release read this file in another way, so the run may be stored under another id.
     pub is_reread: bool,
     /// Why the file is refused, unless the database has its runs already.

@@ -452,3 +452,51 @@ fn a_repeat_and_a_sibling_move_no_row_within_noise() {
     // What was held back is no real gain.
     assert!(!verdicts(project.json("reselect")).contains(&"faster".to_owned()));
 }
+
+#[test]
+fn a_ban_in_one_precision_leaves_the_rows_that_others_borrow_kept() {
+    let project = Project::new();
+    for times in [
+        "1,1.00\nk,f32,GeForce,2,1.01",
+        "1,1.02\nk,f32,GeForce,2,0.99",
+    ] {
+        project.import_csv(&format!(
+            "kernel,precision,device,A,time_ms\nk,f32,GeForce,{times}"
+        ));
+    }
+    assert_eq!(project.lookup("k --precision f16"), "global: A=1");
+    project.ok("ban k --where 'A == 2' --vendor AMD --precision f32 --reason x");
+    assert_eq!(project.lookup("k --precision f16"), "global: A=1");
+}
+
+#[test]
+fn a_corrected_table_replaces_its_earlier_version_and_a_repeat_does_not() {
+    for (file, others, winner) in [
+        ("a.csv", "k,Y,1,5\nk,Y,2,6", "device: A=1"),
+        ("b.csv", "k,Y,1,5\nk,Y,2,6", "device: A=2"),
+        ("a.csv", "k,Y,1,5.1\nk,Y,2,6.1", "device: A=2"),
+    ] {
+        let project = Project::new();
+        let table =
+            |time, others| format!("kernel,device,A,time_ms\nk,X,1,2.5\nk,X,2,{time}\n{others}");
+        project.write("a.csv", table(2.0, "k,Y,1,5\nk,Y,2,6"));
+        project.ok("import a.csv");
+        project.write(file, table(2.8, others));
+        project.ok(&format!("import {file}"));
+        assert_eq!(project.lookup("k --device X"), winner, "{file} {others}");
+    }
+}
+
+#[test]
+fn a_winner_that_an_old_failure_holds_back_is_named() {
+    let project = Project::with_csv("kernel,device,A,time_ms,status\nk,X,1,,failed\nk,X,2,2,ok");
+    project.write("new.csv", "kernel,device,A,time_ms\nk,X,1,1\nk,X,2,2.1");
+    assert_has(
+        &project.fails(0, "import new.csv"),
+        &["A=1", "also failed", "--replace"],
+    );
+    assert_eq!(project.lookup("k --device X"), "device: A=2");
+    project.ok("import new.csv --replace");
+    assert_eq!(project.lookup("k --device X"), "device: A=1");
+    assert!(!project.ok("check").contains("also failed"));
+}

@@ -231,6 +231,7 @@ impl<'a> Reader<'a> {
     /// What all of the table's runs have in common.
     fn template(&self, settings: &[Setting<'_>]) -> Result<Draft> {
         let mut draft = Draft::new(self.table.tuner, self.survey.name);
+        draft.is_editable = self.table.tuner == Table::PLAIN;
         let mut names = Vec::from_iter(settings.iter().map(|setting| setting.name.to_owned()));
         if let Some(command) = &self.table.command {
             draft.note(COMMAND, command);
