@@ -6,11 +6,11 @@ use super::query::Query;
 use super::words::{FLAGS, read_name, starts_like, without_marks};
 
 /// Renderers that run on the processor.
-const SOFTWARE: &[u8] =
+pub const SOFTWARE: &[u8] =
     b"llvmpipe lavapipe softpipe swiftshader googleswiftshader microsoftbasicrender microsoftwarp warp.";
 
 /// Processors. Some name their graphics, and some graphics name their processor.
-const PROCESSORS: &[u8] = b"!*gpu. ryzen athlon !*graphics epyc threadripper opteron phenom xeon pentium celeron atom. core. \
+pub const PROCESSORS: &[u8] = b"!*gpu. ryzen athlon !*graphics epyc threadripper opteron phenom xeon pentium celeron atom. core. \
     corei# coreultra cortex neoverse graviton altra ampereone kunpeng power# grace. *gen.intelcore *.cpu. *.processor.";
 
 /// A query with each field folded.

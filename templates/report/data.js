@@ -8,7 +8,8 @@
  *   precisions: string[] }} Subject
  * @typedef {{ rules: { clue: string, vendor: string, patterns: string, means: string }[],
  *   vendors: Record<string, string>, cut: number, wrappers: string, leading: string, notes: string, flags: string,
- *   drivers: string, series: string, pocl: string[], makers: string[], buses: string[], registered: string[] }} Folding
+ *   drivers: string, series: string, software: string, processors: string, pocl: string[], makers: string[],
+ *   buses: string[], registered: string[] }} Folding
  * @typedef {{ status: Status, params: number, why: number[] }} Answer
  * @typedef {[size: number, answer: number][]} Block
  * @typedef {{ precision: string, keys: string[], blocks: number[] }} Sheet

@@ -253,15 +253,22 @@ function findWhom(all) {
     else names.push([word]);
   }
   // Several devices, or a device and a stray word that some other product has in its name.
-  const apart = names.filter((name) => name.some(({ is }) => is?.name));
-  const each = whom.found.length === 0 && apart.length > 1 ? apart.map(findOne) : [];
-  const known = each.filter(({ found }) => found.length > 0);
-  if (known.length > 0) {
-    const unused = said.filter((word) => !apart.some((name, at) => known.includes(each[at]) && name.includes(word)));
-    for (const word of unused) word.is = undefined;
-    const found = [...new Set(known.flatMap((one) => one.found))];
-    const name = known.map((one) => one.name).join(", ");
-    whom = known.length === 1 ? known[0] : { name, typed: [], exact: undefined, isNamed: true, found };
+  const products = names.filter((name) => name.some(({ is }) => is?.name));
+  const apart = products.length > 0 ? products : names;
+  if (whom.found.length === 0 && apart.length > 1) {
+    const each = apart.map(findOne);
+    // Among several, part of a model's name would bring other devices without a word.
+    const isModel = (/** @type {number} */ at) => apart[at].some(({ is }) => /\d/.test(is?.name ?? ""));
+    const tuned = each.filter(({ found, isNamed }, at) => found.length > 0 && (isNamed || !isModel(at)));
+    const kept = tuned.length > 0 ? tuned : each.filter((_, at) => isModel(at)).slice(0, 1);
+    const isKept = (/** @type {Word} */ word) =>
+      apart.some((name, at) => kept.includes(each[at]) && name.includes(word));
+    if (kept.length > 0) {
+      for (const word of said.filter((word) => !isKept(word))) word.is = undefined;
+      const found = [...new Set(kept.flatMap((one) => one.found))];
+      const name = kept.map((one) => one.name).join(", ");
+      whom = kept.length === 1 ? kept[0] : { name, typed: [], exact: undefined, isNamed: true, found };
+    }
   }
   for (const word of all.filter(({ is }) => is?.backend)) {
     const found = whom.found.filter((device) => squashed(flagOf(device, "--backend")) === word.is?.backend);

@@ -171,5 +171,6 @@ const fold = cached((/** @type {string} */ text) => {
   // With some vendors, each note on a generic name stands for a product.
   const isNoted = generic?.means && note && !note.startsWith("0x");
   if (isNoted) name += ` ${note}`;
-  return { name, note, vendor, architecture, isGeneric: generic !== undefined && !isNoted, isWrapped };
+  const isProcessor = Boolean(matched(name, FOLDING.software) ?? (!note && matched(name, FOLDING.processors)));
+  return { name, note, vendor, architecture, isGeneric: generic !== undefined && !isNoted, isWrapped, isProcessor };
 });

@@ -46,7 +46,9 @@ function reading(filter, view) {
     files.length > 1 ? count(files.length, "file") : files[0],
     filter.runs && count(filter.runs.size, "run"),
   ];
-  const unknown = filter.words.filter(({ is }) => !is).map(({ text }) => `“${text}”`);
+  const aside = filter.words.filter(({ is }) => !is).map(({ text }) => text);
+  const backend = aside.find((text) => BACKENDS.has(squashed(text)));
+  const unknown = aside.filter((text) => text !== backend).map((text) => `“${text}”`);
   const longer = filter.isNamed && filter.typed.length > 0 ? devicesWith(filter.typed) : [];
   const others = longer.filter((device) => !filter.found.includes(device));
   const other = (/** @type {number} */ device) => link(view, `${nameOf(device)} ${filter.rest}`, nameOf(device));
@@ -58,6 +60,13 @@ function reading(filter, view) {
         "span.aside",
         `Set aside, since nothing here goes by it: ${unknown.join(", ")}. `,
         unknown.some((word) => !word.includes("=")) && untunedLink(INPUT.value, "Is it part of a device's name?"),
+      ),
+    backend !== undefined &&
+      el(
+        "span.aside",
+        `Set aside, since no such device was tuned under it: “${backend}”. Its limits may rule out these rows, as `,
+        command("lookup", "KERNEL", "--backend", backend),
+        " tells.",
       ),
     others.length > 0 && el("small", "Other devices with this in their names: ", ...someOf(others, other)),
   ];

@@ -1,7 +1,7 @@
 // Finds devices by name. A whole name is folded as a lookup folds it, and anything less is searched for as text.
 
 /** Words that make another product of a name, whether or not the database or the catalogue has one with them. */
-const VARIANTS = new Set("ti super xt xtx gre pro max ultra plus laptop mobile oem se le pcie sxm nvl".split(" "));
+const VARIANTS = new Set(words("ti super xt xtx gre pro max ultra plus laptop notebook mobile oem se le pcie sxm nvl"));
 
 /**
  * The runs of letters and of digits in a text, without trademark signs: `rtx`, `3080`, `ti`.
@@ -170,8 +170,10 @@ function suggestGroup({ typed, words: all }) {
   const isTyped = (/** @type {string} */ name) => finder(name).test(text);
   const vendors = GROUPS.filter((group) => isTyped(flagOf(group, "--vendor"))).map((it) => DATA.subjects[it].vendor);
   const told = vendors.length > 0 ? vendors : [fold(typed.join(" ")).vendor].filter(Boolean);
-  const possible = GROUPS.filter((group) => told.length === 0 || told.includes(DATA.subjects[group].vendor));
-  const stated = possible.find((group) => isTyped(flagOf(group, "--architecture")));
+  const isProcessor = isTyped("CPU") || (!isTyped("GPU") && fold(typed.join(" ")).isProcessor);
+  const isOfVendor = (/** @type {number} */ group) => told.length === 0 || told.includes(DATA.subjects[group].vendor);
+  const possible = GROUPS.filter((group) => isOfVendor(group) && isProcessor === (flagOf(group, "--type") === "CPU"));
+  const stated = GROUPS.filter(isOfVendor).find((group) => isTyped(flagOf(group, "--architecture")));
   if (stated !== undefined) return { group: stated };
   const architecture = architectureOf(typed.join(" ")) || architectureOf(names.join(" "));
   const listed = possible.find((group) => architecture && DATA.subjects[group].architecture === architecture);

@@ -215,7 +215,9 @@ function joinNames(all) {
  * @param {Word | undefined} word
  */
 function mayBeMoreOfAName(word) {
-  return word?.before === " " && (word.is ? word.is.name !== undefined : /^.$|^(?=.*\P{Ll})[^=]*$/u.test(word.text));
+  if (word?.before !== " " || word.is) return word?.before === " " && word.is?.name !== undefined;
+  // No product's name goes on in lower case, with a long word in capitals, or with a name from a program.
+  return !/^\p{Ll}{2,}$|^\p{Lu}{5,}$|=|\p{L}\.\p{L}/u.test(word.text);
 }
 
 /**
@@ -233,6 +235,9 @@ function readWords(text) {
       next && !word.is && !next.is && next.before === " " ? exactMeaning(`${word.text} ${next.text}`) : undefined;
     if (pair?.group || pair?.precisions)
       Object.assign(word, { text: `${word.text} ${each.splice(at + 1, 1)[0].text}`, is: pair });
+    // The 16 of `E=8,16` is another value of E.
+    const [term] = (word.before === "," && /^\d+$/.test(word.text) && last?.is?.term) || [];
+    if (term) word.text = `${last.text.split("=")[0]}=${word.text}`;
     word.is ??= meaningOf(word.text, word.before === " " ? last : undefined, !next);
   }
   const all = joinNames(each);
@@ -241,7 +246,10 @@ function readWords(text) {
     if (word.is) continue;
     // The plain word of `GTX 1080 with Max-Q` is in a name too, but not that of `3080 and 3090`.
     const isBetween = word.before === " " && !CONJUNCTIONS.has(word.text) && mayBeMoreOfAName(all[at + 1]);
-    const goesOn = all[at - 1]?.is?.name && (mayBeMoreOfAName(word) || isBetween);
+    const last = all[at - 1]?.is;
+    const goesOn = last?.name
+      ? mayBeMoreOfAName(word) || isBetween
+      : last?.group && isBetween && fold(word.text).vendor;
     // With no other name in sight, a word with a digit or a brand most likely names a device that nobody knows.
     const mayBeOne = !isNamed && !word.text.includes("=") && (/\d/.test(word.text) || fold(word.text).vendor);
     if (goesOn || mayBeOne) word.is = { name: word.text };

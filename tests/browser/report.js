@@ -247,6 +247,7 @@ const SCENARIOS = {
     const spellings = {
       "What NVIDIA GeForce RTX 3080 gets": [
         "RTX 3080 fp32",
+        "RTX 3080 SGEMM torch.bfloat16",
         "rtx3080 sm_86",
         "3080, moe, single",
         "RTX 3080 8.6 Ampere CUDA",
@@ -259,11 +260,12 @@ const SCENARIOS = {
       "What copy (device) gets": ["copy (device) moe"],
       "What Arc A770 (Vulkan) gets": ["A770 vulkan", "Arc_A770_(Vulkan)"],
       "The fallbacks for other Intel Xe-HPG GPUs": ["Intel Arc A580"],
-      "The fallbacks for other AMD gfx1030 GPUs": ["RX 6800", "AMD Radeon RX 6800"],
+      "The fallbacks for other AMD gfx1030 GPUs": ["RX 6800", "AMD Radeon RX 6800", "RX 6800, RX 7900 XT"],
       "The fallbacks for other NVIDIA SM8.6 GPUs": [
         "NVIDIA A10",
         "rtx 3080 laptop gpu",
         "RTX 3080 12GB",
+        "RTX 3080 notebook",
         "Nova9 sm_86",
       ],
     };
@@ -276,6 +278,10 @@ const SCENARIOS = {
     await type("3080 banana copy");
     assert.deepEqual(await texts("h2, h3"), ["What NVIDIA GeForce RTX 3080 gets", "copy"]);
     assert.match((await texts("#reading"))[0], /Set aside.*“banana”/);
+    await type("RTX 3080 WebGPU");
+    assert.match((await texts("#reading"))[0], /“WebGPU”\. Its limits may rule out/);
+    await type("moe E=8,16");
+    assert.match((await texts("#reading"))[0], /^moe · E=8 · E=16 Clear/);
 
     await type("GeForce Nova");
     await go(() => page.getByRole("combobox", { name: "Treat it as" }).selectOption("other AMD GPUs"));
@@ -300,7 +306,12 @@ const SCENARIOS = {
             ? heading === `What ${title} gets` && kernels.length === (text === name ? 2 : 1)
             : level === "architecture" && !same_generation
               ? heading === `The fallbacks for ${title}`
-              : /^The fallbacks for |^What each device gets$/.test(heading);
+              : /^The fallbacks for |^What each device gets$/.test(heading) &&
+                !(
+                  / (EPYC|Ryzen|Xeon|Core)\b/.test(name) &&
+                  heading.endsWith("GPUs") &&
+                  heading !== `The fallbacks for ${title}`
+                );
         if (!isRight) wrong.push(`${text}: ${heading} (${kernels}), but it is ${title}`);
       }
     }

@@ -3,7 +3,7 @@
 use serde_json::{Value, json};
 
 use crate::devices::{Clue, Directory};
-use crate::runtime::{hardware, words};
+use crate::runtime::{hardware, names, words};
 
 /// `templates/report/fold.js` reads this.
 pub fn folding(directory: &Directory) -> Value {
@@ -25,7 +25,9 @@ pub fn folding(directory: &Directory) -> Value {
         "flags": text(words::FLAGS),
         "drivers": text(hardware::DRIVERS),
         "series": text(hardware::SERIES),
-        "pocl": words::POCL,
+        "software": text(names::SOFTWARE),
+    "processors": text(names::PROCESSORS),
+    "pocl": words::POCL,
         "makers": words::MAKERS,
         "buses": words::BUSES,
         "registered": words::REGISTERED,

@@ -204,6 +204,8 @@ Adreno (TM) 730
 ANGLE (NVIDIA Corporation, NVIDIA GeForce GTX 1080 Ti/PCIe/SSE2, OpenGL 4.5.0)
 QUALCOMM Adreno(TM)
 Snapdragon 8+ Gen 1
+AMD Ryzen 7 5800X 8-Core Processor
+Intel(R) Xeon(R) Platinum 8480+
 llvmpipe (LLVM 17.0.1, 128 bits)
 Acme Seven";
 
