@@ -17,8 +17,13 @@ pub const FORMAT: Format = Format {
     name: "vllm",
     detect: |input| {
         let is_batch_size = |key: &str| key.parse::<u64>().is_ok();
-        (input.text.contains("\"BLOCK_SIZE_M\"") || input.name().contains("device_name="))
-            && json_text::keys(input.text).take(2).any(is_batch_size)
+        let is_named = input.name().contains("device_name=");
+        // Under such a name, what is no JSON is a download that failed.
+        is_named
+            && input.name().ends_with(".json")
+            && !input.text.trim_start().starts_with(['{', '['])
+            || (is_named || input.text.contains("\"BLOCK_SIZE_M\""))
+                && json_text::keys(input.text).take(2).any(is_batch_size)
     },
     read: |input| read(input).map(Found::Runs),
 };

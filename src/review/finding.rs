@@ -36,6 +36,17 @@ pub struct Finding {
 }
 
 impl Finding {
+    /// Whether sound data brings such findings too: they tell of work to do, and doubt no result.
+    pub fn is_chore(&self) -> bool {
+        [
+            "merged-spellings",
+            "other-revision",
+            "stale-fallback",
+            "untuned",
+        ]
+        .contains(&self.code)
+    }
+
     pub(crate) fn new(
         code: &'static str,
         message: impl Into<String>,

@@ -99,6 +99,10 @@ fn a_replacement_is_held_against_what_it_replaces() {
         &project.fails(1, GATE),
         &["1000 times shorter than those that it replaces"],
     );
+    project.git("clean -fdq");
+    project.write("input.csv", times("X", |a| if a == 9.0 { 0.6 } else { a }));
+    project.ok("import input.csv");
+    assert_has(&project.fails(1, GATE), &["its winner is 15 times faster"]);
 }
 
 #[test]
@@ -181,5 +185,129 @@ fn a_time_edited_by_hand_is_seen_though_git_is_told_to_look_away() {
             &project.ok("diff HEAD"),
             &["1 device row changed", "A 1 -> 2"],
         );
+    }
+}
+
+const THREADS: &str = "work_group_size = 'A'\n[parameters]\nA = 'integer'";
+
+#[test]
+fn an_answer_under_a_backend_is_judged_by_that_backends_times() {
+    let rows = |backend, time| {
+        format!("k,X,{backend},1024,1\nk,X,{backend},256,1.1\nk,X,{backend},64,{time}\n")
+    };
+    let csv = format!(
+        "kernel,device,backend,A,time_ms\n{}{}",
+        rows("vulkan", 2.2),
+        rows("cuda", 3.3)
+    );
+    let project = committed(THREADS, &csv);
+    project.ok("ban k --where 'A == 256' --backend vulkan --reason x");
+    let said = project.fails(1, GATE);
+    assert_has(&said, &["under vulkan, up to 256 threads", "time +100.0%"]);
+    assert!(!said.contains("unknown"), "{said}");
+}
+
+#[test]
+fn a_loss_under_a_limit_that_no_device_has_is_listed_and_passes() {
+    let project = committed(
+        THREADS,
+        "kernel,device,A,time_ms\nk,X,1,3\nk,X,32,2\nk,X,256,1",
+    );
+    project.ok("ban k --where 'A == 1' --reason x");
+    assert_has(&project.ok(GATE), &["up to 1 thread (limits below 32)"]);
+    assert_eq!(
+        project.json("diff HEAD")["conditional"][0]["unlikely"],
+        true
+    );
+    project.ok("ban k --where 'A == 32' --reason x");
+    assert_has(&project.fails(1, GATE), &["no answer is left"]);
+}
+
+#[test]
+fn banning_a_winner_that_did_no_work_is_no_regression() {
+    for (time, status) in [(0.01, 0), (0.5, 1)] {
+        let project = committed(THREADS, &times("X", |a| if a == 32.0 { time } else { a }));
+        project.ok("ban k --where 'A == 32' --reason x");
+        project.fails(status, GATE);
+    }
+}
+
+#[test]
+fn a_kernel_that_stays_without_runs_leaves_no_answer() {
+    let project = committed(THREADS, &times("X", |a| a));
+    project.ok("remove --device X");
+    assert_has(&project.fails(1, GATE), &["no answer is left"]);
+    project.ok("remove k");
+    project.ok(GATE);
+}
+
+#[test]
+fn a_name_that_an_alias_or_a_rule_moves_is_asked_about() {
+    let project = committed(
+        THREADS,
+        "kernel,device,A,time_ms\nk,GeForce GTX 1080,16,1\nk,GeForce GTX 1080,64,3\nk,GeForce RTX 4090,16,3\nk,GeForce RTX 4090,64,1",
+    );
+    let settings = project.read("data/tunedb.toml");
+    for entry in [
+        "'GeForce RTX 4080' = 'GeForce GTX 1080'",
+        "[[hardware]]\narchitecture = 'SM6.1'\nnames = ['RTX 4080']",
+    ] {
+        project.write("data/tunedb.toml", format!("{settings}{entry}\n"));
+        assert_has(&project.ok("diff HEAD"), &["RTX 4080\n", "A 64 -> 16"]);
+    }
+    project.write(
+        "data/tunedb.toml",
+        format!("{settings}'GeForce GTX 1080' = 'Old card'\n"),
+    );
+    assert_eq!(
+        project.json("diff HEAD")["summary"]["devices_added"],
+        serde_json::json!([])
+    );
+}
+
+#[test]
+fn a_rule_on_a_remainder_holds_beyond_the_first_size() {
+    let project = committed(
+        "axes = ['m']\n[parameters]\nA = 'integer'",
+        "kernel,device,size.m,A,time_ms\nk,X,4096,1,1\nk,X,4096,2,2",
+    );
+    project.ok("ban k --where 'A == 1 && size.m % 1000 == 7' --reason x");
+    assert_has(
+        &project.fails(1, GATE),
+        &["at some sizes, m >= 7: A 1 -> 2"],
+    );
+}
+
+#[test]
+fn a_mild_ranking_that_is_turned_round_stops_the_gate() {
+    let time = |a: f64| 1.0 + a / 80.0;
+    let project = committed(THREADS, &times("GeForce RTX 3060", time));
+    project.import_csv(&times("GeForce RTX 3080", |a| 1.0 / time(a)));
+    assert_has(&project.fails(1, GATE), &["rank quite differently"]);
+}
+
+#[test]
+fn a_spoiled_file_of_vllms_stops_the_gate() {
+    let sound = r#"{"1": {"BLOCK_SIZE_M": 16, "BLOCK_SIZE_N": 32, "BLOCK_SIZE_K": 64, "GROUP_SIZE_M": 1, "num_warps": 4}}"#;
+    for (from, to, words) in [
+        (r#""BLOCK_SIZE_N": 32,"#, "", "it has no BLOCK_SIZE_N"),
+        ("num_warps", "num_warp", "num_warp is not num_warps"),
+        ("4}}", r#"4, "kpack": 2}}"#, "kpack is for AMD devices"),
+    ] {
+        let project = Project::new();
+        project.write("a/E=8,N=64,device_name=NVIDIA_H200.json", sound);
+        project.ok("import a");
+        project.commit();
+        project.write(
+            "b/E=8,N=128,device_name=NVIDIA_H200.json",
+            sound.replace(from, to),
+        );
+        project.ok("import b");
+        assert_has(&project.fails(1, GATE), &[words]);
+        project.write(
+            "b/E=8,N=256,device_name=NVIDIA_H200.json",
+            "<html>404</html>",
+        );
+        assert_has(&project.fails(2, "import b"), &["N=256", "invalid JSON"]);
     }
 }

@@ -100,7 +100,9 @@ pub fn sections<'a>(diff: &'a Diff, gate: Option<&Gate<'a>>) -> Vec<Section<'a>>
                 Verdict::Same | Verdict::NoCounterpart
             );
         match change.location.level {
-            _ if is_loss && !change.effect.voted || gated.contains(&std::ptr::from_ref(change)) => {
+            _ if is_loss && !change.effect.voted && !change.unlikely
+                || gated.contains(&std::ptr::from_ref(change)) =>
+            {
                 Kind::Regression
             }
             _ if conditional.contains(&std::ptr::from_ref(change)) => Kind::Conditional,

@@ -3,7 +3,7 @@
 use tunedb::{Diff, Gate, escape};
 
 use crate::diff_groups::{Group, Kind, NEW_LINES, Section, fold_tail, height, sections, summary};
-use crate::diff_words::{Detail, gate_verdict, headlines};
+use crate::diff_words::{Detail, doubts, gate_verdict, headlines};
 use crate::print::some_of;
 
 /// A GitHub comment holds 65,536 characters. The rest is room for the text around the tables.
@@ -89,10 +89,11 @@ pub fn markdown(diff: &Diff, gate: Option<&Gate<'_>>, all: bool) -> String {
     }
     let room = |out: &String| BYTES.saturating_sub(out.len());
 
-    if !diff.findings.is_empty() {
+    let findings = doubts(diff);
+    if !findings.is_empty() {
         out += "\n#### New findings\n\n| Files | Finding | |\n|---|---|---|\n";
     }
-    for finding in diff.findings.iter().take(FINDINGS) {
+    for finding in findings.iter().take(FINDINGS) {
         let files = Vec::from_iter(finding.file.iter().chain(&finding.sources).cloned());
         let cells = [&some_of(&files, 3), &finding.message, &finding.remedy];
         out += &format!(
@@ -100,7 +101,7 @@ pub fn markdown(diff: &Diff, gate: Option<&Gate<'_>>, all: bool) -> String {
             cells.map(|text| fit(text, CELL_BYTES / 3)).join(" | ")
         );
     }
-    if let Some(rest @ 1..) = diff.findings.len().checked_sub(FINDINGS) {
+    if let Some(rest @ 1..) = findings.len().checked_sub(FINDINGS) {
         out += &format!("\n{rest} more are not shown; `tunedb diff` lists them all.\n");
     }
 

@@ -3,7 +3,7 @@
 use tunedb::{Diff, Gate};
 
 use crate::diff_groups::{Group, Kind, NEW_LINES, fold_tail, sections, summary};
-use crate::diff_words::{Detail, gate_verdict, headlines};
+use crate::diff_words::{Detail, doubts, gate_verdict, headlines};
 use crate::print::{self, BOLD, RED, paint};
 
 /// How many lines a brief section takes at most.
@@ -57,10 +57,11 @@ pub fn text(diff: &Diff, gate: Option<&Gate<'_>>, length: Length) -> String {
     let mut lines = headlines(diff, listed, listed);
     lines[0] = paint(BOLD, &lines[0]);
     let mut out = lines.join("\n") + "\n";
-    if !diff.findings.is_empty() {
+    let findings = doubts(diff);
+    if !findings.is_empty() {
         out += &format!("\n{}\n", paint(RED, "New findings"));
     }
-    for finding in &diff.findings {
+    for finding in findings {
         out += &format!("  {}\n", finding.to_string().replace('\n', "\n  "));
         if !finding.sources.is_empty() {
             out += &format!(

@@ -3,7 +3,7 @@
 use std::collections::BTreeMap;
 
 use clap::builder::styling::Style;
-use tunedb::{Change, Diff, Gate, Level, Location, Origin, Params, Verdict};
+use tunedb::{Change, Diff, Finding, Gate, Level, Location, Origin, Params, Verdict};
 
 use crate::print::{DIM, GREEN, RED, YELLOW, count, pairs, some_of};
 
@@ -79,6 +79,21 @@ pub fn headlines(diff: &Diff, names: usize, others: usize) -> Vec<String> {
         ));
     }
 
+    let chores = group_by(diff.findings.iter().filter(|own| own.is_chore()), |own| {
+        own.code
+    });
+    let chores = Vec::from_iter(
+        chores
+            .iter()
+            .map(|all| format!("{} {}", all.len(), all[0].code)),
+    );
+    if !chores.is_empty() {
+        lines.push(format!(
+            "Chores, which `tunedb check` lists: {}",
+            chores.join(", ")
+        ));
+    }
+
     let kinds = [
         (summary.fallbacks_moved, "fallback", "moved"),
         (summary.device_rows_changed, "device row", "changed"),
@@ -100,6 +115,11 @@ pub fn headlines(diff: &Diff, names: usize, others: usize) -> Vec<String> {
     };
     lines.insert(0, first);
     lines
+}
+
+/// The new findings that cast doubt on the data.
+pub fn doubts(diff: &Diff) -> Vec<&Finding> {
+    Vec::from_iter(diff.findings.iter().filter(|own| !own.is_chore()))
 }
 
 /// What each new device gains, as a geometric mean over its rows that can be compared.

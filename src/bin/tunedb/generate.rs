@@ -89,7 +89,7 @@ pub fn run(folder: &Folder, args: &Args) -> Result<Passed> {
         false => Vec::new(),
     };
     let fault = if !pending.is_empty() {
-        show(listed("not mirrored", &pending))?;
+        show(format!("not mirrored: {}\n", some_of(&pending, 10)))?;
         "the database does not match its sources\n  help: run `tunedb update`"
     } else if !args.check || generated.is_up_to_date() {
         return show(summary(&generated)).map(|()| true);

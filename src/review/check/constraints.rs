@@ -116,7 +116,8 @@ pub fn scan(
 
 /// Untimed winners that their own card cannot run, which are more often copied from another card's file than tuned.
 pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding> {
-    let mut found: BTreeMap<PlaceId, (Vec<String>, Vec<RunRef>)> = BTreeMap::new();
+    // By file, so that a new file's finding does not repeat an old one's.
+    let mut found: BTreeMap<(PlaceId, &str), (Vec<String>, Vec<RunRef>)> = BTreeMap::new();
     for sheet in &source.sheets {
         for row in sheet.rows.iter().chain(&sheet.lost) {
             let unfit = row
@@ -136,17 +137,18 @@ pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding
             for (config, _) in
                 unfit.filter(|_| row.origin != Origin::Joined && sheet.precision == sheet.measured)
             {
-                let (winners, runs) = found.entry(row.place).or_default();
                 let profiles = row
                     .reasons
                     .parts
                     .iter()
                     .flat_map(|basis| basis.profiles(&source.evidence));
-                runs.extend(
-                    profiles
-                        .filter(|profile| profile.place == row.place)
-                        .flat_map(|profile| &profile.runs),
-                );
+                let own = profiles.filter(|profile| profile.place == row.place);
+                let own = Vec::from_iter(own.flat_map(|profile| &profile.runs));
+                let file = own
+                    .first()
+                    .map_or("", |at| &at.get(context.contents).source);
+                let (winners, runs) = found.entry((row.place, file)).or_default();
+                runs.extend(own);
                 winners.push(format!(
                     "{} has {}",
                     location().subject(),
@@ -155,7 +157,7 @@ pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding
             }
         }
     }
-    let finding = |(place, (winners, runs)): (PlaceId, (Vec<String>, Vec<RunRef>))| {
+    let finding = |((place, _), (winners, runs)): (_, (Vec<String>, Vec<RunRef>))| {
         let (title, count) = (
             context.directory.title(place),
             text::count(winners.len(), "untimed winner"),

@@ -56,6 +56,9 @@ pub struct Change {
     /// For people, in [`Diff::conditional`]: when it holds, such as `m < 16, with subgroups`. Empty for always.
     #[serde(skip_serializing_if = "String::is_empty")]
     pub condition: String,
+    /// Whether its condition is a limit of under 32 threads or 16 KiB, which hardly any device has. That is no regression.
+    #[serde(skip_serializing_if = "std::ops::Not::not")]
+    pub unlikely: bool,
     /// Its old configuration; none for a new row.
     pub old: Option<Params>,
     /// Its new configuration; none for a removed row.
@@ -103,6 +106,11 @@ impl Change {
             worst,
             self.location.level,
         ));
-        std::cmp::Reverse((loss, existing, self.location.level == Level::Device))
+        std::cmp::Reverse((
+            !self.unlikely,
+            loss,
+            existing,
+            self.location.level == Level::Device,
+        ))
     }
 }

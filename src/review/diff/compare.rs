@@ -6,7 +6,7 @@ use super::api::lost_constants;
 use super::cause::Causes;
 use super::change::{Change, Diff, DiffSummary};
 use super::conditions::conditional;
-use super::effect::judge;
+use super::effect::{Verdict, judge};
 use super::settings::other_changes;
 use super::side::{Side, Spot, is_same};
 use super::way::askers;
@@ -312,9 +312,15 @@ impl<'a> Pair<'a> {
         let voted = cause.is_free
             && spot.table.directory.is_group(spot.place)
             && answers[1].is_some_and(is_voted);
+        let mut effect = judge(spots, answers, "", voted);
+        // A kernel that stays is still asked for, unlike one whose file is gone.
+        if answers[0].is_some() && self.sources[1].is_some_and(|source| source.sheets.is_empty()) {
+            effect.verdict = Verdict::Unanswered;
+        }
         Some(Change {
             location: spot.location(),
             condition: String::new(),
+            unlikely: false,
             old: spots[0].and(resolved_old.clone()),
             new: spots[1].and(resolved_new.clone()),
             resolved_old,
@@ -323,7 +329,7 @@ impl<'a> Pair<'a> {
             affected: self.sides[home].riders(&spot, &routes[home]?),
             cause: cause.text,
             sources: cause.sources,
-            effect: judge(spots, answers, voted),
+            effect,
         })
     }
 }

@@ -13,7 +13,7 @@ use super::side::{Side, Spot};
 use super::sizes::{Sample, Thresholds};
 use super::way::{Asker, Way, prints};
 use crate::answer::{Location, Route, RowRef};
-use crate::devices::Level;
+use crate::devices::{Level, Place};
 use crate::parallel;
 use crate::runtime::sizes::ratio;
 use crate::select::{KernelTable, Origin};
@@ -29,6 +29,7 @@ struct Found {
     split: Split,
     /// Of the sizes at which it does, the nearest to a tuned one.
     size: Vec<u64>,
+    backend: String,
     condition: Vec<String>,
 }
 
@@ -73,7 +74,7 @@ pub fn conditional<'a>(
             .map(|route| std::ptr::from_ref(route.sheet));
         news.extend(found.iter().filter_map(|found| {
             let first = firsts
-                .entry((sheets, way.asker.places, found.pair))
+                .entry((sheets, std::ptr::from_ref(way.asker), found.pair))
                 .or_insert(way.probe);
             std::ptr::eq(*first, way.probe).then_some((way, found))
         }));
@@ -116,19 +117,23 @@ pub fn conditional<'a>(
                 return None;
             }
         }
-        let (cause, place) = (
-            causes.explain(spots, answers),
-            spot.table.directory.get(spot.place),
-        );
-        let mut effect = judge(spots, answers, cause.is_free);
+        let cause = causes.explain(spots, answers);
+        let mut effect = judge(spots, answers, &found.backend, cause.is_free);
         if answers[1].is_none() {
             effect.verdict = Verdict::Unanswered;
         }
         let [old, new] = params;
         let row = answers[1].filter(|answer| answer.rank == 0);
         Some(Change {
-            location: Location::new(&sources[1].kernel, probe.precision, &probe.keys, place, &[]),
+            location: Location::new(
+                &sources[1].kernel,
+                probe.precision,
+                &probe.keys,
+                &asker.own,
+                &[],
+            ),
             condition: found.condition.join(", "),
+            unlikely: found.split.is_unlikely(),
             resolved_old: old.clone(),
             resolved_new: new.clone(),
             old,
@@ -159,13 +164,8 @@ fn search(way: &Way<'_>, is_whole: bool) -> Vec<Found> {
     if sizes.is_empty() {
         return Vec::new();
     }
-    let sweep = |place, backend| {
-        let query = probe.routes[asker.home]
-            .table
-            .directory
-            .get(place)
-            .query()
-            .backend(backend);
+    let sweep = |place: &Place, backend| {
+        let query = place.query().backend(backend);
         Sweep::new(
             probe,
             probe
@@ -174,9 +174,12 @@ fn search(way: &Way<'_>, is_whole: bool) -> Vec<Found> {
             &lacked,
         )
     };
-    let sweeps = Vec::from_iter(way.backends().into_iter().filter_map(|backend| {
-        let group = asker.group.map(|group| sweep(group, backend));
-        Some((backend, sweep(asker.places[asker.home]?, backend), group))
+    let directory = &probe.routes[asker.home].table.directory;
+    let sweeps = Vec::from_iter(way.backends().into_iter().map(|backend| {
+        let group = asker
+            .group
+            .map(|group| sweep(directory.get(group), backend));
+        (backend, sweep(&asker.own, backend), group)
     }));
     let splits_at = |at: &Sample<'_>, depth: Depth| {
         let (mut all, mut usual) = (Vec::new(), Splits::default());
@@ -272,6 +275,7 @@ fn search(way: &Way<'_>, is_whole: bool) -> Vec<Found> {
                 pair: *pair,
                 split: **split,
                 size: size.clone(),
+                backend: (*backend).to_owned(),
                 condition,
             })
         };

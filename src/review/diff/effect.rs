@@ -6,8 +6,11 @@ use serde::Serialize;
 
 use super::side::{Spot, is_same};
 use crate::answer::RowRef;
+use crate::devices::{Level, PlaceId, fold_backend};
 use crate::model::{Outcome, Run, Value};
 use crate::review::finding::config_of;
+use crate::review::suspicion::EARNED_LEAD;
+use crate::runtime::places::CARD;
 use crate::select::{Duel, Evidence, Table, Timing, duel, mean_ratio, timings};
 
 /// Timings of one configuration commonly differ by this much. Repeated runs may show more.
@@ -74,10 +77,11 @@ fn percent(ratio: f64) -> f64 {
     ((ratio - 1.0) * 10_000.0).round() / 100.0
 }
 
-/// `spots` are the changed row on each side that has it, and `answers` what a lookup there gives.
+/// `spots` are the changed row on each side that has it, and `answers` what a lookup there gives under `backend`.
 pub(super) fn judge(
     spots: [Option<Spot<'_>>; 2],
     answers: [Option<RowRef<'_>>; 2],
+    backend: &str,
     voted: bool,
 ) -> Effect {
     let unmeasured = |verdict| Effect {
@@ -92,21 +96,49 @@ pub(super) fn judge(
     if is_same(answers) {
         return unmeasured(Verdict::Same);
     }
+    // Other backends' times count only where this one has none.
+    let own_row = [new, old]
+        .into_iter()
+        .find(|row| row.place().level == Level::Device);
+    let backend = Some(backend)
+        .filter(|name| !name.is_empty())
+        .or(own_row.map(|row| &*row.place().backend));
     // A removed run takes its measurements along, so the old side is asked too.
     let witness = spots.iter().rev().flatten().find_map(|spot| {
         let (kernel, directory) = (&spot.source.kernel, &spot.table.directory);
         let [old, new] = [old, new].map(|side| side.config_in(kernel));
         let evidence = spot.source.evidence_for(spot.sheet)?;
-        let mut found = timings(
-            kernel,
-            directory,
-            evidence,
-            (spot.place, spot.size),
-            [&old, &new],
-        );
-        found.retain(|timing| {
-            !timing.both_worked() || on_one_scale(spot, evidence, timing, [&old, &new])
+        // A card's runs may all be under backends.
+        let card = directory
+            .device_at(spot.place)
+            .step(CARD)
+            .filter(|_| directory.get(spot.place).is_card());
+        let places = card.map_or(spot.place.0..=spot.place.0, |card| {
+            card.first.0..=card.last.0
         });
+        let at = |place| {
+            timings(
+                kernel,
+                directory,
+                evidence,
+                (PlaceId(place), spot.size),
+                [&old, &new],
+            )
+        };
+        let mut found = Vec::from_iter(places.flat_map(at));
+        found.retain(|timing| {
+            !timing.both_worked()
+                || on_one_scale(spot, evidence, timing, [&old, &new])
+                    && !did_no_work(spot, evidence, timing, &old)
+        });
+        let is_under = |timing: &Timing| {
+            backend.is_some_and(|name| {
+                fold_backend(name) == fold_backend(&directory.get(timing.place).backend)
+            })
+        };
+        if found.iter().any(is_under) {
+            found.retain(is_under);
+        }
         (!found.is_empty()).then_some((directory, found))
     });
     let Some((directory, timings)) = witness else {
@@ -140,6 +172,20 @@ pub(super) fn judge(
         measured: timings.iter().map(on_device).collect(),
         voted,
     }
+}
+
+/// Whether the time of `config` is so far ahead of the device's others that nothing can be held against it.
+fn did_no_work(spot: &Spot<'_>, evidence: &Evidence, timing: &Timing, config: &[Value]) -> bool {
+    evidence.parts.iter().any(|part| {
+        let profiles = part.witnesses(&spot.table.directory, timing.place, spot.size);
+        let mut leads = profiles.iter().filter_map(|profile| profile.far_ahead());
+        leads.any(|(ahead, lead)| {
+            lead > EARNED_LEAD
+                && ahead
+                    .iter()
+                    .any(|own| Some(own.config) == part.space.find(config))
+        })
+    })
 }
 
 /// Whether a device's two times come from one import, or from runs that are linked by configurations which they share.

@@ -8,14 +8,6 @@ use crate::review::finding::{Finding, Findings};
 use crate::review::suspicion::against_replaced;
 use crate::select::Table;
 
-/// Sound data brings these too: they tell of chores, and doubt no result.
-pub const CHORES: [&str; 4] = [
-    "merged-spellings",
-    "other-revision",
-    "stale-fallback",
-    "untuned",
-];
-
 fn all(table: &Table) -> Result<Vec<Finding>> {
     let mut findings = Findings::default();
     if !table.contents.settings.exported {
@@ -52,6 +44,6 @@ pub fn brought(old: &Table, new: &Table) -> Result<Vec<Finding>> {
             && (finding.runs.is_empty() || finding.runs.iter().any(is_news))
             && !finding.replaced.iter().any(is_remedy)
     });
-    found.sort_by_key(|finding| CHORES.contains(&finding.code));
+    found.sort_by_key(Finding::is_chore);
     Ok(found)
 }

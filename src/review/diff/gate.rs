@@ -4,7 +4,6 @@ use serde::Serialize;
 
 use super::change::{Change, Diff};
 use super::effect::Verdict;
-use super::findings::CHORES;
 use crate::review::finding::Finding;
 
 /// A [`Diff`], held against the slowdown that a project accepts.
@@ -31,30 +30,28 @@ impl Gate<'_> {
 impl Diff {
     /// Finds the changes that are slower by more than `percent`.
     pub fn gate(&self, percent: f64) -> Gate<'_> {
+        let all = || {
+            self.changes
+                .iter()
+                .chain(&self.conditional)
+                .filter(|change| !change.unlikely)
+        };
         let regresses = |change: &&Change| {
             let effect = &change.effect;
             let is_worse = matches!(effect.verdict, Verdict::Fails | Verdict::Unanswered)
                 || effect.time_change_percent > Some(percent);
             is_worse && !effect.voted
         };
+        // New results move many runners-up, and the row that they follow speaks for those.
+        let is_unjudged = |change: &&Change| {
+            change.effect.verdict == Verdict::Unknown
+                && (change.condition.is_empty() || !change.effect.voted)
+        };
         Gate {
             percent,
-            regressions: self
-                .changes
-                .iter()
-                .chain(&self.conditional)
-                .filter(regresses)
-                .collect(),
-            findings: Vec::from_iter(
-                self.findings
-                    .iter()
-                    .filter(|found| !CHORES.contains(&found.code)),
-            ),
-            unjudged: self
-                .changes
-                .iter()
-                .filter(|change| change.effect.verdict == Verdict::Unknown)
-                .collect(),
+            regressions: all().filter(regresses).collect(),
+            findings: Vec::from_iter(self.findings.iter().filter(|found| !found.is_chore())),
+            unjudged: all().filter(is_unjudged).collect(),
         }
     }
 }

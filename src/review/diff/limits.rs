@@ -52,6 +52,13 @@ pub struct Split {
     pub hits: [Option<Hit>; 2],
 }
 
+impl Split {
+    /// Whether it takes a limit below a warp's threads, or below the local memory that Vulkan and WebGPU promise.
+    pub fn is_unlikely(&self) -> bool {
+        self.stated.limits[0] < 32 || self.stated.limits[1] < 16_384
+    }
+}
+
 /// By the two configurations' numbers, each under the most ample means.
 #[derive(Default)]
 pub struct Splits(pub BTreeMap<[Option<u32>; 2], Vec<Split>>);
@@ -305,17 +312,18 @@ impl<'a> Sweep<'a> {
             }
             words.extend(words.is_empty().then(|| "with features stated".to_owned()));
         }
-        for (which, unit) in ["threads", "bytes"].into_iter().enumerate() {
+        for (which, unit) in ["thread", "byte"].into_iter().enumerate() {
             let (least, most) = (split.needed.limits[which], split.stated.limits[which]);
+            let needed = format!(
+                "{} {unit}{}",
+                grouped(least),
+                if least == 1 { "" } else { "s" }
+            );
             words.push(match most {
                 UNSTATED => continue,
-                AMPLE => format!("with at least {} {unit} stated", grouped(least)),
-                _ if least == most => format!("up to {} {unit}", grouped(most)),
-                _ => format!(
-                    "up to {} {unit} (limits below {})",
-                    grouped(least),
-                    grouped(most + 1)
-                ),
+                AMPLE => format!("with at least {needed} stated"),
+                _ if least == most => format!("up to {needed}"),
+                _ => format!("up to {needed} (limits below {})", grouped(most + 1)),
             });
         }
         words

@@ -153,7 +153,15 @@ impl<'a> Side<'a> {
     /// The cards that the other side does not have.
     pub fn only_here(&self, other: &Self) -> Vec<String> {
         let cards = self.cards.iter().copied();
-        let cards = cards.filter(|&card| self.card_across(other, card).is_none());
+        // An alias may have given one of its cards another name.
+        let renamed = BTreeSet::from_iter(
+            other
+                .cards
+                .iter()
+                .filter_map(|&card| other.card_across(self, card)),
+        );
+        let cards = cards
+            .filter(|card| self.card_across(other, *card).is_none() && !renamed.contains(card));
         cards.map(|card| self.table.directory.title(card)).collect()
     }
 

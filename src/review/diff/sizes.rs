@@ -24,8 +24,9 @@ pub struct Sample<'a> {
 
 pub struct Thresholds<'a> {
     way: &'a Way<'a>,
-    /// For each axis: the numbers that a constraint or a ban may hold a size against, and those that it may divide it by.
-    named: Vec<[BTreeSet<u64>; 2]>,
+    /// For each axis: the numbers that a constraint or a ban may hold a size against, those that it may divide it by,
+    /// and the remainders that it may ask for.
+    named: Vec<[BTreeSet<u64>; 3]>,
     /// For each axis, the sizes on both sides of every threshold, sorted.
     axes: OnceCell<Vec<Vec<u64>>>,
 }
@@ -42,7 +43,7 @@ impl<'a> Thresholds<'a> {
         let sheets = way.probe.routes.map(|route| route.sheet);
         let named = |axis| {
             let [old, new] = sheets.map(|sheet| named_by_rules(sheet, axis));
-            [&old[0] | &new[0], &old[1] | &new[1]]
+            [0, 1, 2].map(|at| &old[at] | &new[at])
         };
         Self {
             way,
@@ -64,11 +65,18 @@ impl<'a> Thresholds<'a> {
 
     /// The sizes at and beside which a rule may turn, near the `tuned` ones.
     fn of_rules(&self, axis: usize, tuned: &BTreeSet<u64>) -> impl Iterator<Item = u64> {
-        let [numbers, divisors] = &self.named[axis];
+        let [numbers, divisors, remainders] = &self.named[axis];
         let multiples = tuned.iter().flat_map(|size| {
             divisors
                 .iter()
                 .filter_map(|&by| size.checked_next_multiple_of(by))
+        });
+        // A rule may ask for another remainder than none.
+        let multiples = multiples.flat_map(|size| {
+            remainders
+                .iter()
+                .chain(&[0])
+                .map(move |&remainder| size.saturating_add(remainder))
         });
         let named = numbers.iter().copied().chain(multiples);
         named.flat_map(|size| [size.saturating_sub(1), size, size.saturating_add(1)])
@@ -189,9 +197,22 @@ impl<'a> Thresholds<'a> {
             let (low, high) = (all().min().unwrap_or(0), all().max().unwrap_or(0));
             let (low, high) = if tuned.is_empty() {
                 let grid = &self.axes()[at];
-                inside *= grid.partition_point(|&size| size <= high)
+                // What recurs with a divisor goes on beyond the last of its multiples that was asked.
+                let multiples = &self.named[at][1];
+                let last_tuned = self
+                    .way
+                    .blocks
+                    .iter()
+                    .flat_map(|block| block.rows)
+                    .map(|row| row.size[at])
+                    .max();
+                let recurs = !multiples.is_empty()
+                    && Some(high) >= last_tuned
+                    && self.named[at][0].range(high..).next().is_none();
+                let high = Some(high).filter(|high| Some(high) != grid.last() && !recurs);
+                inside *= grid.partition_point(|&size| high.is_none_or(|high| size <= high))
                     - grid.partition_point(|&size| size < low);
-                (low, Some(high).filter(|high| Some(high) != grid.last()))
+                (low, high)
             } else {
                 let named = &self.named[at][0];
                 let above = named
@@ -226,8 +247,8 @@ impl<'a> Thresholds<'a> {
     }
 }
 
-fn named_by_rules(sheet: &Sheet, axis: usize) -> [BTreeSet<u64>; 2] {
-    let [mut named, mut divisors] = [BTreeSet::new(), BTreeSet::new()];
+fn named_by_rules(sheet: &Sheet, axis: usize) -> [BTreeSet<u64>; 3] {
+    let [mut named, mut divisors, mut remainders] = [const { BTreeSet::new() }; 3];
     let rules = sheet.rules.on_sizes.iter().map(|rule| &rule.expr);
     for rule in rules.filter(|rule| rule.has(|node| *node == Node::Size(axis))) {
         let (mut open, mut numbers) = (vec![&rule.root], BTreeSet::new());
@@ -235,6 +256,17 @@ fn named_by_rules(sheet: &Sheet, axis: usize) -> [BTreeSet<u64>; 2] {
             open.extend(node.operands());
             match node {
                 Node::Number(number) => _ = numbers.insert(number.unsigned_abs()),
+                Node::Binary(..)
+                    if node
+                        .operands()
+                        .iter()
+                        .any(|own| matches!(own, Node::Binary(Operator::Remainder, ..))) =>
+                {
+                    remainders.extend(node.operands().iter().filter_map(|own| match own {
+                        Node::Number(number) => Some(number.unsigned_abs()),
+                        _ => None,
+                    }));
+                }
                 Node::Parameter(at) => {
                     numbers.extend(sheet.configs.iter().filter_map(|config| match config[*at] {
                         Value::Int(value) => Some(value.unsigned_abs()),
@@ -261,5 +293,5 @@ fn named_by_rules(sheet: &Sheet, axis: usize) -> [BTreeSet<u64>; 2] {
         }
         named.extend(numbers);
     }
-    [named, divisors]
+    [named, divisors, remainders]
 }

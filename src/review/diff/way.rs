@@ -8,12 +8,13 @@ use rustc_hash::FxBuildHasher;
 use super::probe::{ANOTHER, Probe};
 use super::side::Side;
 use crate::answer::Route;
-use crate::devices::{Device, LEVELS, PlaceId};
-use crate::model::precision;
+use crate::devices::{Device, LEVELS, Level, Place, PlaceId};
+use crate::model::{DeviceInfo, precision};
 use crate::select::{Marking, PackedRow, Ruling};
 
-/// A card or a group that either side has, as both sides identify it.
+/// A card or a group that either side has, or a name that its settings give, as both sides identify it.
 pub struct Asker {
+    pub own: Place,
     pub home: usize,
     pub places: [Option<PlaceId>; 2],
     pub devices: [Device; 2],
@@ -30,6 +31,7 @@ pub fn askers(sides: &[Side<'_>; 2]) -> Vec<Asker> {
                 let (mut places, mut devices) = ([there; 2], [device; 2]);
                 (places[home], devices[home]) = (Some(id), directory.identify(&place.query()));
                 all.push(Asker {
+                    own: place.clone(),
                     home,
                     places,
                     devices,
@@ -38,7 +40,56 @@ pub fn askers(sides: &[Side<'_>; 2]) -> Vec<Asker> {
             }
         }
     }
+    let known = BTreeSet::from_iter(all.iter().map(|asker| asker.own.label.name.clone()));
+    for label in newly_named(sides)
+        .iter()
+        .filter(|label| !known.contains(&label.name))
+    {
+        let devices = sides
+            .each_ref()
+            .map(|side| side.table.directory.identify(&label.query()));
+        all.push(Asker {
+            own: Place::new(Level::Device, label, ""),
+            home: 1,
+            places: devices.map(|device| Some(device.steps().next()?.last)),
+            devices,
+            group: None,
+        });
+    }
     all
+}
+
+/// The devices that an alias or a rule of hardware names on one side only.
+fn newly_named(sides: &[Side<'_>; 2]) -> BTreeSet<DeviceInfo> {
+    let mut named = BTreeSet::new();
+    let [old, new] = sides.each_ref().map(|side| &side.table.contents.settings);
+    for (here, there) in [(old, new), (new, old)] {
+        let mut add = |name: &String, vendor: &str| {
+            named.insert(DeviceInfo {
+                name: name.clone(),
+                vendor: vendor.to_owned(),
+                ..DeviceInfo::default()
+            })
+        };
+        for (alias, name) in here
+            .aliases
+            .iter()
+            .filter(|own| there.aliases.get(own.0) != Some(own.1))
+        {
+            add(alias, "");
+            add(name, "");
+        }
+        for rule in here
+            .hardware
+            .iter()
+            .filter(|own| !there.hardware.contains(own))
+        {
+            rule.names
+                .iter()
+                .for_each(|name| _ = add(name, &rule.vendor));
+        }
+    }
+    named
 }
 
 fn hash(value: impl Hash) -> u64 {

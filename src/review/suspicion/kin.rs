@@ -5,7 +5,7 @@ use std::collections::BTreeSet;
 use crate::devices::Level;
 use crate::model::Run;
 use crate::review::finding::{Finding, location, run_name};
-use crate::select::{Context, Evidence, KernelTable, PartEvidence, Profile, Table};
+use crate::select::{Context, Evidence, KernelTable, LEAD, PartEvidence, Profile, Table};
 use crate::text;
 
 /// Throttling and another driver stay within this.
@@ -19,6 +19,8 @@ const VENDOR_FACTOR: f64 = 300.0;
 /// its fastest.
 const RANKED: usize = 16;
 const SPREAD: f64 = 1.5;
+/// Noise does not turn a ranking round, as saving a rate for a time does, so less is enough for that.
+const REVERSED_SPREAD: f64 = 1.15;
 /// A run that agrees with none of this many siblings would not with the rest.
 const MOST_SIBLINGS: usize = 32;
 
@@ -39,7 +41,7 @@ fn discord(mut times: Vec<[f64; 2]>, factor: f64) -> Option<(&'static str, Strin
     if ratios[quarter] > factor || ratios[ratios.len() - 1 - quarter] < 1.0 / factor {
         return Some(("odd-scale", apart(ratio)));
     }
-    // Noise can scramble a flat ranking, so both must have a clear one, of which the other shows next to nothing.
+    // Noise can scramble a flat ranking, so both must have a clear one, of which the other shows next to nothing, or the reverse.
     let is_ignored = |by: usize| {
         times.sort_by(|a, b| a[by].total_cmp(&b[by]));
         let typical =
@@ -47,12 +49,26 @@ fn discord(mut times: Vec<[f64; 2]>, factor: f64) -> Option<(&'static str, Strin
         let spread = |side| {
             typical(&times[times.len() - quarter..], side) / typical(&times[..quarter], side)
         };
-        spread(by) > SPREAD && spread(1 - by) < spread(by).powf(0.25)
+        let (own, other) = (spread(by), spread(1 - by));
+        own > SPREAD && other < own.powf(0.25) || own > REVERSED_SPREAD && other < own.powf(-0.5)
     };
     (4 * quarter >= RANKED && [0, 1].into_iter().all(is_ignored)).then(|| {
         (
             "odd-ranking",
             "its configurations rank quite differently from".to_owned(),
+        )
+    })
+}
+
+/// A code and words, if the fastest of `times` alone is far from what it was.
+fn leap(times: &[[f64; 2]]) -> Option<(&'static str, String)> {
+    let [own, other] = times.iter().min_by(|a, b| a[0].total_cmp(&b[0]))?;
+    let usual = median(times.iter().map(|[own, other]| other / own).collect());
+    let lead = other / own / usual.max(1.0);
+    (lead > LEAD).then(|| {
+        (
+            "unrepeated-winner",
+            format!("its winner is {lead:.0} times faster than in"),
         )
     })
 }
@@ -254,7 +270,7 @@ pub fn against_replaced(old: &Table, new: &Table) -> Vec<Finding> {
                     let found = finding(
                         &contexts[1],
                         (evidence, profile),
-                        discord(times, OWN_FACTOR)?,
+                        discord(times.clone(), OWN_FACTOR).or_else(|| leap(&times))?,
                         "those that it replaces",
                         &runs,
                     );

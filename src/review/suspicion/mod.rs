@@ -8,3 +8,4 @@ mod triton;
 
 pub use kin::against_replaced;
 pub use scan::scan;
+pub use times::EARNED_LEAD;

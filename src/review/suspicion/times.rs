@@ -11,7 +11,7 @@ use crate::text;
 /// A data-centre GPU can be a hundred times faster than a phone's.
 const PEER_LEAD: f64 = 200.0;
 /// A matrix unit can be this far ahead of the same processor's vector code.
-const EARNED_LEAD: f64 = 30.0;
+pub const EARNED_LEAD: f64 = 30.0;
 
 /// Below this lead, a winner that failed elsewhere is no loss.
 const MISSED_LEAD: f64 = 1.1;
