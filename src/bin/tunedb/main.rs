@@ -36,6 +36,11 @@ use args::{Cli, Command};
 use failure::{Passed, Result};
 use folder::Folder;
 
+// With the system's allocator, a large database spends a quarter of its time in `malloc` and in page faults.
+#[cfg(all(target_os = "linux", target_env = "gnu"))]
+#[global_allocator]
+static ALLOCATOR: mimalloc::MiMalloc = mimalloc::MiMalloc;
+
 fn main() -> ExitCode {
     let Cli { db, command } = Cli::parse();
     let error = match run(command, &Folder(db)) {
