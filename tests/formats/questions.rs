@@ -146,12 +146,12 @@ fn a_declared_parameter_is_no_size_however_the_time_grows() {
     let table = |device: &str| {
         format!("kernel,device,fan,time_ms\nk,{device},1,1\nk,{device},8,9\nk,{device},64,70\n")
     };
-    assert_refused("a.csv", &table("X"), &[], &["the time grows with it"]);
+    assert_refused("a.csv", table("X"), &[], &["the time grows with it"]);
     let db = Db::new();
     let file = "name = 'k'\n[parameters]\nfan = { type = 'integer', values = [1, 8, 64] }\n";
     db.0.write("data/kernels/k.toml", file);
     for device in ["X", "Y"] {
-        db.import("a.csv", &table(device), &[]);
+        db.import("a.csv", table(device), &[]);
         assert_eq!(db.winner("k", device, &[]), params("fan=1"));
     }
 }

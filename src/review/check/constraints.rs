@@ -116,8 +116,9 @@ pub fn scan(
 
 /// Untimed winners that their own card cannot run, which are more often copied from another card's file than tuned.
 pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding> {
+    type Unfit = (Vec<String>, Vec<RunRef>);
     // By file, so that a new file's finding does not repeat an old one's.
-    let mut found: BTreeMap<(PlaceId, &str), (Vec<String>, Vec<RunRef>)> = BTreeMap::new();
+    let mut found: BTreeMap<(PlaceId, &str), Unfit> = BTreeMap::new();
     for sheet in &source.sheets {
         for row in sheet.rows.iter().chain(&sheet.lost) {
             let unfit = row
@@ -157,7 +158,7 @@ pub fn unfit_winners(context: &Context<'_>, source: &KernelTable) -> Vec<Finding
             }
         }
     }
-    let finding = |((place, _), (winners, runs)): (_, (Vec<String>, Vec<RunRef>))| {
+    let finding = |((place, _), (winners, runs)): (_, Unfit)| {
         let (title, count) = (
             context.directory.title(place),
             text::count(winners.len(), "untimed winner"),

@@ -239,7 +239,8 @@ fn search(way: &Way<'_>, is_whole: bool) -> Vec<Found> {
             .unwrap_or(&samples[0]);
         splits_at(deepest, depth(deepest))
     });
-    let mut found: BTreeMap<_, Vec<(&Split, &Sample<'_>)>> = BTreeMap::new();
+    type Seen<'a> = Vec<(&'a Split, &'a Sample<'a>)>;
+    let mut found: BTreeMap<_, Seen<'_>> = BTreeMap::new();
     for (samples, splits) in alike.iter().zip(&splits) {
         for (name, split) in splits {
             found
@@ -248,36 +249,35 @@ fn search(way: &Way<'_>, is_whole: bool) -> Vec<Found> {
                 .extend(samples.iter().map(|&sample| (split, sample)));
         }
     }
-    let describe =
-        |((pair, backend, words), all): (&(_, &str, Vec<String>), Vec<(&Split, &Sample<'_>)>)| {
-            let (split, Sample { size, .. }) =
-                all.iter().min_by_key(|(split, Sample { size, .. })| {
-                    let tuned = (0..2).filter_map(|side| {
-                        Some(&probe.routes[side].sheet.row(split.hits[side]?.row).size)
-                    });
-                    let apart = tuned.flat_map(|tuned| tuned.iter().zip(size));
-                    (
-                        apart
-                            .map(|(&tuned, &asked)| ratio(tuned, asked))
-                            .product::<f64>()
-                            .to_bits(),
-                        size,
-                    )
-                })?;
-            let mut condition = thresholds.words(&Vec::from_iter(all.iter().map(|found| found.1)));
-            condition.extend(match *backend {
-                "" => None,
-                ANOTHER => Some("under other backends".to_owned()),
-                name => Some(format!("under {name}")),
-            });
-            condition.extend_from_slice(words);
-            Some(Found {
-                pair: *pair,
-                split: **split,
-                size: size.clone(),
-                backend: (*backend).to_owned(),
-                condition,
-            })
-        };
+    let describe = |((pair, backend, words), all): (&(_, &str, Vec<String>), Seen<'_>)| {
+        let (split, Sample { size, .. }) =
+            all.iter().min_by_key(|(split, Sample { size, .. })| {
+                let tuned = (0..2).filter_map(|side| {
+                    Some(&probe.routes[side].sheet.row(split.hits[side]?.row).size)
+                });
+                let apart = tuned.flat_map(|tuned| tuned.iter().zip(size));
+                (
+                    apart
+                        .map(|(&tuned, &asked)| ratio(tuned, asked))
+                        .product::<f64>()
+                        .to_bits(),
+                    size,
+                )
+            })?;
+        let mut condition = thresholds.words(&Vec::from_iter(all.iter().map(|found| found.1)));
+        condition.extend(match *backend {
+            "" => None,
+            ANOTHER => Some("under other backends".to_owned()),
+            name => Some(format!("under {name}")),
+        });
+        condition.extend_from_slice(words);
+        Some(Found {
+            pair: *pair,
+            split: **split,
+            size: size.clone(),
+            backend: (*backend).to_owned(),
+            condition,
+        })
+    };
     found.into_iter().filter_map(describe).collect()
 }

@@ -118,7 +118,7 @@ pub fn tally_curves(name: Option<&String>, kernels: &[&Vec<Curve>]) -> Vec<Trial
             kernel: name.cloned(),
             trials: at + 1,
             mean: over_kernels(0)?,
-            worst: rounded_mean(all().map(|curve| curve[at][0]).reduce(f64::min).into_iter())?,
+            worst: rounded_mean(all().map(|curve| curve[at][0]).reduce(f64::min))?,
             random: over_kernels(1)?,
             cases: all().count(),
         })
