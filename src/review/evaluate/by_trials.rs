@@ -7,7 +7,7 @@ use serde::Serialize;
 
 use super::by_device::Round;
 use crate::devices::Level;
-use crate::review::mean::rounded_mean;
+use crate::review::mean::{rounded, rounded_mean};
 use crate::select::{Profile, Proposer, Subject};
 
 /// What a device reaches by keeping the fastest of its first trials. The figures are efficiencies, and a trial that
@@ -118,7 +118,7 @@ pub fn tally_curves(name: Option<&String>, kernels: &[&Vec<Curve>]) -> Vec<Trial
             kernel: name.cloned(),
             trials: at + 1,
             mean: over_kernels(0)?,
-            worst: rounded_mean(all().map(|curve| curve[at][0]).reduce(f64::min))?,
+            worst: rounded(all().map(|curve| curve[at][0]).reduce(f64::min)?),
             random: over_kernels(1)?,
             cases: all().count(),
         })

@@ -10,6 +10,7 @@ use crate::answer::{Answer, Params, Request, Search, stated};
 use crate::devices::Level;
 use crate::error::Result;
 use crate::model::Value;
+use crate::review::mean::rounded;
 use crate::select::{RunRef, Table};
 
 /// Why a request gets its answer.
@@ -103,7 +104,7 @@ impl Table {
                         device: directory.title(profile.place),
                         part: stated(&name?.name),
                         time_ms,
-                        efficiency: (efficiency * 1e4).round() / 1e4,
+                        efficiency: rounded(efficiency),
                     })
                 })
             });
